@@ -1,0 +1,118 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+#   make                   build build/patchbench
+#   make bench VARIANT=x   set up, build, measure, print the table
+#   make gate VARIANT=x    the same, as a pass or fail
+#   make test              set up, then all tests; "make quick" for those that boot no kernel
+#   make lint              formatting, static analysis and the include rules
+
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+VARIANT ?= nvme-tcp-direct-send
+MAKEFLAGS += --no-print-directory
+
+LIBRARIES := glib-2.0 jansson sqlite3 libarchive hwloc libRmath
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wno-format-nonliteral \
+	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I.
+# Not evaluated until used: "make bench" has to install the libraries first.
+INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+JOBS := $(shell nproc)
+
+AGENT_SOURCES := $(wildcard runner/agent/*.c)
+SOURCES := $(filter-out $(AGENT_SOURCES),$(wildcard lib/*.c collectors/*.c db/*.c report/*.c runner/*/*.c))
+TEST_SOURCES := $(wildcard tests/unit/*.c)
+C_FILES := $(SOURCES) $(AGENT_SOURCES) $(TEST_SOURCES) runner/main.c tests/gate-simulation.c
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+
+ifneq ($(V),1)
+Q := @
+endif
+# To standard error, which leaves standard output to the table.
+say = $(if $(Q),@printf '  %-4s %s\n' $(1) $@ >&2)
+
+all: $(BUILD)/patchbench $(BUILD)/patchbench-agent
+	@:
+
+$(BUILD)/%.o: %.c
+	$(call say,CC)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/patchbench: $(BUILD)/runner/main.o $(OBJECTS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(UNIT_TESTS) $(BUILD)/tests/gate-simulation: %: %.o $(OBJECTS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# Static, since it is a guest's init. The sanitizers cannot be, so the tests also build it dynamically.
+$(BUILD)/patchbench-agent: AGENT_FLAGS := -static
+$(BUILD)/tests/agent: AGENT_FLAGS = $(SANITIZE)
+$(BUILD)/patchbench-agent $(BUILD)/tests/agent: $(AGENT_SOURCES) runner/agent/agent.h
+	$(call say,LD)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(AGENT_FLAGS) -o $@ $(AGENT_SOURCES) -ljansson
+
+# Make exports what its command line sets, so users' text reaches the shell only as "$$NAME".
+export VARIANT
+bench gate:
+	$(Q)scripts/install-packages build run
+	$(Q)$(MAKE) -j$(JOBS) all
+	$(Q)$(BUILD)/patchbench run $(if $(filter gate,$@),--gate) \
+		$${EXPERIMENT:+--experiment "$$EXPERIMENT"} $${MACHINE:+--machine "$$MACHINE"} \
+		$${KERNEL:+--kernel "$$KERNEL"} $${ROUNDS:+--rounds "$$ROUNDS"} -- "$$VARIANT"
+
+TEST_BUILD := $(BUILD)/sanitized
+PROVE = PATCHBENCH_BUILD=$(abspath $(TEST_BUILD)) prove --exec '' --failures --comments --timer
+QUICK_TESTS = $(TEST_SOURCES:%.c=$(TEST_BUILD)/%) $(wildcard tests/cli/*.t)
+
+test-programs: all $(UNIT_TESTS) $(BUILD)/tests/gate-simulation $(BUILD)/tests/agent
+	@:
+
+test-setup:
+	$(Q)scripts/install-packages build run test
+	$(Q)$(MAKE) -j$(JOBS) BUILD=$(TEST_BUILD) SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' WERROR=1 test-programs
+
+quick: test-setup
+	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
+
+test: test-setup
+	$(Q)$(PROVE) $(QUICK_TESTS) $(wildcard tests/guest/*.t)
+
+simulate: $(BUILD)/tests/gate-simulation
+	$(Q)$<
+
+SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t)
+HEADERS = $(wildcard */*.h */*/*.h)
+
+lint:
+	$(Q)scripts/install-packages build lint
+	$(Q)scripts/check-includes
+	$(Q)clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
+	$(Q)shellcheck --external-sources $(SHELL_FILES)
+	$(Q)flake8 --max-line-length 100 --exclude $(BUILD) .
+	$(Q)$(MAKE) -j$(JOBS) $(C_FILES:%=tidy/%)
+
+tidy/%:
+	$(Q)clang-tidy --quiet $* -- $(LANGUAGE) $(INCLUDES) -fno-caret-diagnostics
+
+format:
+	$(Q)clang-format -i $(C_FILES) $(HEADERS)
+
+install: all
+	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/patchbench
+	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent
+	$(Q)install -d "$(DESTDIR)$(PREFIX)/share/patchbench"
+	$(Q)cp -R configs patches "$(DESTDIR)$(PREFIX)/share/patchbench"
+
+clean:
+	$(Q)rm -rf $(BUILD)
+
+.PHONY: all bench gate test-programs test-setup quick test simulate lint format install clean
+-include $(C_FILES:%.c=$(BUILD)/%.d)

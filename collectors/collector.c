@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "collectors/collector.h"
+
+#include "collectors/table.h"
+#include "collectors/window.h"
+
+#include <math.h>
+
+#define DECLARE(name) extern const struct collector name##_collector;
+#define LIST(name) &name##_collector,
+
+FOR_EACH_COLLECTOR(DECLARE)
+static const struct collector *const collectors[] = { FOR_EACH_COLLECTOR(LIST) NULL };
+
+bool collector_check_name(const char *name, GError **error)
+{
+	g_autoptr(GPtrArray) known = strings_new();
+	g_autofree char *advice = NULL;
+
+	for (int i = 0; collectors[i]; i++)
+		strings_add(known, "%s", collectors[i]->name);
+	advice = suggest_name(name, strings_vector(known));
+	return strings_have(known, name) || fail_input(error, "unknown collector '%s'; %s", name, advice);
+}
+
+json_t *collectors_choose(const char *const *wanted)
+{
+	json_t *chosen = json_object();
+
+	for (int i = 0; collectors[i]; i++)
+		if (!wanted || collectors[i]->always || g_strv_contains(wanted, collectors[i]->name))
+			json_object_set_new(chosen, collectors[i]->name, json_true());
+	return chosen;
+}
+
+GPtrArray *collectors_programs(const json_t *chosen)
+{
+	GPtrArray *programs = strings_new();
+
+	for (int i = 0; collectors[i]; i++)
+		if (collectors[i]->program && json_get_bool(chosen, collectors[i]->name))
+			strings_add(programs, "%s", collectors[i]->program);
+	return programs;
+}
+
+static bool is_chosen(const json_t *context, const struct collector *collector)
+{
+	return json_get_bool(json_object_get(context, "collectors"), collector->name);
+}
+
+json_t *collectors_capture(const json_t *context)
+{
+	json_t *probes = json_array();
+
+	for (int i = 0; collectors[i]; i++)
+		if (collectors[i]->capture && is_chosen(context, collectors[i]))
+			collectors[i]->capture(context, probes);
+	window_capture(context, probes);
+	return probes;
+}
+
+void collectors_derive(struct measurement *measurement)
+{
+	g_autoptr(json_t) context = json_loads(evidence_text(measurement, "context", "json") ?: "", 0, NULL);
+	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0, NULL);
+	struct derivation from = { measurement, context, json_object_get(window, "probes"), json_get_text(window, "no_window") };
+
+	window_measure(&from);
+	for (int i = 0; collectors[i]; i++)
+		if (is_chosen(context, collectors[i]))
+			collectors[i]->derive(&from);
+}
+
+void capture_files(json_t *probes, const char *name, const char *files)
+{
+	json_array_append_new(probes, json_pack("{ss ss}", "name", name, "files", files));
+}
+
+json_t *capture_program(json_t *probes, const char *name, const char *const *argv)
+{
+	json_t *probe = json_pack("{ss so}", "name", name, "argv", json_texts(argv));
+
+	json_array_append_new(probes, probe);
+	return probe;
+}
+
+const char *evidence_text(const struct measurement *measurement, const char *name, const char *part)
+{
+	g_autofree char *key = g_strconcat(name, ".", part, NULL);
+
+	return json_get_text(measurement->evidence, key);
+}
+
+const char *snapshots(const struct derivation *from, const char *name, const char *absent, const char **before, const char **after)
+{
+	const char *first = evidence_text(from->measurement, name, "before");
+	const char *second = evidence_text(from->measurement, name, "after");
+
+	*before = first ?: "";
+	*after = second ?: "";
+	return from->no_window ?: first && second ? NULL : absent;
+}
+
+double probe_seconds(const struct derivation *from, const char *name)
+{
+	const json_t *times = json_object_get(from->probes, name);
+
+	return (json_get_figure(times, "after_ns") - json_get_figure(times, "before_ns")) / 1e9;
+}
+
+void add_rates(const struct derivation *from, double amount, const char *missing, const char *stem_format, ...)
+{
+	g_autofree char *stem = NULL;
+	g_autofree char *per_io = NULL;
+	g_autofree char *per_second = NULL;
+	va_list arguments;
+
+	va_start(arguments, stem_format);
+	stem = g_strdup_vprintf(stem_format, arguments);
+	va_end(arguments);
+	per_io = g_strconcat(stem, "_per_io", NULL);
+	per_second = g_strconcat(stem, "_per_s", NULL);
+	missing = from->no_window ?: missing ?: amount < 0 ? "the counter went backwards" : NULL;
+	measurement_add(from->measurement, per_io, missing ? NAN : amount / from->ios, missing);
+	measurement_add(from->measurement, per_second, missing ? NAN : amount / from->seconds, missing);
+}

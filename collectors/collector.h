@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/*
+ * A collector says what to capture and parses text into samples. It does no I/O.
+ *
+ * Both halves get the context: what the controller knew of the measurement. It is kept with the
+ * evidence, so samples can be derived again from that alone. docs/code.md lists its keys.
+ */
+#include "lib/measurement.h"
+
+/* Raise it when the same evidence would give other samples. */
+#define PARSER_VERSION 1
+
+/* What a collector derives samples from. */
+struct derivation {
+	struct measurement *measurement;
+	const json_t *context;
+	const json_t *probes; /* each probe's times and exit status, by name */
+	const char *no_window; /* why the window has no figures; NULL if it has */
+	double seconds, ios; /* in the window */
+};
+
+struct collector {
+	const char *name;
+	/* Appends probes, through the functions below. */
+	void (*capture)(const json_t *context, json_t *probes);
+	void (*derive)(const struct derivation *from);
+	const char *program; /* one that the machine must have for it */
+	bool always; /* it runs whatever [counters] says */
+};
+
+bool collector_check_name(const char *name, GError **error);
+/* The collectors that @wanted (NULL for all) names, and those that always run. */
+json_t *collectors_choose(const char *const *wanted);
+GPtrArray *collectors_programs(const json_t *chosen);
+/* The probes for the agent's "measure", each with a "name". */
+json_t *collectors_capture(const json_t *context);
+/* Turns the measurement's evidence into its samples and observations. */
+void collectors_derive(struct measurement *measurement);
+
+/* For collectors. @files may be a pattern; the evidence is NAME.before and NAME.after. */
+void capture_files(json_t *probes, const char *name, const char *files);
+/* The evidence is NAME.output and NAME.errors. Returns the probe, to which the caller adds. */
+json_t *capture_program(json_t *probes, const char *name, const char *const *argv);
+
+const char *evidence_text(const struct measurement *measurement, const char *name, const char *part);
+/* Both ends of a probe. Returns why they cannot be used, or NULL; @absent if the files were. */
+const char *snapshots(const struct derivation *from, const char *name, const char *absent, const char **before, const char **after);
+double probe_seconds(const struct derivation *from, const char *name);
+/* Adds STEM_per_io and STEM_per_s for what grew by @amount in the window. */
+void add_rates(const struct derivation *from, double amount, const char *missing, const char *stem_format, ...) G_GNUC_PRINTF(4, 5);

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* Facts about the machine, for a report's set-up paragraph. None of them identifies it. */
+#include "lib/json.h"
+
+#define ENVIRONMENT_FILES \
+	"{/proc/cpuinfo,/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor,/sys/devices/system/cpu/vulnerabilities/*}"
+
+/* "cpu", "governor" and "mitigations", from what the agent read for ENVIRONMENT_FILES. */
+json_t *environment_parse(const char *text);

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Throughput, latency and context switches, as fio reports them. */
+#include "collectors/collector.h"
+#include "collectors/fio_result.h"
+
+#include <math.h>
+
+/* What to multiply fio's rates by, or why they are missing. */
+struct rate_scale {
+	double factor;
+	const char *missing;
+};
+
+static void add(const struct derivation *from, const char *direction, const char *name, double value, const char *missing)
+{
+	g_autofree char *metric = direction ? g_strconcat(direction, "_", name, NULL) : g_strdup(name);
+
+	measurement_add(from->measurement, metric, value, missing);
+}
+
+static void add_flow(const struct derivation *from, const char *direction, const struct fio_flow *flow, struct rate_scale scale)
+{
+	const char *untimed = flow->timed_ios == 0 ? MISSING_NOT_TIMED : NULL;
+	const char *unbinned = !flow->lacks_bins ? NULL : untimed ?: "fio kept no histogram of completion latency";
+
+	add(from, direction, "iops", flow->iops * scale.factor, scale.missing);
+	add(from, direction, "bw_bytes_per_s", flow->bytes_per_s * scale.factor, scale.missing);
+	add(from, direction, "lat_mean_us", flow->latency_sum_ns / flow->timed_ios / 1000, untimed);
+	add(from, direction, "clat_p50_us", fio_percentile_ns(flow, 50) / 1000, unbinned);
+	add(from, direction, "clat_p99_us", fio_percentile_ns(flow, 99) / 1000, unbinned);
+	add(from, direction, "clat_p9999_us", fio_percentile_ns(flow, 99.99) / 1000, unbinned);
+	add(from, direction, "ios", flow->ios, NULL);
+}
+
+static void add_jobs(const struct derivation *from, const struct fio_result *result, struct rate_scale scale)
+{
+	g_autoptr(json_t) by_name = json_object();
+	double slowest = INFINITY, fastest = 0;
+
+	JSON_FOR_EACH(job, result->jobs) {
+		const char *name = json_get_text(job, "jobname") ?: "";
+		double iops = fio_job_total(job, "iops") * scale.factor;
+
+		slowest = MIN(slowest, iops);
+		fastest = MAX(fastest, iops);
+		json_object_set_new(by_name, name, json_figure(json_number_value(json_object_get(by_name, name)) + iops));
+	}
+	add(from, NULL, "job_min_iops", slowest, scale.missing);
+	add(from, NULL, "job_max_iops", fastest, scale.missing);
+	JSON_FOR_EACH_KEY(name, by_name)
+		if (json_object_size(by_name) > 1)
+			add(from, name, "iops", json_get_figure(by_name, name), scale.missing);
+}
+
+static void derive(const struct derivation *from)
+{
+	g_autoptr(FioResult) result = fio_result_parse(evidence_text(from->measurement, "fio", "json"), NULL);
+	struct rate_scale scale = { 1 };
+
+	if (!result)
+		return;
+	/* fio divides by whole milliseconds, which is too coarse for the counted clock's short runs. */
+	if (json_get_bool(from->context, "counted"))
+		scale = (struct rate_scale){ from->ios / from->seconds / result->all.iops, from->no_window };
+	add_flow(from, NULL, &result->all, scale);
+	add(from, NULL, "fio_ctx", result->context_switches, NULL);
+	add(from, NULL, "fio_ctx_per_io", result->context_switches / result->all.ios, NULL);
+	for (int i = 0; i < FIO_DIRECTIONS; i++)
+		if (result->by_direction[i].ios > 0)
+			add_flow(from, fio_direction_names[i], &result->by_direction[i], scale);
+	if (json_array_size(result->jobs) > 1)
+		add_jobs(from, result, scale);
+}
+
+const struct collector fio_collector = { "fio", NULL, derive, .program = "fio", .always = true };

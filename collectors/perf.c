@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* perf stat, over all CPUs. */
+#include "collectors/collector.h"
+
+#include "lib/process.h"
+#include "lib/units.h"
+
+#include <math.h>
+
+/* Not context-switches: counting those slows each one, and /proc/stat has them for nothing. */
+#define USUAL_EVENTS "cpu-migrations,page-faults,cycles,instructions"
+
+enum column { VALUE, UNIT, EVENT, COLUMNS };
+
+static void capture_events(const json_t *context, json_t *probes, const char *name, const char *events)
+{
+	json_t *probe = capture_program(probes, name, ARGV("perf", "stat", "-a", "-x", ";", "-D", "-1", "--control", "fd:0,0", "-e", events));
+
+	json_object_update_new(probe, json_pack("{ss ss ss sb sb}", "ready", "ping\n", "open", "enable\n", "close", "disable\n",
+						"interrupt", true, "urgent", json_get_bool(context, "counted")));
+}
+
+/* One event that perf does not know fails the whole command, so each of the user's runs apart. */
+static void capture(const json_t *context, json_t *probes)
+{
+	JSON_FOR_EACH(event, json_object_get(context, "perf_events")) {
+		g_autofree char *name = g_strdup_printf("perf%zu", event_index + 1);
+
+		capture_events(context, probes, name, json_string_value(event));
+	}
+	capture_events(context, probes, "perf", USUAL_EVENTS);
+}
+
+static void add_event(const struct derivation *from, const char *probe, const char *event, double count, const char *missing)
+{
+	g_autofree char *metric = g_strdup_printf("perf.%s_per_io", event);
+	/* perf counts for a little longer than the window. */
+	double in_window = count * from->seconds / probe_seconds(from, probe);
+
+	if (measurement_find(from->measurement, metric))
+		return;
+	add_rates(from, in_window, missing, "perf.%s", event);
+	if (streq(event, "cpu-migrations"))
+		add_rates(from, in_window, missing, "migrations");
+}
+
+static bool add_line(const struct derivation *from, const char *probe, const char *line)
+{
+	g_auto(GStrv) columns = g_strsplit(line, ";", COLUMNS + 1);
+	const char *missing = NULL;
+	double count = NAN;
+
+	if (g_strv_length(columns) <= COLUMNS || !*columns[EVENT])
+		return false;
+	if (streq(columns[VALUE], "<not supported>"))
+		missing = "the machine has no such counter";
+	else if (!parse_number(columns[VALUE], &count))
+		missing = "perf did not count it";
+	add_event(from, probe, columns[EVENT], count, missing);
+	return true;
+}
+
+static void derive_probe(const struct derivation *from, const char *probe, const char *const *events)
+{
+	const char *text = evidence_text(from->measurement, probe, "errors");
+	g_auto(GStrv) lines = split_lines(text);
+	g_autofree char *cause = NULL;
+	g_autofree char *missing = NULL;
+	bool counted = false;
+
+	for (char **line = lines; *line; line++)
+		counted |= add_line(from, probe, *line);
+	if (counted)
+		return;
+	cause = first_match("\\\\___ *(.+)$", text) ?: first_match("^\\s*(\\S.{9,})$", text);
+	missing = g_strdup_printf("perf: %s", cause ?: "no output");
+	for (; *events; events++)
+		add_event(from, probe, *events, NAN, missing);
+}
+
+static void derive(const struct derivation *from)
+{
+	g_auto(GStrv) usual = g_strsplit(USUAL_EVENTS, ",", -1);
+
+	derive_probe(from, "perf", (const char *const *)usual);
+	JSON_FOR_EACH(event, json_object_get(from->context, "perf_events")) {
+		g_autofree char *name = g_strdup_printf("perf%zu", event_index + 1);
+
+		derive_probe(from, name, ARGV(json_string_value(event)));
+	}
+}
+
+const struct collector perf_collector = { "perf", capture, derive, .program = "perf" };

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Who was busy, where, and how long they waited for a CPU: what people paste from top. */
+#include "collectors/threads.h"
+
+#include "collectors/collector.h"
+#include "collectors/proc_text.h"
+
+#include <math.h>
+
+/* In /proc/PID/stat, counting from the state that follows the name. */
+#define PROCESSOR_FIELD 36
+/* A thread is busy if it ran at least this share of what the busiest of its kind did. */
+#define BUSY_SHARE 0.1
+/* Below this a thread only did housekeeping, and where it ran says nothing. */
+#define IDLE_PERCENT 1.0
+
+struct usage {
+	double run_ns, wait_ns;
+	Cpuset *cpus;
+};
+
+struct thread {
+	double run_ns, wait_ns, cpu_before, cpu_after;
+};
+
+static void capture(const json_t *context, json_t *probes)
+{
+	capture_files(probes, "threads", "/proc/[0-9]*/task/[0-9]*/{stat,schedstat}");
+}
+
+/* A name may hold any character, so it ends at the last bracket. */
+static bool name_matches(const char *stat, const char *pattern)
+{
+	const char *open = stat ? strchr(stat, '(') : NULL, *close = open ? strrchr(open, ')') : NULL;
+	g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
+	g_autofree char *anywhere = g_strconcat("*", pattern, "*", NULL);
+
+	return name && g_pattern_match_simple(anywhere, name);
+}
+
+static double processor_of(const char *stat)
+{
+	const char *close = stat ? strrchr(stat, ')') : NULL;
+
+	return close ? nth_number(close + 1, PROCESSOR_FIELD) : NAN;
+}
+
+static GArray *matching_threads(const json_t *before, json_t *after, const char *pattern)
+{
+	GArray *threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
+
+	JSON_FOR_EACH_KEY(path, after) {
+		const char *stat = json_get_text(after, path), *old_stat = json_get_text(before, path);
+		g_autofree char *times_path = NULL;
+		const char *times, *old_times;
+		struct thread thread;
+
+		if (!g_str_has_suffix(path, "/stat") || !(name_matches(stat, pattern) || name_matches(old_stat, pattern)))
+			continue;
+		times_path = g_strdup_printf("%.*sschedstat", (int)(strlen(path) - strlen("stat")), path);
+		times = json_get_text(after, times_path);
+		/* A thread that was born in the window starts from nothing. */
+		old_times = json_get_text(before, times_path) ?: "0 0";
+		thread = (struct thread){ nth_number(times, 0) - nth_number(old_times, 0), nth_number(times, 1) - nth_number(old_times, 1),
+					  processor_of(old_stat ?: stat), processor_of(stat) };
+		if (thread.run_ns > 0 && thread.cpu_before >= 0 && thread.cpu_after >= 0 && MAX(thread.cpu_before, thread.cpu_after) <= G_MAXUINT16)
+			g_array_append_val(threads, thread);
+	}
+	return threads;
+}
+
+static struct usage usage_of(const json_t *before, json_t *after, const char *pattern)
+{
+	g_autoptr(GArray) array = matching_threads(before, after, pattern);
+	const struct thread *threads = (const struct thread *)array->data;
+	struct usage usage = { .cpus = hwloc_bitmap_alloc() };
+	double busiest = 0;
+
+	for (guint i = 0; i < array->len; i++) {
+		usage.run_ns += threads[i].run_ns;
+		usage.wait_ns += threads[i].wait_ns;
+		busiest = MAX(busiest, threads[i].run_ns);
+	}
+	for (guint i = 0; i < array->len; i++) {
+		if (threads[i].run_ns < BUSY_SHARE * busiest)
+			continue;
+		hwloc_bitmap_set(usage.cpus, (unsigned int)threads[i].cpu_before);
+		hwloc_bitmap_set(usage.cpus, (unsigned int)threads[i].cpu_after);
+	}
+	return usage;
+}
+
+Cpuset *threads_busy_cpus(const struct measurement *measurement, const char *pattern)
+{
+	g_autoptr(json_t) before = split_files(evidence_text(measurement, "threads", "before"));
+	g_autoptr(json_t) after = split_files(evidence_text(measurement, "threads", "after"));
+
+	return usage_of(before, after, pattern).cpus;
+}
+
+static void derive(const struct derivation *from)
+{
+	const char *before_text, *after_text;
+	const char *missing = snapshots(from, "threads", "/proc lists no threads", &before_text, &after_text);
+	g_autoptr(json_t) before = split_files(before_text);
+	g_autoptr(json_t) after = split_files(after_text);
+	double percent_per_ns = 100 / 1e9 / probe_seconds(from, "threads");
+	json_t *patterns = json_object_get(from->context, "threads");
+
+	if (!missing && !strstr(after_text, "/schedstat <=="))
+		missing = "the kernel has no CONFIG_SCHED_INFO";
+	JSON_FOR_EACH_KEY(pattern, patterns) {
+		struct usage usage = usage_of(before, after, pattern);
+		g_autoptr(Cpuset) cpus = usage.cpus;
+		g_autofree char *share = g_strdup_printf("thread.%s_cpu_pct", pattern);
+		g_autofree char *wait = g_strdup_printf("thread.%s_wait_pct", pattern);
+		g_autofree char *where = usage.run_ns * percent_per_ns >= IDLE_PERCENT ? cpuset_describe(cpus) : g_strdup("idle");
+
+		measurement_add(from->measurement, share, usage.run_ns * percent_per_ns, missing);
+		measurement_add(from->measurement, wait, usage.wait_ns * percent_per_ns, missing);
+		add_rates(from, usage.run_ns * percent_per_ns * 1e4 * from->seconds, missing, "thread.%s_us", pattern);
+		measurement_observe(from->measurement, pattern, json_get_text(patterns, pattern), missing ? "not seen" : where);
+	}
+}
+
+const struct collector threads_collector = { "threads", capture, derive };

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/csv.h"
+
+#include "lib/units.h"
+
+#include <math.h>
+
+#define GUARDED_STARTS "=+-@\t'"
+#define MAX_FIELDS 4096
+
+struct csv_reader csv_reader_start(const char *text, char separator)
+{
+	return (struct csv_reader){ text, separator, 0, 1 };
+}
+
+static bool read_quoted(struct csv_reader *reader, GString *field, GError **error)
+{
+	for (reader->at++; *reader->at; reader->at++) {
+		if (*reader->at == '"' && *++reader->at != '"')
+			return true;
+		reader->next_line += *reader->at == '\n';
+		g_string_append_c(field, *reader->at);
+	}
+	return fail_input(error, "a double quote is not closed");
+}
+
+static bool read_field(struct csv_reader *reader, GPtrArray *fields, GError **error)
+{
+	g_autoptr(GString) field = g_string_new(NULL);
+	const char ends[] = { reader->separator, '\n', '\0' };
+	g_autofree char *rest = NULL;
+	bool quoted;
+
+	reader->at += strspn(reader->at, " ");
+	quoted = *reader->at == '"';
+	if (quoted && !read_quoted(reader, field, error))
+		return false;
+	rest = g_strndup(reader->at, strcspn(reader->at, ends));
+	reader->at += strlen(rest);
+	if (*g_strstrip(rest) && quoted)
+		return fail_input(error, "text follows a closing quote; a quote inside a field is written twice");
+	strings_add(fields, "%s%s", field->str, rest);
+	return fields->len <= MAX_FIELDS || fail_input(error, "more than the limit of %d columns", MAX_FIELDS);
+}
+
+GPtrArray *csv_read(struct csv_reader *reader, GError **error)
+{
+	g_autoptr(GPtrArray) fields = strings_new();
+
+	if (!*reader->at)
+		return NULL;
+	reader->line = reader->next_line++;
+	do {
+		if (!read_field(reader, fields, error))
+			return NULL;
+	} while (*reader->at && *reader->at++ != '\n');
+	return g_steal_pointer(&fields);
+}
+
+void csv_add_text(GString *out, const char *text, char end)
+{
+	g_autoptr(GString) field = g_string_new(text);
+
+	if (field->len && strchr(GUARDED_STARTS, field->str[0]))
+		g_string_prepend_c(field, '\'');
+	if (field->len && (strpbrk(field->str, ",\"\n\r") || g_ascii_isspace(field->str[0]) || g_ascii_isspace(field->str[field->len - 1]))) {
+		g_string_replace(field, "\"", "\"\"", 0);
+		g_string_append_printf(out, "\"%s\"%c", field->str, end);
+	} else {
+		g_string_append_printf(out, "%s%c", field->str, end);
+	}
+}
+
+void csv_add_number(GString *out, double value, char end)
+{
+	g_autofree char *text = isfinite(value) ? format_exact(value) : NULL;
+
+	g_string_append_printf(out, "%s%c", text ?: "", end);
+}
+
+const char *csv_unguard(const char *field)
+{
+	return field + (field[0] == '\'' && field[1] && strchr(GUARDED_STARTS, field[1]));
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/file.h"
+
+#include "lib/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool read_bounded(int fd, const char *path, size_t limit, GString *content, GError **error)
+{
+	struct stat status;
+	char buffer[65536];
+	bool too_large = !fstat(fd, &status) && (size_t)status.st_size > limit;
+
+	while (!too_large) {
+		ssize_t length = read(fd, buffer, sizeof(buffer));
+
+		if (length < 0)
+			return fail_input(error, "%s: cannot read: %s", path, g_strerror(errno));
+		if (!length)
+			return true;
+		g_string_append_len(content, buffer, length);
+		too_large = content->len > limit;
+	}
+	return fail_input(error, "%s: larger than the limit of %zu MiB", path, limit >> 20);
+}
+
+GString *read_input(const char *path, size_t limit, GError **error)
+{
+	g_autoptr(GString) content = g_string_new(NULL);
+	int fd = streq(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	bool ok;
+
+	if (fd < 0) {
+		fail_input(error, "%s: cannot read: %s", path, g_strerror(errno));
+		return NULL;
+	}
+	ok = read_bounded(fd, path, limit, content, error);
+	close(fd);
+	return ok ? g_steal_pointer(&content) : NULL;
+}
+
+static char *decode(const GString *raw)
+{
+	gssize length = (gssize)raw->len;
+
+	if (g_str_has_prefix(raw->str, "\xff\xfe") || g_str_has_prefix(raw->str, "\xfe\xff"))
+		return g_convert(raw->str, length, "UTF-8", "UTF-16", NULL, NULL, NULL);
+	if (strlen(raw->str) != raw->len)
+		return NULL;
+	if (g_utf8_validate(raw->str, length, NULL))
+		return g_strdup(raw->str + (g_str_has_prefix(raw->str, "\xef\xbb\xbf") ? 3 : 0));
+	return g_convert(raw->str, length, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
+}
+
+char *read_text_input(const char *path, size_t limit, GError **error)
+{
+	g_autoptr(GString) raw = read_input(path, limit, error);
+	char *text, *to;
+
+	if (!raw)
+		return NULL;
+	text = decode(raw);
+	if (!text) {
+		fail_input(error, "%s: not a text file; save it as UTF-8 text", path);
+		return NULL;
+	}
+	to = text;
+	for (const char *from = text; *from; from++) {
+		if (*from != '\r')
+			*to++ = *from;
+		else if (from[1] != '\n')
+			*to++ = '\n';
+	}
+	*to = '\0';
+	return text;
+}
+
+char *read_file_or_null(const char *path)
+{
+	char *text = NULL;
+
+	g_file_get_contents(path, &text, NULL, NULL);
+	return text;
+}
+
+bool make_dirs(const char *path, GError **error)
+{
+	return !g_mkdir_with_parents(path, 0777) || fail_broken(error, "cannot make the folder %s: %s", path, g_strerror(errno));
+}
+
+static bool write_with_mode(const char *path, const char *bytes, gssize length, int mode, GError **error)
+{
+	g_autofree char *dir = g_path_get_dirname(path);
+	g_autoptr(GError) cause = NULL;
+
+	if (!make_dirs(dir, error))
+		return false;
+	return g_file_set_contents_full(path, bytes, length, G_FILE_SET_CONTENTS_CONSISTENT, mode, &cause) ||
+	       fail_broken(error, "%s", cause->message);
+}
+
+bool write_file(const char *path, const char *bytes, gssize length, GError **error)
+{
+	return write_with_mode(path, bytes, length, 0666, error);
+}
+
+bool copy_file(const char *from, const char *to, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+	g_autofree char *bytes = NULL;
+	gsize length;
+
+	if (!g_file_get_contents(from, &bytes, &length, &cause))
+		return fail_broken(error, "%s", cause->message);
+	return write_with_mode(to, bytes, (gssize)length, access(from, X_OK) ? 0666 : 0777, error);
+}
+
+bool move_file(const char *from, const char *to, GError **error)
+{
+	return !rename(from, to) || fail_broken(error, "cannot move %s to %s: %s", from, to, g_strerror(errno));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	remove(path);
+	return 0;
+}
+
+void remove_tree(const char *path)
+{
+	nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+bool file_exists(const char *path)
+{
+	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool is_dir(const char *path)
+{
+	return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+GPtrArray *list_dir(const char *path)
+{
+	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+	GPtrArray *names = strings_new();
+	const char *name;
+
+	while (dir && (name = g_dir_read_name(dir)))
+		if (*name != '.')
+			strings_add(names, "%s", name);
+	strings_sort(names);
+	return names;
+}
+
+char *file_fingerprint(const char *path)
+{
+	struct stat status = { 0 };
+
+	stat(path, &status);
+	return g_strdup_printf("%s %ju %jd %jd.%ld %jd.%ld", path, (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+		(intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/ini.h"
+
+#include "lib/file.h"
+
+#define MAX_INI_BYTES MIB
+#define MAX_INI_ENTRIES 2000
+
+static void entry_free(void *pointer)
+{
+	struct ini_entry *entry = pointer;
+
+	g_free(entry->section);
+	g_free(entry->key);
+	g_free(entry->raw);
+	g_free(entry->value);
+	g_strfreev(entry->words);
+	g_free(entry->origin);
+	g_free(entry);
+}
+
+GPtrArray *ini_new(void)
+{
+	return g_ptr_array_new_with_free_func(entry_free);
+}
+
+const struct ini_entry *ini_find(const GPtrArray *ini, const char *section, const char *key)
+{
+	FOR_EACH(struct ini_entry, entry, ini)
+		if (streq(entry->key, key) && streq(entry->section, section))
+			return entry;
+	return NULL;
+}
+
+const char *ini_value(const GPtrArray *ini, const char *section, const char *key)
+{
+	const struct ini_entry *entry = ini_find(ini, section, key);
+
+	return entry ? entry->value : NULL;
+}
+
+static void put_entry(GPtrArray *ini, const struct ini_entry *model)
+{
+	const struct ini_entry *old = ini_find(ini, model->section, model->key);
+	struct ini_entry *entry = g_new(struct ini_entry, 1);
+	guint index;
+
+	*entry = (struct ini_entry){ g_strdup(model->section), g_strdup(model->key), g_strdup(model->raw), g_strdup(model->value),
+				     g_strdupv(model->words), g_strdup(model->origin) };
+	if (old && g_ptr_array_find(ini, old, &index)) {
+		entry_free(ini->pdata[index]);
+		ini->pdata[index] = entry;
+	} else {
+		g_ptr_array_add(ini, entry);
+	}
+}
+
+void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw, const char *origin)
+{
+	g_autoptr(GString) plain = g_string_new(NULL);
+	g_autoptr(GString) list = g_string_new(NULL);
+	g_auto(GStrv) words = NULL;
+	bool quoted = false;
+
+	for (const char *at = raw ?: "1"; *at; at++) {
+		if (*at == '"') {
+			quoted = !quoted;
+			continue;
+		}
+		g_string_append_c(plain, *at);
+		g_string_append_c(list, !quoted && g_ascii_isspace(*at) ? '\n' : *at);
+	}
+	words = split_lines(list->str);
+	put_entry(ini, &(struct ini_entry){ (char *)section, (char *)key, (char *)raw, plain->str, words, (char *)origin });
+}
+
+void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section)
+{
+	FOR_EACH(struct ini_entry, entry, from)
+		if (!section || ini_in(entry, section))
+			put_entry(ini, entry);
+}
+
+GPtrArray *ini_assignments(const GPtrArray *ini, const char *section)
+{
+	GPtrArray *assignments = strings_new();
+
+	INI_FOR_EACH(entry, ini, section)
+		strings_add(assignments, "%s=%s", entry->key, entry->value);
+	return assignments;
+}
+
+/* False if a quote is left open. */
+static bool cut_comment(char *line)
+{
+	bool quoted = false;
+
+	for (char *at = line; *at; at++) {
+		if (*at == '"')
+			quoted = !quoted;
+		if (!quoted && (*at == ';' || *at == '#') && (at == line || g_ascii_isspace(at[-1]))) {
+			*at = '\0';
+			break;
+		}
+	}
+	return !quoted;
+}
+
+static bool open_section(GPtrArray *ini, const char *line, const char *origin, char **section, GError **error)
+{
+	g_autofree char *inside = first_match("^\\[([^][]*)\\]$", line);
+	g_auto(GStrv) words = split_words(inside);
+
+	if (!words[0])
+		return fail_input(error, "%s: expected a section name in brackets, such as [fio]", origin);
+	g_free(*section);
+	*section = g_strjoinv(" ", words);
+	ini_set(ini, *section, NULL, NULL, origin);
+	return true;
+}
+
+static bool add_key(GPtrArray *ini, char *line, const char *origin, const char *section, GError **error)
+{
+	char *equals = strchr(line, '=');
+	const struct ini_entry *earlier;
+
+	if (equals)
+		*equals = '\0';
+	g_strchomp(line);
+	if (!*line || strpbrk(line, " \t\""))
+		return fail_input(error, "%s: expected KEY = VALUE, found '%.60s'", origin, line);
+	if (!section)
+		return fail_input(error, "%s: '%.60s' stands before any [section]", origin, line);
+	earlier = ini_find(ini, section, line);
+	if (earlier)
+		return fail_input(error, "%s: '%s' is repeated in [%s]; it is first set at %s", origin, line, section, earlier->origin);
+	ini_set(ini, section, line, equals ? g_strchug(equals + 1) : NULL, origin);
+	return true;
+}
+
+static bool parse_line(GPtrArray *ini, char *line, const char *origin, char **section, GError **error)
+{
+	if (!cut_comment(line))
+		return fail_input(error, "%s: a double quote is not closed", origin);
+	if (!*g_strstrip(line))
+		return true;
+	if (ini->len >= MAX_INI_ENTRIES)
+		return fail_input(error, "%s: more than the limit of %d keys", origin, MAX_INI_ENTRIES);
+	if (*line == '[')
+		return open_section(ini, line, origin, section, error);
+	return add_key(ini, line, origin, *section, error);
+}
+
+GPtrArray *ini_parse(const char *text, const char *path, GError **error)
+{
+	/* Text pasted from a web page or a mail brings no-break spaces with it. */
+	g_auto(GStrv) pieces = g_strsplit(text, "\xc2\xa0", -1);
+	g_autofree char *spaced = g_strjoinv(" ", pieces);
+	g_auto(GStrv) lines = g_strsplit(spaced, "\n", -1);
+	g_autoptr(GPtrArray) ini = ini_new();
+	g_autofree char *section = NULL;
+
+	for (guint i = 0; lines[i]; i++) {
+		g_autofree char *origin = g_strdup_printf("%s:%u", path, i + 1);
+
+		if (!parse_line(ini, lines[i], origin, &section, error))
+			return NULL;
+	}
+	return g_steal_pointer(&ini);
+}
+
+GPtrArray *ini_load(const char *path, GError **error)
+{
+	g_autofree char *text = read_text_input(path, MAX_INI_BYTES, error);
+
+	return text ? ini_parse(text, path, error) : NULL;
+}
+
+bool ini_check_sections(const GPtrArray *ini, const char *const *known, GError **error)
+{
+	FOR_EACH(struct ini_entry, entry, ini) {
+		g_autofree char *advice = NULL;
+		bool found = false;
+
+		for (const char *const *name = known; *name; name++)
+			found |= g_pattern_match_simple(*name, entry->section);
+		if (found)
+			continue;
+		advice = suggest_name(entry->section, known);
+		return fail_input(error, "%s: unknown section [%s]; %s", entry->origin, entry->section, advice);
+	}
+	return true;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/text.h"
+
+struct ini_entry {
+	char *section;
+	char *key; /* NULL for the line that opens the section */
+	char *raw; /* the value as written; NULL for a bare key */
+	char *value; /* without its quotes; "1" for a bare key */
+	GStrv words; /* the value as a list */
+	char *origin; /* "file:line", or the flag that set it */
+};
+
+/* An INI file is its entries in order: a GPtrArray of struct ini_entry. */
+GPtrArray *ini_new(void);
+GPtrArray *ini_parse(const char *text, const char *path, GError **error);
+GPtrArray *ini_load(const char *path, GError **error);
+
+const struct ini_entry *ini_find(const GPtrArray *ini, const char *section, const char *key);
+const char *ini_value(const GPtrArray *ini, const char *section, const char *key);
+/* Adds the key, or replaces it where it stands. A NULL @raw makes it bare. */
+void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw, const char *origin);
+/* Copies the keys of @section (NULL for all) over those in @ini. */
+void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section);
+/* "key=value" for each key of @section. */
+GPtrArray *ini_assignments(const GPtrArray *ini, const char *section);
+
+/* Refuses a section that is not in @known. "name *" there stands for [name ANYTHING]. */
+bool ini_check_sections(const GPtrArray *ini, const char *const *known, GError **error);
+
+static inline bool ini_in(const struct ini_entry *entry, const char *section)
+{
+	return entry->key && streq(entry->section, section);
+}
+
+/* Walks the keys of one section. */
+#define INI_FOR_EACH(entry, ini, section) \
+	FOR_EACH(const struct ini_entry, entry, ini) \
+		if (!ini_in(entry, section)) { \
+		} else

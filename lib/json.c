@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/json.h"
+
+#include <math.h>
+
+json_t *json_text(const char *text)
+{
+	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+
+	return valid ? json_string(valid) : json_null();
+}
+
+json_t *json_texts(const char *const *texts)
+{
+	json_t *array = json_array();
+
+	for (; texts && *texts; texts++)
+		json_array_append_new(array, json_text(*texts));
+	return array;
+}
+
+json_t *json_figure(double value)
+{
+	return isfinite(value) ? json_real(value) : json_null();
+}
+
+static int append_piece(const char *piece, size_t length, void *text)
+{
+	g_string_append_len(text, piece, (gssize)length);
+	return 0;
+}
+
+char *json_to_text(const json_t *value, size_t flags)
+{
+	GString *text = g_string_new(NULL);
+
+	json_dump_callback(value, append_piece, text, flags | JSON_ENCODE_ANY);
+	return g_string_free(text, FALSE);
+}
+
+double json_get_figure(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/json.h"
+#include "lib/text.h"
+
+/* Why a cell has no latency by design. A gate lets this reason pass, and no other. */
+#define MISSING_NOT_TIMED "fio was told not to time I/Os"
+
+/* The subject of the observation of queue counts, as default/read/poll. */
+#define SUBJECT_QUEUES "queues"
+
+struct sample {
+	char *metric;
+	double value;
+	char *missing; /* why there is no value; NULL if there is one */
+};
+
+/* What was asked of the machine, beside what it was seen to do. */
+struct observation {
+	char *subject;
+	char *asked; /* NULL where nothing was */
+	char *observed;
+};
+
+/* One cell, measured once on one variant. */
+struct measurement {
+	gint64 id; /* in the database, if it was read from there */
+	char *machine;
+	char *variant;
+	char *cell;
+	int round; /* from 1 */
+	bool paired;
+	char *invalid; /* why it does not count; NULL if it does */
+	json_t *evidence; /* name to text */
+	GPtrArray *samples;
+	GPtrArray *observations;
+};
+
+struct measurement *measurement_new(const char *machine, const char *variant, const char *cell, int round, bool paired);
+void measurement_free(void *measurement);
+typedef struct measurement Measurement;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
+
+/* Adds a sample. With a @missing reason, or a value that is no finite number, it is missing. */
+void measurement_add(struct measurement *measurement, const char *metric, double value, const char *missing);
+struct sample *measurement_find(const struct measurement *measurement, const char *metric);
+void measurement_observe(struct measurement *measurement, const char *subject, const char *asked, const char *observed);
+/* Makes every sample missing, so that no reader can take one by mistake. Reasons add up. */
+void measurement_invalidate(struct measurement *measurement, const char *format, ...) G_GNUC_PRINTF(2, 3);

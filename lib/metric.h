@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/error.h"
+
+enum better_way { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER };
+
+struct metric {
+	char heading[96]; /* without the unit; "read IOPS" */
+	const char *unit; /* "1/s", "B/s", "us", "%", or "" for a plain count */
+	enum better_way better;
+	double percentile; /* 99.99; 0 if it is none */
+	const char *count_metric; /* for a percentile: the metric that counts its I/Os */
+	bool known;
+};
+
+/* Describes any name. One that is not in the table has no unit and no better way. */
+struct metric metric_describe(const char *name);
+/* Refuses a name that no collector gives, suggesting one. */
+bool metric_check_name(const char *name, GError **error);

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/settings.h"
+
+#include "lib/units.h"
+
+static bool store_choice(const struct setting *setting, const char *value, const char **field, GError **error)
+{
+	g_auto(GStrv) choices = split_words(setting->choices);
+	g_autofree char *advice = NULL;
+
+	*field = value;
+	if (!setting->choices || g_strv_contains((const char *const *)choices, value))
+		return true;
+	advice = suggest_name(value, (const char *const *)choices);
+	return fail_input(error, "unknown value; %s", advice);
+}
+
+static bool store_amount(const struct setting *setting, const char *value, void *field, GError **error)
+{
+	const char *unit = "";
+	gint64 amount = 0;
+
+	if (setting->type == SETTING_SIZE) {
+		unit = " bytes";
+		if (!parse_size(value, &amount))
+			return fail_input(error, "expected a size, such as 4k or 512M");
+	} else if (setting->type == SETTING_DURATION) {
+		unit = " us";
+		if (!parse_duration(value, &amount))
+			return fail_input(error, "expected a duration, such as 200ms or 30s");
+	} else if (!parse_integer(value, &amount)) {
+		return fail_input(error, "expected a whole number");
+	}
+	if (amount < setting->min || amount > setting->max)
+		return fail_input(error, "must be from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT "%s", setting->min, setting->max, unit);
+	if (setting->type == SETTING_INT)
+		*(int *)field = (int)amount;
+	else
+		*(gint64 *)field = amount;
+	return true;
+}
+
+static bool store(const struct setting *setting, const struct ini_entry *entry, void *target, GError **error)
+{
+	const char *value = entry ? entry->value : setting->fallback;
+	void *field = (char *)target + setting->offset;
+
+	switch (setting->type) {
+	case SETTING_TEXT:
+		return store_choice(setting, value, field, error);
+	case SETTING_ENTRY:
+		*(const struct ini_entry **)field = entry;
+		return true;
+	case SETTING_BOOL:
+		return parse_boolean(value, field) || fail_input(error, "expected yes or no");
+	default:
+		return store_amount(setting, value, field, error);
+	}
+}
+
+static bool refuse_key(const struct ini_entry *entry, const struct setting *table, GError **error)
+{
+	g_autoptr(GPtrArray) known = strings_new();
+	g_autofree char *advice = NULL;
+
+	for (; table->key; table++)
+		strings_add(known, "%s", table->key);
+	advice = suggest_name(entry->key, strings_vector(known));
+	return fail_input(error, "%s: unknown key '%s' in [%s]; %s", entry->origin, entry->key, entry->section, advice);
+}
+
+bool settings_read(const GPtrArray *ini, const char *section, const struct setting *table, void *target, GError **error)
+{
+	for (const struct setting *setting = table; setting->key; setting++)
+		if (setting->fallback && !store(setting, NULL, target, error))
+			return false;
+	INI_FOR_EACH(entry, ini, section) {
+		const struct setting *setting = table;
+
+		while (setting->key && !streq(setting->key, entry->key))
+			setting++;
+		if (!setting->key)
+			return refuse_key(entry, table, error);
+		if (!store(setting, entry, target, error))
+			return fail_within(error, "%s: %s = %s: ", entry->origin, entry->key, entry->value);
+	}
+	return true;
+}
+
+const char *setting_origin(const GPtrArray *ini, const char *section, const char *key)
+{
+	const struct ini_entry *entry = ini_find(ini, section, key) ?: ini_find(ini, section, NULL);
+
+	return entry ? entry->origin : section;
+}

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "lib/text.h"
+
+#define HASH_DIGITS 20
+#define MAX_NAMES_LISTED 16
+
+GPtrArray *strings_new(void)
+{
+	GPtrArray *strings = g_ptr_array_new_with_free_func(g_free);
+
+	g_ptr_array_set_size(strings, 1);
+	g_ptr_array_set_size(strings, 0);
+	return strings;
+}
+
+/* GLib before 2.74 has no NULL-ended array: put the NULL in, then leave it out of the count. */
+static void strings_take(GPtrArray *strings, char *item)
+{
+	g_ptr_array_add(strings, item);
+	g_ptr_array_add(strings, NULL);
+	strings->len--;
+}
+
+void strings_add(GPtrArray *strings, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	strings_take(strings, g_strdup_vprintf(format, arguments));
+	va_end(arguments);
+}
+
+void strings_add_all(GPtrArray *strings, const char *const *items)
+{
+	for (; items && *items; items++)
+		strings_take(strings, g_strdup(*items));
+}
+
+bool strings_have(GPtrArray *strings, const char *item)
+{
+	return g_ptr_array_find_with_equal_func(strings, item, g_str_equal, NULL);
+}
+
+void strings_add_once(GPtrArray *strings, const char *item)
+{
+	if (!strings_have(strings, item))
+		strings_take(strings, g_strdup(item));
+}
+
+const char *const *strings_vector(const GPtrArray *strings)
+{
+	return (const char *const *)strings->pdata;
+}
+
+char *strings_join(const GPtrArray *strings, const char *separator)
+{
+	return g_strjoinv(separator, (char **)strings->pdata);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort(GPtrArray *strings)
+{
+	g_ptr_array_sort(strings, compare_strings);
+}
+
+void list_append(GString *list, const char *separator, const char *item)
+{
+	g_string_append_printf(list, "%s%s", list->len ? separator : "", item);
+}
+
+GStrv split_on(const char *text, const char *separators)
+{
+	GStrv pieces = g_strsplit_set(text ?: "", separators, -1);
+	guint kept = 0;
+
+	for (guint i = 0; pieces[i]; i++) {
+		if (*pieces[i])
+			pieces[kept++] = pieces[i];
+		else
+			g_free(pieces[i]);
+	}
+	pieces[kept] = NULL;
+	return pieces;
+}
+
+char *quote_last_lines(const char *text, guint count)
+{
+	g_auto(GStrv) lines = split_lines(text);
+	guint total = g_strv_length(lines);
+	GString *quoted = g_string_new(NULL);
+
+	for (guint i = total > count ? total - count : 0; i < total; i++) {
+		g_autofree char *line = to_ascii(lines[i]);
+
+		g_string_append_printf(quoted, "%s    %s", quoted->len ? "\n" : "", line);
+	}
+	return g_string_free(quoted, FALSE);
+}
+
+char *first_match(const char *pattern, const char *text)
+{
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+
+	return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t length = strlen(b);
+	g_autofree size_t *row = g_new0(size_t, length + 1);
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= length; j++) {
+			size_t replace = diagonal + (g_ascii_tolower(*a) != g_ascii_tolower(b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(replace, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+char *suggest_name(const char *name, const char *const *known)
+{
+	size_t least = MAX(strlen(name) / 3, 2) + 1;
+	g_autoptr(GString) all = g_string_new(NULL);
+	const char *nearest = NULL;
+
+	for (guint i = 0; known[i]; i++) {
+		size_t distance = edit_distance(name, known[i]);
+
+		if (distance < least) {
+			least = distance;
+			nearest = known[i];
+		}
+		if (i <= MAX_NAMES_LISTED)
+			list_append(all, ", ", i < MAX_NAMES_LISTED ? known[i] : "...");
+	}
+	if (nearest)
+		return g_strdup_printf("did you mean '%s'?", nearest);
+	return all->len ? g_strdup_printf("known: %s", all->str) : g_strdup("there are none");
+}
+
+char *to_ascii(const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+	char *ascii = g_str_to_ascii(valid, "C");
+
+	for (char *at = ascii; *at; at++)
+		if (!g_ascii_isprint(*at))
+			*at = ' ';
+	return ascii;
+}
+
+void hash_add(GChecksum *hash, const char *text)
+{
+	g_checksum_update(hash, (const guchar *)(text ?: ""), (gssize)strlen(text ?: "") + 1);
+}
+
+char *hash_finish(GChecksum *hash)
+{
+	return g_strndup(g_checksum_get_string(hash), HASH_DIGITS);
+}
+
+char *hash_of_text(const char *text)
+{
+	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+
+	hash_add(hash, text);
+	return hash_finish(hash);
+}

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The gate as JUnit XML: a test case for each gated figure. */
+#include "report/report.h"
+
+#include "report/figures.h"
+#include "report/gate.h"
+
+struct tally {
+	int tests, failures, errors, skipped;
+};
+
+/* XML 1.0 has no way to write a control character. */
+static void add_attribute(GString *out, const char *name, const char *value)
+{
+	g_autofree char *valid = g_utf8_make_valid(value, -1);
+	g_autofree char *escaped = NULL;
+
+	for (char *at = valid; *at; at++)
+		if (g_ascii_iscntrl(*at))
+			*at = ' ';
+	escaped = g_markup_escape_text(valid, -1);
+	g_string_append_printf(out, " %s=\"%s\"", name, escaped);
+}
+
+/* @outcome is "failure", "error", "skipped", or NULL for a pass. */
+static void add_case(GString *out, struct tally *tally, const char *class, const char *name, const char *outcome, const char *message)
+{
+	tally->tests++;
+	tally->failures += streq(outcome, "failure");
+	tally->errors += streq(outcome, "error");
+	tally->skipped += streq(outcome, "skipped");
+	g_string_append(out, "    <testcase");
+	add_attribute(out, "classname", class);
+	add_attribute(out, "name", name);
+	if (!outcome) {
+		g_string_append(out, "/>\n");
+		return;
+	}
+	g_string_append_printf(out, ">\n      <%s", outcome);
+	add_attribute(out, "message", message);
+	g_string_append(out, "/>\n    </testcase>\n");
+}
+
+static void add_row(GString *out, struct tally *tally, const struct row *row)
+{
+	g_auto(Figures) figures = figures_of(row);
+	g_autofree char *name = g_strconcat(row->cell, *row->cell ? " " : "", row->metric, NULL);
+	g_autofree char *message = g_strdup_printf("%s: %s %s to %s, %s; the threshold is %g%s", vote_name(row->vote), figures.heading, figures.baseline,
+						   figures.value, figures.change, row->threshold.amount, row->threshold.absolute ? "" : "%");
+	const char *outcome = row->vote == VOTE_FAIL ? "failure" : row->vote == VOTE_INCONCLUSIVE ? "skipped" : NULL;
+
+	add_case(out, tally, row->variant, name, row->missing ? "error" : outcome, row->missing ?: message);
+}
+
+char *report_junit(const struct comparison *comparison)
+{
+	g_autoptr(GString) cases = g_string_new(NULL);
+	struct tally tally = { 0 };
+
+	FOR_EACH(struct row, row, comparison->rows)
+		if (row->vote)
+			add_row(cases, &tally, row);
+	if (comparison->broken)
+		add_case(cases, &tally, "patchbench", "the run is whole", "error", comparison->broken);
+	return g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+			       "  <testsuite name=\"patchbench\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n%s  </testsuite>\n</testsuites>\n",
+			       tally.tests, tally.failures, tally.errors, tally.skipped, cases->str);
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/*
+ * The agent needs only libc and jansson, so that it links statically for any machine.
+ * A request is one line of JSON with a "verb"; so is its reply, with "error" if it failed.
+ * docs/code.md lists the verbs.
+ */
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/types.h>
+
+#define NS_PER_MS 1000000LL
+#define MAX_CPUS 8192
+
+static inline void free_pointee(void *pointer)
+{
+	free(*(void **)pointer);
+}
+#define autofree __attribute__((cleanup(free_pointee)))
+
+static inline const char *text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key));
+}
+
+static inline int64_t integer_of(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+/* main.c */
+json_t *refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int64_t now_ns(void);
+void sleep_until(int64_t time_ns);
+/* When the request in hand must be answered. */
+int64_t deadline_of(const json_t *request);
+
+/* files.c */
+json_t *ascii_string(char *bytes, size_t length);
+json_t *read_fd(int fd);
+/* One file's text, or for a pattern each file's after a "==> path <==" line. NULL if none. */
+json_t *read_pattern(const char *pattern);
+json_t *verb_read(const json_t *request);
+json_t *verb_put(const json_t *request);
+json_t *verb_log(const json_t *request);
+
+/* changes.c */
+bool journal_open(const char *path);
+json_t *verb_change(const json_t *request);
+json_t *verb_undo(const json_t *request);
+
+/* child.c */
+struct child {
+	pid_t pid;
+	int status; /* the exit status, or 128 and the signal */
+	int input; /* our end of its standard input; it may answer there too */
+	int output, errors;
+};
+
+/* @spec has "argv", and may have "cpus" (numbers) and "urgent" (real-time priority). */
+bool child_start(struct child *child, const json_t *spec);
+bool child_running(struct child *child);
+/* Waits until @deadline_ns, then ends it. Gives status, output, errors and timed_out. */
+json_t *child_finish(struct child *child, int64_t deadline_ns);
+void set_urgent(bool urgent);
+bool pin_to(const json_t *cpus);
+json_t *verb_run(const json_t *request);
+
+/* measure.c */
+json_t *verb_measure(const json_t *request);
+
+/* init.c */
+int become_init(void);
+
+/* load.c */
+int run_load(void);

@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Changes to the machine. Each one's undo goes into the journal before the change is made, so a
+ * step may be undone that never happened, or twice: every undo has to bear that.
+ */
+#include "runner/agent/agent.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define BUSY_TIMEOUT_NS (5000 * NS_PER_MS)
+
+static int journal = -1;
+
+bool journal_open(const char *path)
+{
+	journal = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
+	return journal >= 0;
+}
+
+static bool journal_add(json_t *step)
+{
+	autofree char *line = json_dumps(step, JSON_COMPACT);
+
+	json_decref(step);
+	return line && dprintf(journal, "%s\n", line) > 0 && !fdatasync(journal);
+}
+
+/* Where @answer is given, it is read from the same descriptor. Returns 0 or an errno. */
+static int write_value(const char *path, const char *value, json_t **answer)
+{
+	int fd = open(path, (answer ? O_RDWR : O_WRONLY | O_TRUNC) | O_CLOEXEC);
+	int problem = fd < 0 || write(fd, value, strlen(value)) < 0 ? errno : 0;
+
+	if (answer && !problem)
+		*answer = read_fd(fd);
+	if (fd >= 0)
+		close(fd);
+	return problem;
+}
+
+static int load_module(const char *path, const char *parameters)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int problem = fd < 0 || syscall(SYS_finit_module, fd, parameters, 0) ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	return problem;
+}
+
+/* The last user of a module often lets go of it a moment later, from a worker. */
+static int unload_module(const char *name)
+{
+	int64_t deadline = now_ns() + BUSY_TIMEOUT_NS;
+
+	while (syscall(SYS_delete_module, name, O_NONBLOCK)) {
+		if (errno != EAGAIN || now_ns() > deadline)
+			return errno;
+		sleep_until(now_ns() + 10 * NS_PER_MS);
+	}
+	return 0;
+}
+
+/* Writes the file @name in each folder where one of the "files" is "holding" a given line. */
+static int write_beside(const json_t *beside, const char *name, const char *value)
+{
+	const char *holding = text_of(beside, "holding") ?: "";
+	int problem = 0;
+	glob_t found;
+
+	glob(text_of(beside, "files") ?: "", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		json_auto_t *text = read_pattern(found.gl_pathv[i]);
+		const char *line = json_string_value(text) ?: "";
+		autofree char *path = NULL;
+
+		if (strcspn(line, "\n") != strlen(holding) || strncmp(line, holding, strlen(holding)) != 0)
+			continue;
+		if (asprintf(&path, "%s/%s", dirname(found.gl_pathv[i]), name) < 0)
+			abort();
+		problem = write_value(path, value, NULL) ?: problem;
+	}
+	globfree(&found);
+	return problem;
+}
+
+static int perform(const json_t *step, json_t **answer)
+{
+	const char *action = text_of(step, "action") ?: "", *path = text_of(step, "path") ?: "";
+	const char *value = text_of(step, "value") ?: "";
+
+	if (!strcmp(action, "write") && json_object_get(step, "beside"))
+		return write_beside(json_object_get(step, "beside"), path, value);
+	if (!strcmp(action, "write") || !strcmp(action, "set"))
+		return write_value(path, value, NULL);
+	if (!strcmp(action, "ask"))
+		return write_value(path, value, answer);
+	if (!strcmp(action, "mkdir"))
+		return mkdir(path, 0755) ? errno : 0;
+	if (!strcmp(action, "link"))
+		return symlink(value, path) ? errno : 0;
+	if (!strcmp(action, "remove"))
+		return remove(path) ? errno : 0;
+	if (!strcmp(action, "load"))
+		return load_module(path, value);
+	if (!strcmp(action, "unload"))
+		return unload_module(path);
+	return EINVAL;
+}
+
+/* NULL where the step has no undo of its own: removing the folder around it covers it. */
+static json_t *undo_of(const json_t *step)
+{
+	const char *action = text_of(step, "action"), *path = text_of(step, "path");
+
+	if (!strcmp(action, "set"))
+		return json_pack("{ss ss so}", "action", "write", "path", path, "value", read_pattern(path));
+	if (!strcmp(action, "mkdir") || !strcmp(action, "link"))
+		return json_pack("{ss ss}", "action", "remove", "path", path);
+	return json_incref(json_object_get(step, "undo"));
+}
+
+json_t *verb_change(const json_t *request)
+{
+	const char *action = text_of(request, "action"), *path = text_of(request, "path");
+	off_t mark = lseek(journal, 0, SEEK_END);
+	json_t *answer = NULL, *undo;
+	int problem;
+
+	if (!action || !path)
+		return refuse("change needs action and path");
+	undo = undo_of(request);
+	if (!undo && !strcmp(action, "set"))
+		return refuse("cannot read %s: %s", path, strerror(errno));
+	if (undo && !journal_add(undo))
+		return refuse("cannot write the journal: %s", strerror(errno));
+	problem = perform(request, &answer);
+	if (!problem)
+		return json_pack("{so?}", "text", answer);
+	/* What was there before, such as a folder of someone else's, is not ours to undo. */
+	if (ftruncate(journal, mark))
+		return refuse("cannot shorten the journal: %s", strerror(errno));
+	if (text_of(request, "value"))
+		return refuse("cannot %s %s (%s): %s", action, path, text_of(request, "value"), strerror(problem));
+	return refuse("cannot %s %s: %s", action, path, strerror(problem));
+}
+
+/* Newest first. It carries on past a failure, and reports the first. */
+json_t *verb_undo(const json_t *request)
+{
+	json_auto_t *text = lseek(journal, 0, SEEK_SET) ? NULL : read_fd(journal);
+	const char *lines = json_string_value(text) ?: "";
+	json_t *reply = NULL;
+
+	for (size_t end = strlen(lines); end;) {
+		const char *newline = memrchr(lines, '\n', end - 1);
+		size_t start = newline ? newline + 1 - lines : 0;
+		json_auto_t *step = json_loadb(lines + start, end - start, 0, NULL);
+		int problem = step ? perform(step, NULL) : 0;
+
+		if (problem && problem != ENOENT && !reply)
+			reply = refuse("cannot undo: %s %s: %s", text_of(step, "action"), text_of(step, "path"), strerror(problem));
+		if (ftruncate(journal, (off_t)start) && !reply)
+			reply = refuse("cannot shorten the journal: %s", strerror(errno));
+		end = start;
+	}
+	return reply ?: json_object();
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Programs that the agent runs. Their output goes to memory files, so nothing wakes to read it. */
+#include "runner/agent/agent.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define GRACE_NS (3000 * NS_PER_MS)
+
+/* Without the right to it, snapshots are merely less punctual. */
+void set_urgent(bool urgent)
+{
+	struct sched_param priority = { .sched_priority = urgent };
+
+	sched_setscheduler(0, (urgent ? SCHED_FIFO : SCHED_OTHER) | SCHED_RESET_ON_FORK, &priority);
+}
+
+bool pin_to(const json_t *cpus)
+{
+	cpu_set_t set[MAX_CPUS / CPU_SETSIZE] = { 0 };
+
+	for (size_t i = 0; i < json_array_size(cpus); i++)
+		CPU_SET_S(json_integer_value(json_array_get(cpus, i)), sizeof(set), set);
+	return !json_array_size(cpus) || !sched_setaffinity(0, sizeof(set), set);
+}
+
+static _Noreturn void become(const json_t *spec, const struct child *child, int input)
+{
+	const json_t *words = json_object_get(spec, "argv");
+	const char **argv = calloc(json_array_size(words) + 1, sizeof(*argv));
+	sigset_t none;
+
+	for (size_t i = 0; argv && i < json_array_size(words); i++)
+		argv[i] = json_string_value(json_array_get(words, i));
+	dup2(input, STDIN_FILENO);
+	dup2(child->output, STDOUT_FILENO);
+	dup2(child->errors, STDERR_FILENO);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	signal(SIGPIPE, SIG_DFL);
+	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	setenv("LC_ALL", "C", 1);
+	if (json_is_true(json_object_get(spec, "urgent")))
+		set_urgent(true);
+	if (argv && argv[0] && pin_to(json_object_get(spec, "cpus")))
+		execvp(argv[0], (char **)argv);
+	dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv && argv[0] ? argv[0] : "nothing", strerror(errno));
+	_exit(127);
+}
+
+static sigset_t child_signal(void)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGCHLD);
+	return signals;
+}
+
+bool child_start(struct child *child, const json_t *spec)
+{
+	sigset_t signals = child_signal();
+	int ends[2] = { -1, -1 };
+
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	*child = (struct child){ .status = 127, .output = memfd_create("output", MFD_CLOEXEC), .errors = memfd_create("errors", MFD_CLOEXEC) };
+	if (child->output >= 0 && child->errors >= 0 && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+		pid_t pid = fork();
+
+		if (!pid)
+			become(spec, child, ends[1]);
+		child->pid = pid > 0 ? pid : 0;
+		close(ends[1]);
+	}
+	child->input = ends[0];
+	return child->pid;
+}
+
+bool child_running(struct child *child)
+{
+	int status = 0;
+
+	if (child->pid && waitpid(child->pid, &status, WNOHANG)) {
+		child->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+		child->pid = 0;
+	}
+	return child->pid;
+}
+
+static bool ends_by(struct child *child, int64_t deadline_ns)
+{
+	sigset_t signals = child_signal();
+
+	while (child_running(child)) {
+		int64_t left = deadline_ns - now_ns();
+
+		if (left <= 0)
+			return false;
+		sigtimedwait(&signals, NULL, &(struct timespec){ left / (1000 * NS_PER_MS), left % (1000 * NS_PER_MS) });
+	}
+	return true;
+}
+
+static json_t *take_output(int fd)
+{
+	json_t *text = lseek(fd, 0, SEEK_SET) ? json_string("") : read_fd(fd);
+
+	close(fd);
+	return text;
+}
+
+json_t *child_finish(struct child *child, int64_t deadline_ns)
+{
+	bool timed_out = !ends_by(child, deadline_ns);
+
+	/* SIGTERM to the parent: fio's jobs have sessions of their own, and only it can end them. */
+	if (timed_out && !kill(child->pid, SIGTERM) && !ends_by(child, now_ns() + GRACE_NS)) {
+		kill(child->pid, SIGKILL);
+		ends_by(child, now_ns() + GRACE_NS);
+	}
+	close(child->input);
+	return json_pack("{si sb so so}", "status", child->status, "timed_out", timed_out, "output", take_output(child->output),
+			 "errors", take_output(child->errors));
+}
+
+json_t *verb_run(const json_t *request)
+{
+	struct child child;
+
+	child_start(&child, request);
+	shutdown(child.input, SHUT_WR);
+	return child_finish(&child, deadline_of(request));
+}

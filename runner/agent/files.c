@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Reading and putting files, and the kernel log. */
+#include "runner/agent/agent.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_TEXT_BYTES (64 << 20)
+
+struct text {
+	char *bytes;
+	size_t length, capacity;
+};
+
+static char *make_room(struct text *text, size_t wanted)
+{
+	if (text->capacity - text->length < wanted) {
+		text->capacity = 2 * text->capacity + wanted;
+		text->bytes = realloc(text->bytes, text->capacity);
+		if (!text->bytes)
+			abort();
+	}
+	return text->bytes + text->length;
+}
+
+/* False if reading failed before the end. */
+static bool append_fd(struct text *text, int fd)
+{
+	/* Room for the longest record of /dev/kmsg. */
+	const size_t piece = 8192;
+
+	while (text->length < MAX_TEXT_BYTES) {
+		ssize_t length = read(fd, make_room(text, piece), piece);
+
+		/* EPIPE: the kernel log has overwritten records that were not read yet. */
+		if (length < 0 && errno == EPIPE)
+			continue;
+		if (length <= 0)
+			return !length;
+		text->length += length;
+	}
+	return false;
+}
+
+static bool append_file(struct text *text, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	bool whole = fd >= 0 && append_fd(text, fd);
+
+	if (fd >= 0)
+		close(fd);
+	return whole;
+}
+
+json_t *ascii_string(char *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if ((signed char)bytes[i] <= 0)
+			bytes[i] = '?';
+	return json_stringn_nocheck(bytes ?: "", length);
+}
+
+static json_t *finish_text(struct text *text, bool keep)
+{
+	json_t *string = keep ? ascii_string(text->bytes, text->length) : NULL;
+
+	free(text->bytes);
+	return string;
+}
+
+json_t *read_fd(int fd)
+{
+	struct text text = { 0 };
+
+	append_fd(&text, fd);
+	return finish_text(&text, true);
+}
+
+json_t *read_pattern(const char *pattern)
+{
+	struct text text = { 0 };
+	glob_t found;
+
+	if (!strpbrk(pattern, "*[{"))
+		return finish_text(&text, append_file(&text, pattern));
+	glob(pattern, GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		size_t start = text.length, room = strlen(found.gl_pathv[i]) + 16;
+		const char *gap = start && text.bytes[start - 1] != '\n' ? "\n" : "";
+
+		text.length += snprintf(make_room(&text, room), room, "%s==> %s <==\n", gap, found.gl_pathv[i]);
+		/* A thread can end between the listing and the reading. */
+		if (!append_file(&text, found.gl_pathv[i]))
+			text.length = start;
+	}
+	globfree(&found);
+	return finish_text(&text, text.length);
+}
+
+static bool opens(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd >= 0 && !close(fd);
+}
+
+/* "path" is read, or with "open_only" just opened. With "wait", until the deadline for it to appear. */
+json_t *verb_read(const json_t *request)
+{
+	const char *path = text_of(request, "path") ?: "";
+	int64_t deadline = json_is_true(json_object_get(request, "wait")) ? deadline_of(request) : 0;
+	bool open_only = json_is_true(json_object_get(request, "open_only"));
+
+	for (;;) {
+		json_t *text = !open_only ? read_pattern(path) : opens(path) ? json_string("") : NULL;
+
+		if (text || now_ns() >= deadline)
+			return json_pack("{so?}", "text", text);
+		sleep_until(now_ns() + 5 * NS_PER_MS);
+	}
+}
+
+static size_t decode_base64(const char *from, unsigned char *to)
+{
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	unsigned char values[256] = { 0 };
+	unsigned int bits = 0, held = 0;
+	size_t length = 0;
+
+	for (int i = 0; digits[i]; i++)
+		values[(int)digits[i]] = i;
+	for (; *from && *from != '='; from++) {
+		bits = bits << 6 | values[(unsigned char)*from];
+		held += 6;
+		if (held >= 8) {
+			held -= 8;
+			to[length++] = bits >> held;
+		}
+	}
+	return length;
+}
+
+json_t *verb_put(const json_t *request)
+{
+	const char *path = text_of(request, "path"), *base64 = text_of(request, "base64");
+	autofree unsigned char *bytes = base64 ? malloc(strlen(base64) + 1) : NULL;
+	size_t length;
+	FILE *file;
+	bool written;
+
+	if (!path || !bytes)
+		return refuse("put needs path and base64");
+	length = decode_base64(base64, bytes);
+	file = fopen(path, "we");
+	written = file && fwrite(bytes, 1, length, file) == length;
+	if (!file || fclose(file) || !written)
+		return refuse("cannot write %s: %s", path, strerror(errno));
+	return json_object();
+}
+
+/* The kernel's records since the last call, as /dev/kmsg gives them. */
+json_t *verb_log(const json_t *request)
+{
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	return json_pack("{so?}", "text", fd < 0 ? NULL : read_fd(fd));
+}

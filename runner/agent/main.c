@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* patchbench-agent: does what the controller asks on the machine under test. */
+#include "runner/agent/agent.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/reboot.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PROTOCOL 1
+#define DEFAULT_TIMEOUT_MS 30000
+
+json_t *refuse(const char *format, ...)
+{
+	char message[1024];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	return json_pack("{so}", "error", ascii_string(message, strlen(message)));
+}
+
+int64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
+}
+
+void sleep_until(int64_t time_ns)
+{
+	struct timespec until = { time_ns / (1000 * NS_PER_MS), time_ns % (1000 * NS_PER_MS) };
+
+	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
+		;
+}
+
+int64_t deadline_of(const json_t *request)
+{
+	return now_ns() + (integer_of(request, "timeout_ms") ?: DEFAULT_TIMEOUT_MS) * NS_PER_MS;
+}
+
+static json_t *hex_of_file(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	char hex[8193] = "";
+	int byte;
+
+	if (!file)
+		return json_null();
+	for (size_t at = 0; at + 2 < sizeof(hex) && (byte = fgetc(file)) != EOF; at += 2)
+		snprintf(hex + at, 3, "%02x", (unsigned char)byte);
+	fclose(file);
+	return json_string(hex);
+}
+
+/* Undoes what an earlier controller left, and says what runs here. */
+static json_t *verb_hello(const json_t *request)
+{
+	json_t *reply = verb_undo(request);
+	struct utsname system;
+
+	uname(&system);
+	json_object_update_new(reply, json_pack("{si ss ss}", "protocol", PROTOCOL, "release", system.release, "arch", system.machine));
+	return reply;
+}
+
+static json_t *verb_read_hex(const json_t *request)
+{
+	return json_pack("{so}", "hex", hex_of_file(text_of(request, "path") ?: ""));
+}
+
+static const struct {
+	const char *name;
+	json_t *(*serve)(const json_t *request);
+} verbs[] = {
+	{ "hello", verb_hello },
+	{ "read", verb_read },
+	{ "read_hex", verb_read_hex },
+	{ "log", verb_log },
+	{ "put", verb_put },
+	{ "change", verb_change },
+	{ "run", verb_run },
+	{ "measure", verb_measure },
+	{ "undo", verb_undo },
+};
+
+static json_t *answer(const char *line)
+{
+	json_auto_t *request = json_loads(line, 0, NULL);
+	const char *verb = text_of(request, "verb");
+
+	if (!verb)
+		return refuse("a request is a JSON object with a verb");
+	for (size_t i = 0; i < sizeof(verbs) / sizeof(*verbs); i++)
+		if (!strcmp(verbs[i].name, verb))
+			return verbs[i].serve(request);
+	return refuse("unknown verb '%s'", verb);
+}
+
+static bool send_line(FILE *out, json_t *message)
+{
+	bool sent = !json_dumpf(message, out, JSON_COMPACT) && fputc('\n', out) != EOF && !fflush(out);
+
+	json_decref(message);
+	return sent;
+}
+
+static void serve(FILE *in, FILE *out)
+{
+	static char buffer[32768];
+	autofree char *line = NULL;
+	size_t capacity = 0;
+	bool listening;
+
+	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
+	listening = send_line(out, json_pack("{sb}", "ready", true));
+	while (listening && getline(&line, &capacity, in) > 0)
+		listening = send_line(out, answer(line));
+}
+
+int main(int argc, char **argv)
+{
+	signal(SIGPIPE, SIG_IGN);
+	if (getpid() == 1) {
+		int port = become_init();
+
+		if (port >= 0 && journal_open("/tmp/journal"))
+			serve(fdopen(port, "r"), fdopen(port, "w"));
+		return reboot(RB_POWER_OFF);
+	}
+	if (argc == 2 && !strcmp(argv[1], "load"))
+		return run_load();
+	if (argc != 3 || strcmp(argv[1], "serve") != 0) {
+		fputs("usage: patchbench-agent serve JOURNAL | load\n", stderr);
+		return 2;
+	}
+	if (!journal_open(argv[2])) {
+		perror(argv[2]);
+		return 1;
+	}
+	serve(stdin, stdout);
+	json_decref(verb_undo(NULL));
+	return 0;
+}

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Runs a workload, and looks at the machine at both ends of its steady window.
+ *
+ * The workload has begun when the "progress" files change. The window opens "open_us" later and is
+ * closed by "close_us". "probes" open in order and close in reverse, so the last is the most exact.
+ * A probe is "files" to read at both ends, or a program: it gets the line "open" and the line
+ * "close" on its standard input, answers each there, and then gets SIGINT if it has "interrupt".
+ * Meanwhile the agent runs on "observer_cpus", and at real-time priority if "observer_urgent".
+ */
+#include "runner/agent/agent.h"
+
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ANSWER_TIMEOUT_MS 20000
+#define SLOW_PROBE_NS (NS_PER_MS / 2)
+
+enum edge { BEFORE, AFTER };
+
+struct probe {
+	const json_t *spec;
+	struct child child;
+	json_t *result;
+};
+
+static bool is_program(const struct probe *probe)
+{
+	return json_object_get(probe->spec, "argv");
+}
+
+static bool tell(struct probe *probe, const char *key)
+{
+	struct pollfd answer = { .fd = probe->child.input, .events = POLLIN };
+	const char *line = text_of(probe->spec, key);
+	char reply[64];
+
+	return line && write(answer.fd, line, strlen(line)) > 0 && poll(&answer, 1, ANSWER_TIMEOUT_MS) > 0 &&
+	       read(answer.fd, reply, sizeof(reply)) > 0;
+}
+
+static void look(struct probe *probe, enum edge edge)
+{
+	if (is_program(probe))
+		tell(probe, edge == BEFORE ? "open" : "close");
+	else
+		json_object_set_new(probe->result, edge == BEFORE ? "before" : "after", read_pattern(text_of(probe->spec, "files") ?: ""));
+	json_object_set_new(probe->result, edge == BEFORE ? "before_ns" : "after_ns", json_integer(now_ns()));
+}
+
+/* False if the workload ends, or time runs out, with the files still as in @earlier. */
+static bool wait_for_progress(const char *files, const json_t *earlier, struct child *workload, int64_t deadline)
+{
+	for (;;) {
+		bool running = child_running(workload);
+		json_auto_t *current = read_pattern(files);
+
+		if (current && !json_equal(current, earlier))
+			return true;
+		if (!running || now_ns() > deadline)
+			return false;
+		sleep_until(now_ns() + 2 * NS_PER_MS);
+	}
+}
+
+/* Returns why there is no window, or NULL. */
+static const char *watch_window(const json_t *request, struct probe *probes, size_t count, const json_t *idle,
+				struct child *workload, int64_t deadline)
+{
+	const char *files = text_of(request, "progress") ?: "";
+	json_auto_t *at_close = NULL;
+	int64_t start, opening, close_at;
+
+	if (!wait_for_progress(files, idle, workload, deadline))
+		return "the device saw no I/O";
+	start = now_ns();
+	sleep_until(start + integer_of(request, "open_us") * 1000);
+	opening = now_ns();
+	for (size_t i = 0; i < count; i++) {
+		int64_t began = now_ns();
+
+		look(&probes[i], BEFORE);
+		/* Let the tasks that a slow probe held up run, or the next would book their wait. */
+		if (i + 1 < count && now_ns() - began > SLOW_PROBE_NS)
+			sleep_until(now_ns() + NS_PER_MS);
+	}
+	/* Closing takes as long as opening did, and has to end while the workload still runs. */
+	close_at = start + integer_of(request, "close_us") * 1000 - (now_ns() - opening);
+	if (close_at <= now_ns())
+		return "the runtime is too short for the snapshots";
+	sleep_until(close_at);
+	for (size_t i = count; i--;) {
+		look(&probes[i], AFTER);
+		if (!at_close)
+			at_close = read_pattern(files);
+	}
+	sleep_until(start + integer_of(request, "close_us") * 1000);
+	return wait_for_progress(files, at_close, workload, deadline) ? NULL : "I/O stopped before the window closed";
+}
+
+static void start_probe(struct probe *probe, const json_t *spec)
+{
+	probe->spec = spec;
+	probe->result = json_object();
+	/* The answer to "ready" shows that its start-up is over, before the workload begins. */
+	if (is_program(probe) && child_start(&probe->child, spec))
+		tell(probe, "ready");
+}
+
+static void finish_probe(struct probe *probe, bool was_closed)
+{
+	if (!is_program(probe))
+		return;
+	if (child_running(&probe->child) && (!was_closed || json_is_true(json_object_get(probe->spec, "interrupt"))))
+		kill(probe->child.pid, SIGINT);
+	json_object_update_new(probe->result, child_finish(&probe->child, now_ns() + ANSWER_TIMEOUT_MS * NS_PER_MS));
+}
+
+json_t *verb_measure(const json_t *request)
+{
+	const json_t *specs = json_object_get(request, "probes");
+	size_t count = json_array_size(specs);
+	autofree struct probe *probes = calloc(count + 1, sizeof(*probes));
+	json_auto_t *idle = read_pattern(text_of(request, "progress") ?: "");
+	cpu_set_t usual_cpus[MAX_CPUS / CPU_SETSIZE];
+	json_t *reply, *results;
+	struct child workload;
+	const char *no_window;
+	int64_t deadline;
+
+	if (!probes)
+		return refuse("out of memory");
+	for (size_t i = 0; i < count; i++)
+		start_probe(&probes[i], json_array_get(specs, i));
+	deadline = deadline_of(request);
+	set_urgent(json_is_true(json_object_get(request, "observer_urgent")));
+	child_start(&workload, request);
+	sched_getaffinity(0, sizeof(usual_cpus), usual_cpus);
+	pin_to(json_object_get(request, "observer_cpus"));
+	no_window = watch_window(request, probes, count, idle, &workload, deadline);
+	set_urgent(false);
+	sched_setaffinity(0, sizeof(usual_cpus), usual_cpus);
+	reply = child_finish(&workload, deadline);
+	results = json_array();
+	for (size_t i = 0; i < count; i++) {
+		finish_probe(&probes[i], json_object_get(probes[i].result, "after_ns"));
+		json_array_append_new(results, probes[i].result);
+	}
+	json_object_update_new(reply, json_pack("{so ss?}", "probes", results, "no_window", no_window));
+	return reply;
+}

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/bench/measure.h"
+
+#include "collectors/collector.h"
+#include "collectors/threads.h"
+#include "runner/bench/checks.h"
+
+#define WORKER_THREAD "nvme_tcp_wq"
+#define TARGET_THREAD "nvmet_tcp_wq"
+
+/* The window keeps this far inside fio's measured time, whose ends are known only roughly. */
+#define MARGIN_SHARE 0.05
+#define LEAST_MARGIN_US (4 * G_TIME_SPAN_MILLISECOND)
+#define MOST_MARGIN_US G_TIME_SPAN_SECOND
+/* What fio may take beyond its runtime, on the machine's clock and then on this host's. */
+#define FIO_SLACK_US (30 * G_TIME_SPAN_SECOND)
+#define HOST_SLACK_US (60 * G_TIME_SPAN_SECOND)
+#define WORST_COUNTED_SLOWDOWN 300
+#define SCOUT_RUNTIME_US (500 * G_TIME_SPAN_MILLISECOND)
+
+json_t *plan_collectors(const struct plan *plan)
+{
+	json_t *chosen = collectors_choose(plan->collect ? (const char *const *)plan->collect->words : NULL);
+
+	if (plan->perf_events)
+		json_object_set_new(chosen, "perf", json_true());
+	if (plan->threads)
+		json_object_set_new(chosen, "threads", json_true());
+	return chosen;
+}
+
+static json_t *cpus_text(const Cpuset *cpus, char *(*format)(const Cpuset *cpus))
+{
+	g_autofree char *text = cpus ? format(cpus) : NULL;
+
+	return json_text(text);
+}
+
+/* Each thread pattern to watch, with where it was asked to run. */
+static json_t *watched_threads(const struct plan *plan, const struct cell *cell, const struct placement *placement)
+{
+	json_t *threads = json_pack("{so}", "fio", placement->fio ? cpus_text(placement->fio, cpuset_describe) : json_string("unpinned"));
+
+	if (device_is(&cell->device, "nvme-tcp"))
+		json_object_update_new(threads, json_pack("{sn so}", WORKER_THREAD, TARGET_THREAD, cpus_text(placement->rfs ? NULL : placement->target, cpuset_describe)));
+	for (char **pattern = plan->threads ? plan->threads->words : NULL; pattern && *pattern; pattern++)
+		json_object_update_missing_new(threads, json_pack("{sn}", *pattern));
+	return threads;
+}
+
+static bool target_is_shared(const struct placement *placement)
+{
+	return placement->target && (!placement->fio || placement->rfs || hwloc_bitmap_intersects(placement->target, placement->fio) ||
+				     (placement->load && hwloc_bitmap_intersects(placement->target, placement->load)));
+}
+
+static json_t *make_context(const struct rig *rig, const struct cell *cell, const struct placement *placement)
+{
+	const struct plan *plan = rig->plan;
+	g_autofree char *disks = strings_join(rig->device->disks, ",");
+	json_t *nodes = json_object();
+
+	FOR_EACH(struct node, node, plan->machine->topology->nodes) {
+		g_autofree char *id = g_strdup_printf("%d", node->id);
+
+		json_object_set_new(nodes, id, cpus_text(node->cpus, cpuset_to_list));
+	}
+	return json_pack("{so sb sb so so so so sb so so ss? so so}",
+			 "collectors", plan_collectors(plan), "counted", plan->machine->counted, "direct", cell->job.direct,
+			 "disk_stats", json_sprintf("/sys/block/{%s}/stat", disks),
+			 "cpus", cpus_text(plan->machine->topology->cpus, cpuset_to_list), "nodes", nodes,
+			 "target_cpus", cpus_text(placement->target, cpuset_to_list), "target_is_shared", target_is_shared(placement),
+			 "load_cpus", cpuset_to_json(placement->load), "irq_cpus", cpus_text(placement->irq, cpuset_describe),
+			 "device_interrupts", device_is(&cell->device, "nvme-pci") || placement->irq ? rig->device->interrupts : NULL,
+			 "threads", watched_threads(plan, cell, placement),
+			 "perf_events", json_texts(plan->perf_events ? (const char *const *)plan->perf_events->words : NULL));
+}
+
+/* Snapshots are taken as far from the measured work as the machine allows. */
+static json_t *observer_cpus(const struct topology *topology, const struct placement *placement)
+{
+	const Cpuset *avoid[] = { placement->fio, placement->load, placement->target };
+	g_autoptr(Cpuset) cpus = hwloc_bitmap_dup(topology->cpus);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(avoid); i++)
+		if (avoid[i] && !hwloc_bitmap_isincluded(cpus, avoid[i]))
+			hwloc_bitmap_andnot(cpus, cpus, avoid[i]);
+	return cpuset_to_json(cpus);
+}
+
+static void keep(struct measurement *measurement, const char *name, const char *part, const char *text)
+{
+	g_autofree char *key = g_strconcat(name, ".", part, NULL);
+
+	if (text && *text)
+		json_set_text(measurement->evidence, key, text);
+}
+
+static void keep_json(struct measurement *measurement, const char *name, const json_t *value)
+{
+	g_autofree char *text = json_to_text(value, JSON_INDENT(1));
+
+	keep(measurement, name, "json", text);
+}
+
+/* Texts become evidence of their own; what is left of the reply is window.json. */
+static void keep_reply(struct measurement *measurement, const json_t *probes, json_t *reply)
+{
+	json_t *by_name = json_object();
+
+	keep(measurement, "fio", "json", json_get_text(reply, "output"));
+	keep(measurement, "fio", "errors", json_get_text(reply, "errors"));
+	json_object_del(reply, "output");
+	json_object_del(reply, "errors");
+	JSON_FOR_EACH(probe, probes) {
+		json_t *result = json_array_get(json_object_get(reply, "probes"), probe_index);
+
+		for (const char *const *part = ARGV("before", "after", "output", "errors"); *part; part++) {
+			keep(measurement, json_get_text(probe, "name"), *part, json_get_text(result, *part));
+			json_object_del(result, *part);
+		}
+		json_object_set(by_name, json_get_text(probe, "name"), result);
+	}
+	json_object_set_new(reply, "probes", by_name);
+	keep_json(measurement, "window", reply);
+}
+
+static bool run_fio(struct rig *rig, const struct job *job, const struct placement *placement, const json_t *context, struct measurement *measurement, GError **error)
+{
+	const struct machine_spec *machine = rig->plan->machine;
+	g_autoptr(GPtrArray) argv = job_command(job, placement, strings_vector(rig->device->paths), measurement->round);
+	g_autofree char *command = argv_to_text(strings_vector(argv));
+	g_autoptr(json_t) probes = collectors_capture(context);
+	gint64 margin = CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US, MOST_MARGIN_US);
+	gint64 length = job->delay + job->ramp + job->runtime;
+	json_t *request = json_pack("{ss so so sO sO sI sI sI so sb}", "verb", "measure", "argv", json_texts(strings_vector(argv)),
+				    "cpus", cpuset_to_json(placement->fio), "probes", probes, "progress", json_object_get(context, "disk_stats"),
+				    "open_us", (json_int_t)(job->ramp + margin), "close_us", (json_int_t)(job->ramp + job->runtime - margin),
+				    "timeout_ms", (json_int_t)((length + FIO_SLACK_US) / 1000),
+				    "observer_cpus", observer_cpus(machine->topology, placement), "observer_urgent", machine->cpus == 1);
+	g_autoptr(json_t) reply = NULL;
+
+	keep(measurement, "fio", "command", command);
+	keep_json(measurement, "context", context);
+	reply = agent_call(rig->boot->agent, request, length * (machine->counted ? WORST_COUNTED_SLOWDOWN : 1) + FIO_SLACK_US + HOST_SLACK_US, error);
+	if (!reply)
+		return false;
+	keep_reply(measurement, probes, reply);
+	return !json_get_bool(reply, "timed_out") || fail_with(error, PB_ERROR_TIMEOUT, "I/O hangs: fio had not ended %d s after its runtime", (int)(FIO_SLACK_US / G_TIME_SPAN_SECOND));
+}
+
+/* Runs the cell's job briefly on @fio_cpu, where it cannot send directly unless the worker is there too. */
+static bool scout_worker(struct rig *rig, const struct cell *cell, int fio_cpu, int *worker_cpu, GError **error)
+{
+	g_autoptr(Measurement) scout = measurement_new(NULL, NULL, NULL, 1, false);
+	g_auto(Placement) placement = { .fio = cpuset_of(fio_cpu) };
+	g_autoptr(json_t) context = make_context(rig, cell, &placement);
+	g_autoptr(GPtrArray) options = ini_new();
+	g_autoptr(Cpuset) cpus = NULL;
+	struct job job = cell->job;
+
+	ini_overlay(options, job.options, NULL);
+	job.options = options;
+	job_set_times(&job, SCOUT_RUNTIME_US, 0, 0);
+	json_object_set_new(context, "collectors", json_pack("{sb}", "threads", true));
+	if (!run_fio(rig, &job, &placement, context, scout, error))
+		return false;
+	cpus = threads_busy_cpus(scout, WORKER_THREAD);
+	*worker_cpu = hwloc_bitmap_weight(cpus) == 1 ? hwloc_bitmap_first(cpus) : -1;
+	return true;
+}
+
+/* A variant may move the worker, so only the running kernel can say where it is. */
+static bool place_by_worker(struct rig *rig, const struct cell *cell, struct placement *placement, GError **error)
+{
+	const Cpuset *cpus = rig->plan->machine->topology->cpus;
+	int worker_cpu = -1;
+
+	for (int attempt = 0; worker_cpu < 0 && attempt < 4; attempt++)
+		if (!scout_worker(rig, cell, attempt % 2 ? hwloc_bitmap_first(cpus) : hwloc_bitmap_last(cpus), &worker_cpu, error))
+			return false;
+	if (worker_cpu < 0)
+		return fail_broken(error, "the placement follows the queue's worker, but no %s thread was seen on one CPU", WORKER_THREAD);
+	return placement_read(placement, cell->settings, &cell->device, rig->plan->machine, worker_cpu, error);
+}
+
+bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement, GError **error)
+{
+	g_auto(Placement) followed = { 0 };
+	const struct placement *placement = cell->placement.follows_worker ? &followed : &cell->placement;
+	g_autoptr(json_t) context = NULL;
+	g_autofree char *log = agent_log(rig->boot->agent, error);
+
+	if (!log || (placement == &followed && !place_by_worker(rig, cell, &followed, error)))
+		return false;
+	g_string_append(rig->device->log, log);
+	keep(measurement, "setup", "log", rig->device->log->str);
+	context = make_context(rig, cell, placement);
+	if (!run_fio(rig, &cell->job, placement, context, measurement, error))
+		return false;
+	g_free(log);
+	log = agent_log(rig->boot->agent, error);
+	if (!log)
+		return false;
+	json_set_text(measurement->evidence, "kernel.log", log);
+	collectors_derive(measurement);
+	check_evidence(measurement, &cell->job, placement);
+	return check_machine(measurement, rig, cell, error);
+}

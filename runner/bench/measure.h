@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "runner/bench/rig.h"
+
+/* The collectors that a plan runs, as collectors_choose() gives them. */
+json_t *plan_collectors(const struct plan *plan);
+
+/*
+ * Measures @cell on a prepared rig: evidence, samples and checks. A failed check leaves the
+ * measurement invalid; false means that the machine is of no more use.
+ */
+bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement, GError **error);

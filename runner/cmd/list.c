@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/cmd/command.h"
+
+#include <stdio.h>
+
+static enum exit_status list(const char *const *arguments, GError **error)
+{
+	g_autoptr(Db) db = open_database(false, error);
+	g_autoptr(GPtrArray) runs = db ? db_list_runs(db, error) : NULL;
+
+	if (!runs)
+		return STATUS_BAD_INPUT;
+	printf("%4s  %-20s  %-10s  %-16s  %-10s  %s\n", "run", "started", "state", "experiment", "machine", "variants");
+	FOR_EACH(struct run, run, runs) {
+		g_autofree char *names = strings_join(run->variants, " ");
+
+		printf("%4" G_GINT64_FORMAT "  %-20s  %-10s  %-16s  %-10s  %s\n", run->id, run->started, run->state,
+		       json_get_text(run->setup, "experiment") ?: "(imported)", json_get_text(run->setup, "machine") ?: "-", g_strdelimit(names, "\n\033", ' '));
+	}
+	return STATUS_DONE;
+}
+
+static const GOptionEntry options[] = { OPTION_DATABASE, { 0 } };
+
+const struct command list_command = {
+	.name = "list",
+	.arguments = "",
+	.summary = "list the stored runs",
+	.example = "patchbench list --db nightly.db",
+	.options = options,
+	.run = list,
+};

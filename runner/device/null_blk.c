@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/device/types.h"
+
+#include "lib/file.h"
+
+#define CONFIGFS_DIR "/sys/kernel/config/nullb"
+#define COMPLETE_BY_TIMER 2
+
+static void add_attribute(GPtrArray *attributes, const char *name, gint64 value)
+{
+	strings_add(attributes, "%s", name);
+	strings_add(attributes, "%" G_GINT64_FORMAT, value);
+}
+
+bool null_blk_create(struct device *device, int index, int queues, int poll_queues, GError **error)
+{
+	const struct device_spec *spec = &device->cell->device;
+	/* Kernels name the disk after its folder, or by number: this name is right for both. */
+	g_autofree char *dir = g_strdup_printf(CONFIGFS_DIR "/nullb%d", index);
+	g_autoptr(GPtrArray) attributes = strings_new();
+
+	device_need_parameter(device, "null_blk.nr_devices", 0);
+	/* No disk gets more poll queues than the module was loaded with. */
+	device_need_parameter(device, "null_blk.poll_queues", poll_queues);
+	add_attribute(attributes, "size", spec->size / MIB);
+	add_attribute(attributes, "submit_queues", queues);
+	add_attribute(attributes, "poll_queues", poll_queues);
+	if (spec->queue_size && device_is(spec, "null_blk"))
+		add_attribute(attributes, "hw_queue_depth", spec->queue_size);
+	if (spec->latency) {
+		add_attribute(attributes, "irqmode", COMPLETE_BY_TIMER);
+		add_attribute(attributes, "completion_nsec", spec->latency * 1000);
+	}
+	add_attribute(attributes, "power", 1);
+	return device_load(device, "null_blk", error) && agent_make_item(device->boot->agent, dir, strings_vector(attributes), error);
+}
+
+bool null_blk_set_up(struct device *device, GError **error)
+{
+	const struct device_spec *spec = &device->cell->device;
+	struct agent *agent = device->boot->agent;
+	g_autofree char *queues = NULL;
+	g_autofree char *poll_queues = NULL;
+	g_autofree char *granted = NULL;
+
+	if (!null_blk_create(device, 0, spec->io_queues, spec->poll_queues, error))
+		return false;
+	queues = agent_read_value(agent, CONFIGFS_DIR "/nullb0", "submit_queues", error);
+	poll_queues = queues ? agent_read_value(agent, CONFIGFS_DIR "/nullb0", "poll_queues", error) : NULL;
+	if (!poll_queues)
+		return false;
+	granted = g_strdup_printf("%s/0/%s", queues, poll_queues);
+	return device_add_disk(device, "nullb0", "nullb0", granted, error);
+}

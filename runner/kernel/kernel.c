@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/kernel/kernel.h"
+
+#include "lib/file.h"
+#include "lib/paths.h"
+#include "lib/process.h"
+
+char *kernel_dir(const char *identity)
+{
+	return path_join(cache_dir(), "kernels", identity);
+}
+
+struct kernel *kernel_open(const char *identity)
+{
+	g_autofree char *dir = kernel_dir(identity);
+	g_autofree char *path = path_join(dir, "kernel.json");
+	g_autofree char *image = path_join(dir, "bzImage");
+	g_autoptr(json_t) facts = json_load_file(path, 0, NULL);
+	const char *release = json_get_text(facts, "release");
+	struct kernel *kernel;
+
+	if (!release || !json_get_text(facts, "build_id") || !file_exists(image))
+		return NULL;
+	kernel = g_new(struct kernel, 1);
+	*kernel = (struct kernel){ g_strdup(identity), g_steal_pointer(&image), path_join(dir, "lib/modules", release), json_incref(facts) };
+	return kernel;
+}
+
+void kernel_free(void *pointer)
+{
+	struct kernel *kernel = pointer;
+
+	if (!kernel)
+		return;
+	g_free(kernel->identity);
+	g_free(kernel->image);
+	g_free(kernel->modules_dir);
+	json_decref(kernel->facts);
+	g_free(kernel);
+}
+
+char *module_name_of(const char *path)
+{
+	char *name = g_path_get_basename(path);
+
+	name[strcspn(name, ".")] = '\0';
+	return g_strdelimit(name, "-", '_');
+}
+
+GPtrArray *kernel_module_files(const struct kernel *kernel, const char *name)
+{
+	g_autofree char *path = path_join(kernel->modules_dir, "modules.dep");
+	g_autofree char *text = read_file_or_null(path);
+	g_auto(GStrv) lines = split_lines(text);
+	GPtrArray *files = strings_new();
+
+	for (char **line = lines; *line && !files->len; line++) {
+		g_auto(GStrv) words = split_on(*line, ": ");
+		g_autofree char *found = words[0] ? module_name_of(words[0]) : NULL;
+
+		for (guint i = g_strv_length(words); streq(found, name) && i--;)
+			strings_add(files, "%s/%s", kernel->modules_dir, words[i]);
+	}
+	return files;
+}
+
+bool kernel_has_module(const struct kernel *kernel, const char *name)
+{
+	g_autoptr(GPtrArray) files = kernel_module_files(kernel, name);
+
+	return files->len;
+}
+
+char *elf_build_id(const char *path, GError **error)
+{
+	g_autofree char *notes = process_output(ARGV("readelf", "--notes", path), error);
+	char *id = first_match("Build ID: ([0-9a-f]+)", notes);
+
+	if (notes && !id)
+		fail_broken(error, "%s has no build ID", path);
+	return id;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/json.h"
+#include "lib/text.h"
+
+/* A built kernel in the cache. Once there, it never changes. */
+struct kernel {
+	char *identity;
+	char *image;
+	char *modules_dir;
+	json_t *facts; /* release, build_id, compiler, source, config */
+};
+
+/* NULL if that identity has not been built. */
+struct kernel *kernel_open(const char *identity);
+char *kernel_dir(const char *identity);
+void kernel_free(void *kernel);
+
+bool kernel_has_module(const struct kernel *kernel, const char *name);
+/* The files to load for a module, itself last. None if it is built in, or absent. */
+GPtrArray *kernel_module_files(const struct kernel *kernel, const char *name);
+/* "nvme_tcp" for ".../nvme-tcp.ko". */
+char *module_name_of(const char *path);
+
+/* The GNU build ID of vmlinux or of a module, in hexadecimal. */
+char *elf_build_id(const char *path, GError **error);

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/*
+ * The cache's copy of a source, in which one variant after another is built.
+ *
+ * Before a file is first patched, it is saved in originals/ and named in "touched". Patches are
+ * applied to copies of those in staging/, and only then are the files that differ put into tree/.
+ * So a patch that fails changes nothing, a kill at any point is mended by the next variant, and
+ * make sees new times only on files that really changed.
+ */
+#include "runner/kernel/source.h"
+#include "runner/plan/variant.h"
+
+struct workshop {
+	char *dir, *tree;
+	int lock; /* make inherits it, so that it is held for as long as a compiler runs */
+	GPtrArray *touched;
+};
+
+/* Waits for any other patchbench to leave it, and lays out the source if need be. */
+struct workshop *workshop_open(const struct source *source, struct progress *progress, GError **error);
+void workshop_close(struct workshop *workshop);
+typedef struct workshop Workshop;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_close)
+
+/* Applies the patches in staging/ alone. */
+bool workshop_try(struct workshop *workshop, const struct variant *variant, GError **error);
+/* Makes tree/ the source with the variant's patches. */
+bool workshop_switch(struct workshop *workshop, const struct variant *variant, GError **error);

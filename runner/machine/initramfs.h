@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/error.h"
+
+/* The path of a cached initramfs: the agent as /init, and this host's @programs with their libraries. */
+char *initramfs_get(const char *const *programs, GError **error);

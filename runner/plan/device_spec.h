@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/ini.h"
+#include "runner/plan/machine_spec.h"
+
+#define MAX_SUBSYSTEMS 32
+
+struct queue_counts {
+	int plain, read, poll; /* the kernel's "default/read/poll" */
+};
+
+/* The [device] section of one cell. */
+struct device_spec {
+	const char *type, *backend, *queue_limits;
+	gint64 size, latency;
+	int io_queues, write_queues, poll_queues, queue_size, subsystems, node;
+	bool header_digest, data_digest;
+
+	int limits[MAX_SUBSYSTEMS]; /* the most queues that each subsystem grants; 0 for any number */
+};
+
+bool device_spec_read(struct device_spec *device, const GPtrArray *ini, const struct machine_spec *machine, GError **error);
+
+/* What one subsystem should grant, given its limit. */
+struct queue_counts device_spec_queues(const struct device_spec *device, int subsystem);
+char *queue_counts_to_text(struct queue_counts counts);
+
+static inline bool device_is(const struct device_spec *device, const char *type)
+{
+	return streq(device->type, type);
+}

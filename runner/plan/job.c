@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/plan/job.h"
+
+#include "lib/process.h"
+#include "lib/settings.h"
+#include "lib/units.h"
+
+static const struct alias {
+	const char *name, *section, *key, *value_prefix;
+} aliases[] = {
+	{ "qd", "fio", "iodepth" },
+	{ "batch", "fio", "iodepth_batch_submit" },
+	{ "batch", "fio", "iodepth_batch_complete_min" },
+	{ "jobs", "fio", "numjobs" },
+	{ "engine", "fio", "ioengine" },
+	{ "pattern", "fio", "rw" },
+	{ "readwrite", "fio", "rw" },
+	{ "blocksize", "fio", "bs" },
+	{ "timeout", "fio", "runtime" },
+	{ "iodepth_batch", "fio", "iodepth_batch_submit" },
+	{ "iodepth_batch_complete", "fio", "iodepth_batch_complete_min" },
+	{ "cpus_allowed", "placement", "fio", "cpu:" },
+	{ "numa_cpu_nodes", "placement", "fio", "node:" },
+	{ "numa_mem_policy", "placement", "mem" },
+};
+
+static const struct refusal {
+	const char *pattern, *reason;
+} refusals[] = {
+	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_write|unlink.*|read_iolog|replay_redirect",
+	  "patchbench chooses what fio opens; say it in [device]" },
+	{ "exec_prerun|exec_postrun|profile|include|ioscheduler", "it runs or changes things outside the measurement" },
+	{ "cpumask", "say it with cpus_allowed or in [placement]" },
+	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base", "patchbench could not read the result" },
+};
+
+/* Any other name fio would try to load as a library, or it would not touch the device. */
+#define QUEUEING_ENGINES "io_uring libaio posixaio"
+#define SYNCHRONOUS_ENGINES "sync psync vsync pvsync pvsync2 mmap"
+
+/* The options that patchbench has to understand too; fio takes "4q" for a size without a word. */
+struct known {
+	const char *ioengine;
+	gint64 runtime, ramp_time, startdelay;
+	int iodepth, iodepth_batch_submit, iodepth_batch_complete_min, numjobs;
+	bool hipri, direct, buffered, time_based;
+};
+
+static const struct setting settings[] = {
+	SETTING(known, ioengine, SETTING_TEXT, .choices = QUEUEING_ENGINES " " SYNCHRONOUS_ENGINES),
+	SETTING(known, runtime, SETTING_DURATION, NULL, 20 * G_TIME_SPAN_MILLISECOND, 7 * G_TIME_SPAN_DAY),
+	SETTING(known, ramp_time, SETTING_DURATION, NULL, 0, G_TIME_SPAN_DAY),
+	SETTING(known, startdelay, SETTING_DURATION, NULL, 0, G_TIME_SPAN_DAY),
+	SETTING(known, iodepth, SETTING_INT, "1", 1, 32768),
+	SETTING(known, iodepth_batch_submit, SETTING_INT, NULL, 0, 32768),
+	SETTING(known, iodepth_batch_complete_min, SETTING_INT, NULL, 0, 32768),
+	SETTING(known, numjobs, SETTING_INT, NULL, 1, 1024),
+	SETTING(known, hipri, SETTING_BOOL),
+	SETTING(known, direct, SETTING_BOOL),
+	SETTING(known, buffered, SETTING_BOOL),
+	SETTING(known, time_based, SETTING_BOOL),
+	{ 0 },
+};
+
+/* The engine is first: on a command line its own options have to follow it. */
+static const char *const defaults[][2] = {
+	{ "ioengine", "io_uring" }, { "direct", "1" }, { "rw", "randread" }, { "bs", "4k" }, { "runtime", "1s" }, { "time_based", NULL },
+};
+
+#define fail_option(job, key, error, format, ...) \
+	fail_input(error, "%s: " format, setting_origin((job)->options, "fio", key), ##__VA_ARGS__)
+
+void job_set_option(GPtrArray *ini, const char *key, const char *raw, const char *origin)
+{
+	bool aliased = false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++) {
+		g_autofree char *value = NULL;
+
+		if (!streq(aliases[i].name, key))
+			continue;
+		value = g_strconcat(aliases[i].value_prefix ?: "", raw ?: "1", NULL);
+		ini_set(ini, aliases[i].section, aliases[i].key, value, origin);
+		aliased = true;
+	}
+	if (!aliased)
+		ini_set(ini, "fio", key, raw, origin);
+}
+
+static bool check_allowed(const struct ini_entry *option, GError **error)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+		g_autofree char *whole = g_strdup_printf("^(%s)$", refusals[i].pattern);
+
+		if (g_regex_match_simple(whole, option->key, 0, 0))
+			return fail_input(error, "%s: fio's '%s' cannot be set: %s", option->origin, option->key, refusals[i].reason);
+	}
+	if (!g_regex_match_simple("^[a-z][a-z0-9_-]*$", option->key, 0, 0))
+		return fail_input(error, "%s: '%s' is no fio option", option->origin, option->key);
+	if (!*option->value)
+		return fail_input(error, "%s: %s has no value", option->origin, option->key);
+	/* fio hands such values to a shell. */
+	if (strchr(option->value, '$'))
+		return fail_input(error, "%s: %s: fio's $variables are not supported", option->origin, option->key);
+	return true;
+}
+
+static bool read_known(struct job *job, struct known *known, GError **error)
+{
+	g_autoptr(GPtrArray) subset = ini_new();
+
+	for (const struct setting *setting = settings; setting->key; setting++) {
+		const struct ini_entry *entry = ini_find(job->options, "fio", setting->key);
+
+		if (entry)
+			ini_set(subset, "fio", entry->key, entry->raw, entry->origin);
+	}
+	if (!settings_read(subset, "fio", settings, known, error))
+		return false;
+	job->engine = ini_value(job->options, "fio", "ioengine");
+	job->depth = known->iodepth;
+	job->hipri = known->hipri;
+	job->direct = known->direct && !known->buffered;
+	job->writes = !g_regex_match_simple("^(rand)?read(:|$)", ini_value(job->options, "fio", "rw"), 0, 0);
+	return true;
+}
+
+static bool read_block_sizes(struct job *job, GError **error)
+{
+	g_auto(GStrv) sizes = split_on(ini_value(job->options, "fio", "bs"), ",");
+
+	for (char **size = sizes; *size; size++) {
+		gint64 bytes;
+
+		if (!parse_size(*size, &bytes) || !bytes || (job->direct && bytes % 512))
+			return fail_option(job, "bs", error, "bs = %s: expected a size such as 4k, a multiple of 512 for direct I/O", *size);
+		job->largest_block = MAX(job->largest_block, bytes);
+	}
+	return true;
+}
+
+/* fio quietly lowers each of these, and the table would carry the number that was asked. */
+static bool check_depth(const struct job *job, const struct known *known, GError **error)
+{
+	g_auto(GStrv) queueing = split_words(QUEUEING_ENGINES);
+
+	if (job->depth > 1 && !g_strv_contains((const char *const *)queueing, job->engine))
+		return fail_option(job, "iodepth", error, "the %s engine has one I/O in flight, never %d", job->engine, job->depth);
+	if (MAX(known->iodepth_batch_submit, known->iodepth_batch_complete_min) > job->depth)
+		return fail_option(job, known->iodepth_batch_submit > job->depth ? "iodepth_batch_submit" : "iodepth_batch_complete_min",
+				   error, "a batch cannot be larger than the depth of %d", job->depth);
+	return true;
+}
+
+static bool check_polling(const struct job *job, const struct device_spec *device, GError **error)
+{
+	if (!streq(job->engine, "io_uring"))
+		return fail_option(job, "hipri", error, "hipri with %s does not poll; only io_uring does", job->engine);
+	if (!job->direct)
+		return fail_option(job, "hipri", error, "hipri polls only with direct = 1");
+	if (!device->poll_queues)
+		return fail_option(job, "hipri", error, "hipri needs poll_queues in [device]; without one the kernel quietly uses interrupts");
+	for (int i = 0; i < device->subsystems; i++)
+		if (!device_spec_queues(device, i).poll)
+			return fail_option(job, "hipri", error, "hipri needs a poll queue, and a limit of %d leaves none for subsystem %d", device->limits[i], i + 1);
+	return true;
+}
+
+/* fio reads "1.5s" as 1 s, and knows fewer units; whole milliseconds are safe. */
+static void restate_duration(struct job *job, const char *key, gint64 microseconds)
+{
+	const struct ini_entry *entry = ini_find(job->options, "fio", key);
+	bool whole = microseconds % G_TIME_SPAN_SECOND == 0;
+	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "%s", microseconds / (whole ? G_TIME_SPAN_SECOND : G_TIME_SPAN_MILLISECOND), whole ? "s" : "ms");
+
+	if (entry)
+		ini_set(job->options, "fio", key, text, entry->origin);
+}
+
+void job_set_times(struct job *job, gint64 runtime, gint64 ramp, gint64 delay)
+{
+	job->runtime = runtime;
+	job->ramp = ramp;
+	job->delay = delay;
+	restate_duration(job, "runtime", runtime);
+	restate_duration(job, "ramp_time", ramp);
+	restate_duration(job, "startdelay", delay);
+}
+
+bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device, GError **error)
+{
+	struct known known = { 0 };
+
+	job->options = ini_new();
+	for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
+		ini_set(job->options, "fio", defaults[i][0], defaults[i][1], "[fio]");
+	ini_overlay(job->options, ini, "fio");
+	INI_FOR_EACH(option, job->options, "fio")
+		if (!check_allowed(option, error))
+			return false;
+	if (!read_known(job, &known, error) || !read_block_sizes(job, error) || !check_depth(job, &known, error) ||
+	    (job->hipri && !check_polling(job, device, error)))
+		return false;
+	if (!known.time_based)
+		return fail_option(job, "time_based", error, "a measurement always runs for its runtime");
+	job_set_times(job, known.runtime, known.ramp_time, known.startdelay);
+	/* Engines that cannot poll refuse even hipri=0. */
+	g_ptr_array_remove(job->options, job->hipri ? NULL : (void *)ini_find(job->options, "fio", "hipri"));
+	return true;
+}
+
+void job_clear(struct job *job)
+{
+	g_clear_pointer(&job->options, g_ptr_array_unref);
+}
+
+GPtrArray *job_command(const struct job *job, const struct placement *placement, const char *const *paths, int round)
+{
+	GPtrArray *argv = strings_new();
+
+	strings_add_all(argv, ARGV("fio", "--output-format=json+", "--allow_file_create=0", job->writes ? NULL : "--readonly"));
+	INI_FOR_EACH(option, job->options, "fio")
+		strings_add(argv, "--%s%s%s", option->key, option->raw ? "=" : "", option->raw ? option->value : "");
+	if (!ini_find(job->options, "fio", "randseed"))
+		strings_add(argv, "--randseed=%d", round);
+	if (placement->fio) {
+		g_autofree char *cpus = cpuset_to_list(placement->fio);
+
+		strings_add(argv, "--cpus_allowed=%s", cpus);
+	}
+	if (placement->memory_policy)
+		strings_add(argv, "--numa_mem_policy=%s", placement->memory_policy);
+	for (int i = 0; paths[i]; i++) {
+		if (paths[1])
+			strings_add(argv, "--name=subsystem%d", i + 1);
+		else
+			strings_add(argv, "--name=job");
+		strings_add(argv, "--filename=%s", paths[i]);
+	}
+	return argv;
+}

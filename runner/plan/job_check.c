@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Only fio knows all its options. A job file is used because there it takes no abbreviations. */
+#include "runner/plan/job.h"
+
+#include "lib/process.h"
+
+#define JOBS_PER_CALL 64
+
+static void append_job(GString *file, const struct job *job, guint option_count)
+{
+	g_string_append(file, "[check]\nfilename=/dev/null\n");
+	for (guint i = 0; i < option_count; i++) {
+		const struct ini_entry *option = job->options->pdata[i];
+
+		if (!streq(option->key, "numjobs"))
+			g_string_append_printf(file, "%s%s%s\n", option->key, option->raw ? "=" : "", option->raw ? option->value : "");
+	}
+}
+
+/* Sets @complaint if fio refuses the file. */
+static bool ask_fio(const GString *file, char **complaint, GError **error)
+{
+	g_auto(Process) fio = { .argv = ARGV("fio", "--parse-only", "-"), .input = file->str, .dir = "/proc" };
+
+	if (!process_run(&fio, error))
+		return false;
+	if (fio.status)
+		*complaint = quote_last_lines(fio.output->str, 16);
+	return true;
+}
+
+/* The option to blame is the one after the longest run of them that fio takes. */
+static bool check_one_job(const struct job *job, GError **error)
+{
+	g_autofree char *complaint = NULL;
+
+	for (guint count = job->options->len; count; count--) {
+		g_autoptr(GString) file = g_string_new(NULL);
+		const struct ini_entry *option;
+		char *found = NULL;
+
+		append_job(file, job, count);
+		if (!ask_fio(file, &found, error))
+			return false;
+		if (!found && !complaint)
+			return true;
+		if (found) {
+			g_free(complaint);
+			complaint = found;
+		}
+		if (found && count > 1)
+			continue;
+		option = job->options->pdata[found ? 0 : count];
+		return fail_input(error, "%s: fio refuses '%s = %s':\n%s", option->origin, option->key, option->value, complaint);
+	}
+	return true;
+}
+
+bool jobs_check_with_fio(const GPtrArray *jobs, GError **error)
+{
+	for (guint first = 0; first < jobs->len; first += JOBS_PER_CALL) {
+		guint end = MIN(first + JOBS_PER_CALL, jobs->len);
+		g_autoptr(GString) file = g_string_new(NULL);
+		g_autofree char *complaint = NULL;
+
+		for (guint i = first; i < end; i++) {
+			const struct job *job = jobs->pdata[i];
+
+			append_job(file, job, job->options->len);
+		}
+		if (!ask_fio(file, &complaint, error))
+			return false;
+		for (guint i = first; complaint && i < end; i++)
+			if (!check_one_job(jobs->pdata[i], error))
+				return false;
+	}
+	return true;
+}

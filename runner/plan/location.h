@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* The words for CPUs and memory: cpu:LIST, node:N, near, far, worker and the rest. */
+#include "runner/plan/topology.h"
+
+/* What the relative words are relative to. */
+struct surroundings {
+	const struct topology *topology;
+	const Cpuset *near; /* the CPUs local to the device, or to a fabric's NIC */
+	int worker_cpu; /* -1 where there is no single worker */
+};
+
+/* "unpinned" is every CPU. The error says what is impossible, but not where it was asked. */
+Cpuset *location_cpus(const struct surroundings *around, const char *words, GError **error);
+/* A value for fio's numa_mem_policy. */
+char *location_memory(const struct surroundings *around, const char *words, GError **error);
+/* @text with each ${cpus:WORDS} replaced by a CPU list. */
+char *location_expand(const struct surroundings *around, const char *text, GError **error);
+
+static inline bool location_follows_worker(const char *words)
+{
+	return words && g_str_has_prefix(words, "worker");
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/plan/plan.h"
+
+#include "collectors/collector.h"
+#include "lib/metric.h"
+#include "lib/process.h"
+#include "lib/settings.h"
+#include "runner/plan/config_file.h"
+
+#define DEFAULT_EXPERIMENT "nvme-tcp-poll"
+#define GATE_EXPERIMENT "gate"
+#define MAX_ROUNDS 10000
+#define MAX_ROUNDS_FACTOR 4
+
+#define BOOT_SECONDS 5.0
+#define CELL_OVERHEAD_SECONDS 1.5
+#define HOST_SECONDS_PER_COUNTED_SECOND 8.0
+
+#define EXPERIMENT_SECTIONS "experiment", "device", "fio", "matrix", "placement", "placement *", "module", "sysctl", "counters", "gate"
+
+static const struct setting experiment_settings[] = {
+	SETTING(plan, title, SETTING_TEXT),
+	{ "machine", offsetof(struct plan, default_machine), SETTING_TEXT, "qemu" },
+	SETTING(plan, rounds, SETTING_INT, "5", 1, MAX_ROUNDS),
+	SETTING(plan, max_rounds, SETTING_INT, NULL, 1, MAX_ROUNDS),
+	SETTING(plan, metrics, SETTING_ENTRY),
+	{ 0 },
+};
+
+static const struct setting counter_settings[] = {
+	SETTING(plan, collect, SETTING_ENTRY),
+	SETTING(plan, perf_events, SETTING_ENTRY),
+	SETTING(plan, threads, SETTING_ENTRY),
+	{ 0 },
+};
+
+static bool same_content(const struct variant *a, const struct variant *b)
+{
+	g_autofree char *first = variant_identity(a);
+	g_autofree char *second = variant_identity(b);
+
+	return streq(first, second);
+}
+
+static struct variant *load_baseline(const GPtrArray *variants, const char *flag, GError **error)
+{
+	const struct variant *chooser = NULL;
+	struct variant *baseline;
+
+	FOR_EACH(struct variant, variant, variants) {
+		if (flag || !variant->compare_to)
+			continue;
+		if (chooser && !streq(chooser->compare_to, variant->compare_to)) {
+			fail_input(error, "'%s' and '%s' are compared to different variants; choose one with --baseline", chooser->name, variant->name);
+			return NULL;
+		}
+		chooser = variant;
+	}
+	baseline = variant_load(flag ?: chooser ? chooser->compare_to : BASELINE_VARIANT, error);
+	if (!baseline && chooser)
+		fail_within(error, "compare_to of '%s': ", chooser->name);
+	return baseline;
+}
+
+/* Puts the baseline first. It may be one of the variants that were named. */
+static bool add_baseline(struct plan *plan, const char *flag, GError **error)
+{
+	GPtrArray *variants = plan->variants;
+	struct variant *baseline = NULL;
+
+	for (guint i = 0; !baseline && variants->len > 1 && i < variants->len; i++)
+		if (streq(((struct variant *)variants->pdata[i])->name, flag))
+			baseline = g_ptr_array_steal_index(variants, i);
+	baseline = baseline ?: load_baseline(variants, flag, error);
+	if (!baseline)
+		return false;
+	g_ptr_array_insert(variants, 0, baseline);
+	for (guint i = 1; i < variants->len; i++) {
+		struct variant *twin = variants->pdata[i];
+
+		if (!streq(twin->name, baseline->name) || !same_content(twin, baseline))
+			continue;
+		if (variants->len > 2) {
+			g_ptr_array_remove_index(variants, i);
+		} else {
+			g_free(twin->name);
+			twin->name = g_strconcat(baseline->name, "-again", NULL);
+		}
+		break;
+	}
+	plan->measures_noise = variants->len == 2 && same_content(baseline, variants->pdata[1]);
+	return true;
+}
+
+static bool load_variants(struct plan *plan, const struct plan_request *request, GError **error)
+{
+	g_autoptr(GPtrArray) names = strings_new();
+
+	for (const char *const *argument = request->variants; *argument; argument++) {
+		struct variant *variant = variant_load(*argument, error);
+
+		if (!variant)
+			return false;
+		g_ptr_array_add(plan->variants, variant);
+	}
+	if (!add_baseline(plan, request->baseline, error))
+		return false;
+	FOR_EACH(struct variant, variant, plan->variants) {
+		if (strings_have(names, variant->name))
+			return fail_input(error, "two variants are called '%s'; tell them apart with NAME=VARIANT", variant->name);
+		strings_add(names, "%s", variant->name);
+	}
+	return true;
+}
+
+static const char *choose_experiment(const struct plan *plan, const struct plan_request *request)
+{
+	if (request->experiment || request->gate)
+		return request->experiment ?: GATE_EXPERIMENT;
+	/* The baseline's choice counts last. */
+	for (guint i = 1; i <= plan->variants->len; i++) {
+		const struct variant *variant = plan->variants->pdata[i % plan->variants->len];
+
+		if (variant->experiment)
+			return variant->experiment;
+	}
+	return DEFAULT_EXPERIMENT;
+}
+
+static bool check_words(const struct ini_entry *list, bool (*check)(const char *word, GError **error), GError **error)
+{
+	for (char **word = list ? list->words : NULL; word && *word; word++)
+		if (!check(*word, error))
+			return fail_within(error, "%s: ", list->origin);
+	return true;
+}
+
+static bool read_experiment(struct plan *plan, const struct plan_request *request, const GPtrArray *file, GError **error)
+{
+	if (!ini_check_sections(file, ARGV(EXPERIMENT_SECTIONS), error) || !ini_check_sections(plan->overrides, ARGV(EXPERIMENT_SECTIONS, "machine"), error))
+		return false;
+	ini_overlay(plan->settings, file, NULL);
+	ini_overlay(plan->settings, plan->overrides, NULL);
+	if (!settings_read(plan->settings, "experiment", experiment_settings, plan, error) ||
+	    !settings_read(plan->settings, "counters", counter_settings, plan, error) ||
+	    !check_words(plan->metrics, metric_check_name, error) || !check_words(plan->collect, collector_check_name, error))
+		return false;
+	if (request->rounds > MAX_ROUNDS || request->max_rounds > MAX_ROUNDS)
+		return fail_input(error, "a run has at most %d rounds", MAX_ROUNDS);
+	if (request->max_rounds && request->rounds > request->max_rounds)
+		return fail_input(error, "--rounds is more than --max-rounds");
+	plan->title = plan->title ?: plan->experiment;
+	plan->rounds = request->rounds ?: MIN(plan->rounds, request->max_rounds ?: MAX_ROUNDS);
+	plan->max_rounds = request->max_rounds ?: plan->max_rounds ?: MAX_ROUNDS_FACTOR * plan->rounds;
+	plan->max_rounds = request->gate ? MAX(plan->max_rounds, plan->rounds) : plan->rounds;
+	return true;
+}
+
+static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry, const struct surroundings *around, GError **error)
+{
+	bool is_module = streq(entry->section, "module");
+	g_autofree char *key = g_strdup(entry->key);
+	g_autofree char *value = NULL;
+
+	if (!g_regex_match_simple(is_module ? "^[\\w-]+\\.[\\w-]+$" : "^[\\w-]+(\\.[\\w-]+)+$", key, 0, 0))
+		return fail_input(error, "%s: expected a name such as %s, found '%s'", entry->origin, is_module ? "nvme_tcp.so_priority" : "net.core.busy_poll", key);
+	value = location_expand(around, entry->value, error);
+	if (!value)
+		return fail_within(error, "%s: %s: ", entry->origin, entry->value);
+	ini_set(tuning, entry->section, is_module ? g_strdelimit(key, "-", '_') : key, value, entry->origin);
+	return true;
+}
+
+GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant, const struct cell *cell, GError **error)
+{
+	struct surroundings around = placement_surroundings(&cell->device, plan->machine);
+	const GPtrArray *layers[] = { cell->settings, variant->settings, plan->overrides };
+	g_autoptr(GPtrArray) tuning = ini_new();
+
+	for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
+		FOR_EACH(struct ini_entry, entry, layers[i]) {
+			if (!ini_in(entry, "module") && !ini_in(entry, "sysctl"))
+				continue;
+			if (layers[i] == variant->settings && ini_find(cell->point, entry->section, entry->key)) {
+				fail_input(error, "%s: %s is an axis of the matrix, so a variant cannot set it too", entry->origin, entry->key);
+				return NULL;
+			}
+			if (!add_tuning(tuning, entry, &around, error))
+				return NULL;
+		}
+	}
+	return g_steal_pointer(&tuning);
+}
+
+static bool check_tuning(const struct plan *plan, GError **error)
+{
+	FOR_EACH(struct variant, variant, plan->variants) {
+		FOR_EACH(struct cell, cell, plan->cells) {
+			g_autoptr(GPtrArray) tuning = plan_tuning(plan, variant, cell, error);
+
+			if (!tuning)
+				return false;
+		}
+	}
+	return true;
+}
+
+struct plan *plan_make(const struct plan_request *request, GError **error)
+{
+	g_autoptr(Plan) plan = g_new0(struct plan, 1);
+	g_autoptr(GPtrArray) file = NULL;
+
+	plan->variants = g_ptr_array_new_with_free_func(variant_free);
+	plan->settings = ini_new();
+	plan->overrides = config_overrides(request->overrides, error);
+	if (!plan->overrides || !load_variants(plan, request, error))
+		return NULL;
+	file = config_file_load("experiment", choose_experiment(plan, request), &plan->experiment, error);
+	if (!file || !read_experiment(plan, request, file, error))
+		return NULL;
+	plan->machine = machine_spec_load(request->machine ?: plan->default_machine, plan->overrides, error);
+	if (!plan->machine)
+		return NULL;
+	plan->cells = matrix_expand(file, plan->overrides, plan->machine, error);
+	return plan->cells && check_tuning(plan, error) ? g_steal_pointer(&plan) : NULL;
+}
+
+void plan_free(struct plan *plan)
+{
+	g_free(plan->experiment);
+	g_clear_pointer(&plan->cells, g_ptr_array_unref);
+	machine_spec_free(plan->machine);
+	g_ptr_array_unref(plan->variants);
+	g_ptr_array_unref(plan->settings);
+	g_clear_pointer(&plan->overrides, g_ptr_array_unref);
+	g_free(plan);
+}
+
+double plan_seconds_per_boot(const struct plan *plan)
+{
+	double seconds = BOOT_SECONDS;
+
+	FOR_EACH(struct cell, cell, plan->cells) {
+		double fio_seconds = (double)(cell->job.runtime + cell->job.ramp + cell->job.delay) / G_TIME_SPAN_SECOND;
+
+		seconds += CELL_OVERHEAD_SECONDS + fio_seconds * (plan->machine->counted ? HOST_SECONDS_PER_COUNTED_SECOND : 1);
+	}
+	return seconds;
+}

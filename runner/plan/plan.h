@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/json.h"
+#include "runner/plan/matrix.h"
+#include "runner/plan/variant.h"
+
+/* What the command line asked for. NULL and 0 leave the choice to the files. */
+struct plan_request {
+	const char *const *variants;
+	const char *baseline, *experiment, *machine;
+	const char *const *overrides; /* SECTION.KEY=VALUE */
+	int rounds, max_rounds;
+	bool gate;
+};
+
+/* Everything about a run that can be known and checked before a kernel is built. */
+struct plan {
+	char *experiment;
+	const char *title, *default_machine;
+	int rounds, max_rounds;
+	const struct ini_entry *metrics; /* for the table; NULL for the usual ones */
+	const struct ini_entry *collect, *perf_events, *threads;
+
+	struct machine_spec *machine;
+	GPtrArray *variants; /* the baseline is first */
+	GPtrArray *cells;
+	bool measures_noise; /* the baseline is measured against itself */
+
+	GPtrArray *settings; /* the experiment file, with the flags over it */
+	GPtrArray *overrides;
+};
+
+struct plan *plan_make(const struct plan_request *request, GError **error);
+void plan_free(struct plan *plan);
+typedef struct plan Plan;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* The [module] and [sysctl] keys in force for a variant in a cell, with ${cpus:...} expanded. */
+GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant, const struct cell *cell, GError **error);
+/* A guess, from the overheads of emulated guests. */
+double plan_seconds_per_boot(const struct plan *plan);

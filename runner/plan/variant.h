@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "lib/ini.h"
+
+#define BASELINE_VARIANT "baseline"
+
+struct patch {
+	char *path;
+	char *text;
+};
+
+/* A kernel to measure, with all that it inherits from its parents. */
+struct variant {
+	char *name;
+	char *title;
+	char *compare_to; /* these two are NULL, or ready to be looked up */
+	char *experiment;
+	GPtrArray *patches; /* in the order to apply them */
+	GPtrArray *settings; /* [kconfig], [cmdline], [module] and [sysctl] */
+};
+
+/* @argument is [NAME=]VARIANT: "baseline", a name in patches/, a folder or a patch file. */
+struct variant *variant_load(const char *argument, GError **error);
+void variant_free(void *variant);
+typedef struct variant Variant;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
+
+/* A hash of its patches and settings. */
+char *variant_identity(const struct variant *variant);
+/* Its [kconfig] section, as lines of a .config. */
+char *variant_kconfig(const struct variant *variant);
