@@ -83,7 +83,7 @@ quick: test-setup
 	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
 
 test: test-setup
-	$(Q)$(PROVE) $(QUICK_TESTS) $(wildcard tests/guest/*.t)
+	$(Q)$(PROVE) $(QUICK_TESTS) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t))
 
 simulate: $(BUILD)/tests/gate-simulation
 	$(Q)$<

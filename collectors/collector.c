@@ -20,7 +20,8 @@ bool collector_check_name(const char *name, GError **error)
 	for (int i = 0; collectors[i]; i++)
 		strings_add(known, "%s", collectors[i]->name);
 	advice = suggest_name(name, strings_vector(known));
-	return strings_have(known, name) || fail_input(error, "unknown collector '%s'; %s", name, advice);
+	return strings_have(known, name) ||
+	       fail_input(error, "unknown collector '%s'; %s", name, advice);
 }
 
 json_t *collectors_choose(const char *const *wanted)
@@ -28,7 +29,8 @@ json_t *collectors_choose(const char *const *wanted)
 	json_t *chosen = json_object();
 
 	for (int i = 0; collectors[i]; i++)
-		if (!wanted || collectors[i]->always || g_strv_contains(wanted, collectors[i]->name))
+		if (!wanted || collectors[i]->always ||
+		    g_strv_contains(wanted, collectors[i]->name))
 			json_object_set_new(chosen, collectors[i]->name, json_true());
 	return chosen;
 }
@@ -61,9 +63,12 @@ json_t *collectors_capture(const json_t *context)
 
 void collectors_derive(struct measurement *measurement)
 {
-	g_autoptr(json_t) context = json_loads(evidence_text(measurement, "context", "json") ?: "", 0, NULL);
-	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0, NULL);
-	struct derivation from = { measurement, context, json_object_get(window, "probes"), json_get_text(window, "no_window") };
+	g_autoptr(json_t) context = json_loads(evidence_text(measurement, "context", "json") ?: "",
+					       0, NULL);
+	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
+					      NULL);
+	struct derivation from = { measurement, context, json_object_get(window, "probes"),
+				   json_get_text(window, "no_window") };
 
 	window_measure(&from);
 	for (int i = 0; collectors[i]; i++)
@@ -91,7 +96,8 @@ const char *evidence_text(const struct measurement *measurement, const char *nam
 	return json_get_text(measurement->evidence, key);
 }
 
-const char *snapshots(const struct derivation *from, const char *name, const char *absent, const char **before, const char **after)
+const char *snapshots(const struct derivation *from, const char *name, const char *absent,
+		      const char **before, const char **after)
 {
 	const char *first = evidence_text(from->measurement, name, "before");
 	const char *second = evidence_text(from->measurement, name, "after");
@@ -108,7 +114,8 @@ double probe_seconds(const struct derivation *from, const char *name)
 	return (json_get_figure(times, "after_ns") - json_get_figure(times, "before_ns")) / 1e9;
 }
 
-void add_rates(const struct derivation *from, double amount, const char *missing, const char *stem_format, ...)
+void add_rates(const struct derivation *from, double amount, const char *missing,
+	       const char *stem_format, ...)
 {
 	g_autofree char *stem = NULL;
 	g_autofree char *per_io = NULL;
@@ -122,5 +129,6 @@ void add_rates(const struct derivation *from, double amount, const char *missing
 	per_second = g_strconcat(stem, "_per_s", NULL);
 	missing = from->no_window ?: missing ?: amount < 0 ? "the counter went backwards" : NULL;
 	measurement_add(from->measurement, per_io, missing ? NAN : amount / from->ios, missing);
-	measurement_add(from->measurement, per_second, missing ? NAN : amount / from->seconds, missing);
+	measurement_add(from->measurement, per_second, missing ? NAN : amount / from->seconds,
+			missing);
 }

@@ -44,9 +44,12 @@ void capture_files(json_t *probes, const char *name, const char *files);
 /* The evidence is NAME.output and NAME.errors. Returns the probe, to which the caller adds. */
 json_t *capture_program(json_t *probes, const char *name, const char *const *argv);
 
-const char *evidence_text(const struct measurement *measurement, const char *name, const char *part);
+const char *evidence_text(const struct measurement *measurement, const char *name,
+			  const char *part);
 /* Both ends of a probe. Returns why they cannot be used, or NULL; @absent if the files were. */
-const char *snapshots(const struct derivation *from, const char *name, const char *absent, const char **before, const char **after);
+const char *snapshots(const struct derivation *from, const char *name, const char *absent,
+		      const char **before, const char **after);
 double probe_seconds(const struct derivation *from, const char *name);
 /* Adds STEM_per_io and STEM_per_s for what grew by @amount in the window. */
-void add_rates(const struct derivation *from, double amount, const char *missing, const char *stem_format, ...) G_GNUC_PRINTF(4, 5);
+void add_rates(const struct derivation *from, double amount, const char *missing,
+	       const char *stem_format, ...) G_GNUC_PRINTF(4, 5);

@@ -16,7 +16,8 @@ enum { IDLE_FIELD = 3, IOWAIT_FIELD = 4, STEAL_FIELD = 7 };
 static void capture(const json_t *context, json_t *probes)
 {
 	/* /proc/stat counts in hundredths of a second, too coarse for the counted clock. */
-	capture_files(probes, "idle", json_get_bool(context, "counted") ? "/proc/timer_list" : "/proc/stat");
+	capture_files(probes, "idle",
+		      json_get_bool(context, "counted") ? "/proc/timer_list" : "/proc/stat");
 }
 
 static double timer_list_idle_ns(const char *text)
@@ -30,24 +31,31 @@ static double timer_list_idle_ns(const char *text)
 static void derive_counted(const struct derivation *from)
 {
 	const char *before, *after;
-	const char *missing = snapshots(from, "idle", "there is no /proc/timer_list", &before, &after);
-	double busy_ns = from->seconds * 1e9 - (timer_list_idle_ns(after) - timer_list_idle_ns(before));
+	const char *missing = snapshots(from, "idle", "there is no /proc/timer_list", &before,
+					&after);
+	double busy_ns = from->seconds * 1e9 -
+			 (timer_list_idle_ns(after) - timer_list_idle_ns(before));
 
 	/* A kernel that never accounts idle time shows 0, and waits would pass for instructions. */
 	if (!missing && !(timer_list_idle_ns(after) > 0))
 		missing = "the kernel does not account idle time; it needs CONFIG_NO_HZ_IDLE";
-	measurement_add(from->measurement, "insns_per_io", missing ? NAN : busy_ns / from->ios, missing);
+	measurement_add(from->measurement, "insns_per_io", missing ? NAN : busy_ns / from->ios,
+			missing);
 	add_rates(from, busy_ns / 1000, missing, "cpu_us");
 }
 
-static double busy_us(const struct derivation *from, const char *before, const char *after, const Cpuset *cpus)
+static double busy_us(const struct derivation *from, const char *before, const char *after,
+		      const Cpuset *cpus)
 {
 	double sum = 0;
 
 	CPUSET_FOR_EACH(cpu, cpus) {
 		g_autofree char *label = g_strdup_printf("cpu%d", cpu);
-		double ticks = growth(before, after, label, IDLE_FIELD) + growth(before, after, label, IOWAIT_FIELD) + growth(before, after, label, STEAL_FIELD);
-		double share = 1 - ticks * MICROSECONDS_PER_TICK / 1e6 / probe_seconds(from, "idle");
+		double ticks = growth(before, after, label, IDLE_FIELD) +
+			       growth(before, after, label, IOWAIT_FIELD) +
+			       growth(before, after, label, STEAL_FIELD);
+		double share = 1 -
+			       ticks * MICROSECONDS_PER_TICK / 1e6 / probe_seconds(from, "idle");
 
 		/* Rounding to ticks can make an idle CPU look more than idle. */
 		sum += (share < 0 ? 0 : share) * from->seconds * 1e6;
@@ -66,7 +74,9 @@ static void derive_real(const struct derivation *from)
 
 	add_rates(from, total, missing, "cpu_us");
 	if (target) {
-		const char *shared = json_get_bool(from->context, "target_is_shared") ? "the target shares its CPUs with fio or the load" : NULL;
+		const char *shared = json_get_bool(from->context, "target_is_shared") ?
+					     "the target shares its CPUs with fio or the load" :
+					     NULL;
 		double apart = busy_us(from, before, after, target);
 
 		add_rates(from, total - apart, missing ?: shared, "host_cpu_us");
@@ -81,7 +91,8 @@ static void derive_real(const struct derivation *from)
 		g_autoptr(Cpuset) cpus = cpuset_parse(json_get_text(nodes, node));
 
 		if (cpus)
-			add_rates(from, busy_us(from, before, after, cpus), missing, "node%s_cpu_us", node);
+			add_rates(from, busy_us(from, before, after, cpus), missing,
+				  "node%s_cpu_us", node);
 	}
 }
 

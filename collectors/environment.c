@@ -5,10 +5,12 @@
 
 static char *tidy_cpu_name(const char *cpuinfo)
 {
-	g_autoptr(GRegex) clutter = g_regex_new("\\((R|TM|tm)\\)| \\(.*\\)$| CPU| Processor|(?<= ) +", 0, 0, NULL);
+	g_autoptr(GRegex) clutter =
+		g_regex_new("\\((R|TM|tm)\\)| \\(.*\\)$| CPU| Processor|(?<= ) +", 0, 0, NULL);
 	g_autofree char *name = first_match("^model name\\s*: *(.*)$", cpuinfo);
 
-	return name ? g_regex_replace_literal(clutter, name, -1, 0, "", 0, NULL) : g_strdup("unknown CPU");
+	return name ? g_regex_replace_literal(clutter, name, -1, 0, "", 0, NULL) :
+		      g_strdup("unknown CPU");
 }
 
 json_t *environment_parse(const char *text)

@@ -11,17 +11,22 @@ struct rate_scale {
 	const char *missing;
 };
 
-static void add(const struct derivation *from, const char *direction, const char *name, double value, const char *missing)
+static void add(const struct derivation *from, const char *direction, const char *name,
+		double value, const char *missing)
 {
-	g_autofree char *metric = direction ? g_strconcat(direction, "_", name, NULL) : g_strdup(name);
+	g_autofree char *metric = direction ? g_strconcat(direction, "_", name, NULL) :
+					      g_strdup(name);
 
 	measurement_add(from->measurement, metric, value, missing);
 }
 
-static void add_flow(const struct derivation *from, const char *direction, const struct fio_flow *flow, struct rate_scale scale)
+static void add_flow(const struct derivation *from, const char *direction,
+		     const struct fio_flow *flow, struct rate_scale scale)
 {
 	const char *untimed = flow->timed_ios == 0 ? MISSING_NOT_TIMED : NULL;
-	const char *unbinned = !flow->lacks_bins ? NULL : untimed ?: "fio kept no histogram of completion latency";
+	const char *unbinned = !flow->lacks_bins ? NULL :
+			       untimed		 ?:
+						   "fio kept no histogram of completion latency";
 
 	add(from, direction, "iops", flow->iops * scale.factor, scale.missing);
 	add(from, direction, "bw_bytes_per_s", flow->bytes_per_s * scale.factor, scale.missing);
@@ -32,7 +37,8 @@ static void add_flow(const struct derivation *from, const char *direction, const
 	add(from, direction, "ios", flow->ios, NULL);
 }
 
-static void add_jobs(const struct derivation *from, const struct fio_result *result, struct rate_scale scale)
+static void add_jobs(const struct derivation *from, const struct fio_result *result,
+		     struct rate_scale scale)
 {
 	g_autoptr(json_t) by_name = json_object();
 	double slowest = INFINITY, fastest = 0;
@@ -43,7 +49,9 @@ static void add_jobs(const struct derivation *from, const struct fio_result *res
 
 		slowest = MIN(slowest, iops);
 		fastest = MAX(fastest, iops);
-		json_object_set_new(by_name, name, json_figure(json_number_value(json_object_get(by_name, name)) + iops));
+		json_object_set_new(
+			by_name, name,
+			json_figure(json_number_value(json_object_get(by_name, name)) + iops));
 	}
 	add(from, NULL, "job_min_iops", slowest, scale.missing);
 	add(from, NULL, "job_max_iops", fastest, scale.missing);
@@ -54,14 +62,17 @@ static void add_jobs(const struct derivation *from, const struct fio_result *res
 
 static void derive(const struct derivation *from)
 {
-	g_autoptr(FioResult) result = fio_result_parse(evidence_text(from->measurement, "fio", "json"), NULL);
+	g_autoptr(FioResult) result =
+		fio_result_parse(evidence_text(from->measurement, "fio", "json"), NULL);
 	struct rate_scale scale = { 1 };
 
 	if (!result)
 		return;
-	/* fio divides by whole milliseconds, which is too coarse for the counted clock's short runs. */
+	/* fio divides by whole milliseconds, which is too coarse for the counted clock's short
+	 * runs. */
 	if (json_get_bool(from->context, "counted"))
-		scale = (struct rate_scale){ from->ios / from->seconds / result->all.iops, from->no_window };
+		scale = (struct rate_scale){ from->ios / from->seconds / result->all.iops,
+					     from->no_window };
 	add_flow(from, NULL, &result->all, scale);
 	add(from, NULL, "fio_ctx", result->context_switches, NULL);
 	add(from, NULL, "fio_ctx_per_io", result->context_switches / result->all.ios, NULL);

@@ -45,7 +45,8 @@ static int compare_bins(const void *a, const void *b)
 {
 	const struct bin *first = a, *second = b;
 
-	return (first->nanoseconds > second->nanoseconds) - (first->nanoseconds < second->nanoseconds);
+	return (first->nanoseconds > second->nanoseconds) -
+	       (first->nanoseconds < second->nanoseconds);
 }
 
 /* Directions from @first up to, but without, @end. */

@@ -27,7 +27,8 @@ static void add_row(double *counts, guint columns, const char *row, const char *
 	if (g_strv_length(words) <= columns || streq(words[0], "ERR:") || streq(words[0], "MIS:"))
 		return;
 	for (guint i = 0; i < columns; i++) {
-		double grown = nth_number(words[i + 1], 0) - (is_new ? 0 : nth_number(old_words[i], 0));
+		double grown = nth_number(words[i + 1], 0) -
+			       (is_new ? 0 : nth_number(old_words[i], 0));
 
 		counts[i] += grown < 0 ? grown + COUNTER_WRAP : grown;
 	}
@@ -37,7 +38,8 @@ static void add_row(double *counts, guint columns, const char *row, const char *
  * The growth of the rows that match @pattern. Where @name is given, adds it for each CPU; where
  * @active is, marks the CPUs that took any.
  */
-static double sum_rows(const struct derivation *from, const char *probe, const char *pattern, const char *name, Cpuset *active)
+static double sum_rows(const struct derivation *from, const char *probe, const char *pattern,
+		       const char *name, Cpuset *active)
 {
 	const char *before, *after;
 	const char *missing = snapshots(from, probe, "absent", &before, &after);
@@ -55,7 +57,9 @@ static double sum_rows(const struct derivation *from, const char *probe, const c
 		if (g_regex_match(regex, *row, 0, NULL))
 			add_row(counts, columns, *row, before);
 	for (guint i = 0; i < columns; i++) {
-		guint16 cpu = g_str_has_prefix(header[i], "CPU") ? g_ascii_strtoull(header[i] + 3, NULL, 10) : i;
+		guint16 cpu = g_str_has_prefix(header[i], "CPU") ?
+				      g_ascii_strtoull(header[i] + 3, NULL, 10) :
+				      i;
 
 		total += counts[i];
 		if (name)
@@ -79,9 +83,14 @@ static void derive(const struct derivation *from)
 	sum_rows(from, "softirqs", "NET_RX:", "net_rx", NULL);
 	add_rates(from, own, missing, "device_irqs");
 	measurement_add(from->measurement, "ios_per_irq", own > 0 ? from->ios / own : NAN,
-			from->no_window ?: missing ?: own == 0 ? "the device raised no interrupts" : NULL);
+			from->no_window	 ?:
+				missing	 ?:
+				own == 0 ? "the device raised no interrupts" :
+					   NULL);
 	if (vectors && !from->no_window)
-		measurement_observe(from->measurement, "interrupts", json_get_text(from->context, "irq_cpus"), own > 0 ? where : "none");
+		measurement_observe(from->measurement, "interrupts",
+				    json_get_text(from->context, "irq_cpus"),
+				    own > 0 ? where : "none");
 }
 
 const struct collector irq_collector = { "irq", capture, derive };

@@ -4,12 +4,15 @@
 
 #include "collectors/collector.h"
 
-#define TROUBLE_WORDS "WARNING:|BUG:|Oops|soft lockup|blocked for more than|timeout|timed out|resetting controller|error recovery|I/O error"
+#define TROUBLE_WORDS \
+	"WARNING:|BUG:|Oops|soft lockup|blocked for more than|timeout|timed out|resetting " \
+	"controller|error recovery|I/O error"
 
 char *kernel_log_trouble(const char *log)
 {
 	/* A record starts with its priority: 0 to 3 are errors and worse. */
-	return first_match("^(?:[0-3],[^;\\n]*;|[4-7],[^;\\n]*;(?=.*(?:" TROUBLE_WORDS ")))(.*)$", log);
+	return first_match("^(?:[0-3],[^;\\n]*;|[4-7],[^;\\n]*;(?=.*(?:" TROUBLE_WORDS ")))(.*)$",
+			   log);
 }
 
 static void derive(const struct derivation *from)
@@ -20,7 +23,8 @@ static void derive(const struct derivation *from)
 
 	for (char **line = lines; *line; line++)
 		records += g_ascii_isdigit(**line);
-	measurement_add(from->measurement, "kernel_log_lines", records, log ? NULL : "the kernel log cannot be read");
+	measurement_add(from->measurement, "kernel_log_lines", records,
+			log ? NULL : "the kernel log cannot be read");
 }
 
 const struct collector kernel_log_collector = { "kernel_log", NULL, derive, .always = true };

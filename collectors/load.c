@@ -16,7 +16,8 @@ static void capture(const json_t *context, json_t *probes)
 		g_autofree char *name = probe_name(cpu);
 		json_t *probe = capture_program(probes, name, ARGV("/proc/self/exe", "load"));
 
-		json_object_update_new(probe, json_pack("{s[O] ss ss}", "cpus", cpu, "open", "open\n", "close", "close\n"));
+		json_object_update_new(probe, json_pack("{s[O] ss ss}", "cpus", cpu, "open",
+							"open\n", "close", "close\n"));
 	}
 }
 

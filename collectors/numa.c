@@ -20,7 +20,8 @@ static void capture(const json_t *context, json_t *probes)
 static void derive(const struct derivation *from)
 {
 	const char *before_text, *after_text;
-	const char *missing = snapshots(from, "numa", "the kernel has no CONFIG_NUMA", &before_text, &after_text);
+	const char *missing = snapshots(from, "numa", "the kernel has no CONFIG_NUMA", &before_text,
+					&after_text);
 	g_autoptr(json_t) before = split_files(before_text);
 	g_autoptr(json_t) after = split_files(after_text);
 	double pages_ever = 0;
@@ -33,7 +34,8 @@ static void derive(const struct derivation *from)
 		double pages = 0;
 
 		JSON_FOR_EACH_KEY(node, after)
-			pages += growth(json_get_text(before, node), json_get_text(after, node), counters[i].label, 0);
+			pages += growth(json_get_text(before, node), json_get_text(after, node),
+					counters[i].label, 0);
 		add_rates(from, pages, missing, "numa_%s", counters[i].name);
 	}
 }

@@ -12,12 +12,16 @@
 
 enum column { VALUE, UNIT, EVENT, COLUMNS };
 
-static void capture_events(const json_t *context, json_t *probes, const char *name, const char *events)
+static void capture_events(const json_t *context, json_t *probes, const char *name,
+			   const char *events)
 {
-	json_t *probe = capture_program(probes, name, ARGV("perf", "stat", "-a", "-x", ";", "-D", "-1", "--control", "fd:0,0", "-e", events));
+	json_t *probe = capture_program(probes, name,
+					ARGV("perf", "stat", "-a", "-x", ";", "-D", "-1",
+					     "--control", "fd:0,0", "-e", events));
 
-	json_object_update_new(probe, json_pack("{ss ss ss sb sb}", "ready", "ping\n", "open", "enable\n", "close", "disable\n",
-						"interrupt", true, "urgent", json_get_bool(context, "counted")));
+	json_object_update_new(probe, json_pack("{ss ss ss sb sb}", "ready", "ping\n", "open",
+						"enable\n", "close", "disable\n", "interrupt", true,
+						"urgent", json_get_bool(context, "counted")));
 }
 
 /* One event that perf does not know fails the whole command, so each of the user's runs apart. */
@@ -31,7 +35,8 @@ static void capture(const json_t *context, json_t *probes)
 	capture_events(context, probes, "perf", USUAL_EVENTS);
 }
 
-static void add_event(const struct derivation *from, const char *probe, const char *event, double count, const char *missing)
+static void add_event(const struct derivation *from, const char *probe, const char *event,
+		      double count, const char *missing)
 {
 	g_autofree char *metric = g_strdup_printf("perf.%s_per_io", event);
 	/* perf counts for a little longer than the window. */
@@ -60,7 +65,8 @@ static bool add_line(const struct derivation *from, const char *probe, const cha
 	return true;
 }
 
-static void derive_probe(const struct derivation *from, const char *probe, const char *const *events)
+static void derive_probe(const struct derivation *from, const char *probe,
+			 const char *const *events)
 {
 	const char *text = evidence_text(from->measurement, probe, "errors");
 	g_auto(GStrv) lines = split_lines(text);

@@ -52,7 +52,8 @@ const char *after_label(const char *text, const char *label)
 	for (; text; text = next_line(text)) {
 		const char *start = text + strspn(text, " ");
 
-		if (!strncmp(start, label, length) && (start[length] == ' ' || start[length] == '\t'))
+		if (!strncmp(start, label, length) &&
+		    (start[length] == ' ' || start[length] == '\t'))
 			return start + length;
 	}
 	return NULL;
@@ -60,7 +61,8 @@ const char *after_label(const char *text, const char *label)
 
 double growth(const char *before, const char *after, const char *label, int index)
 {
-	return nth_number(after_label(after, label), index) - nth_number(after_label(before, label), index);
+	return nth_number(after_label(after, label), index) -
+	       nth_number(after_label(before, label), index);
 }
 
 GArray *listed_cpus(const char *text)

@@ -17,7 +17,8 @@ static void capture(const json_t *context, json_t *probes)
 static void derive_wait(const struct derivation *from)
 {
 	const char *before, *after;
-	const char *missing = snapshots(from, "schedstat", "the kernel has no CONFIG_SCHEDSTATS", &before, &after);
+	const char *missing = snapshots(from, "schedstat", "the kernel has no CONFIG_SCHEDSTATS",
+					&before, &after);
 	double version = nth_number(after_label(after, "version"), 0), wait_ns = 0;
 	g_autoptr(GArray) cpus = listed_cpus(after);
 
@@ -34,7 +35,8 @@ static void derive_wait(const struct derivation *from)
 static void derive(const struct derivation *from)
 {
 	const char *before, *after;
-	const char *missing = snapshots(from, "switches", "there is no /proc/stat", &before, &after);
+	const char *missing = snapshots(from, "switches", "there is no /proc/stat", &before,
+					&after);
 
 	add_rates(from, growth(before, after, "ctxt", 0), missing, "sys_ctx");
 	derive_wait(from);

@@ -15,7 +15,8 @@
 #define IDLE_PERCENT 1.0
 
 struct usage {
-	double run_ns, wait_ns;
+	double run_ns; /* of all that match */
+	double wait_ns; /* this and the CPUs: of the busy ones */
 	Cpuset *cpus;
 };
 
@@ -31,7 +32,8 @@ static void capture(const json_t *context, json_t *probes)
 /* A name may hold any character, so it ends at the last bracket. */
 static bool name_matches(const char *stat, const char *pattern)
 {
-	const char *open = stat ? strchr(stat, '(') : NULL, *close = open ? strrchr(open, ')') : NULL;
+	const char *open = stat ? strchr(stat, '(') : NULL,
+		   *close = open ? strrchr(open, ')') : NULL;
 	g_autofree char *name = close ? g_strndup(open + 1, close - open - 1) : NULL;
 	g_autofree char *anywhere = g_strconcat("*", pattern, "*", NULL);
 
@@ -50,23 +52,41 @@ static GArray *matching_threads(const json_t *before, json_t *after, const char 
 	GArray *threads = g_array_new(FALSE, FALSE, sizeof(struct thread));
 
 	JSON_FOR_EACH_KEY(path, after) {
-		const char *stat = json_get_text(after, path), *old_stat = json_get_text(before, path);
+		const char *stat = json_get_text(after, path),
+			   *old_stat = json_get_text(before, path);
 		g_autofree char *times_path = NULL;
 		const char *times, *old_times;
 		struct thread thread;
 
-		if (!g_str_has_suffix(path, "/stat") || !(name_matches(stat, pattern) || name_matches(old_stat, pattern)))
+		if (!g_str_has_suffix(path, "/stat") ||
+		    !(name_matches(stat, pattern) || name_matches(old_stat, pattern)))
 			continue;
-		times_path = g_strdup_printf("%.*sschedstat", (int)(strlen(path) - strlen("stat")), path);
+		times_path = g_strdup_printf("%.*sschedstat", (int)(strlen(path) - strlen("stat")),
+					     path);
 		times = json_get_text(after, times_path);
 		/* A thread that was born in the window starts from nothing. */
 		old_times = json_get_text(before, times_path) ?: "0 0";
-		thread = (struct thread){ nth_number(times, 0) - nth_number(old_times, 0), nth_number(times, 1) - nth_number(old_times, 1),
+		thread = (struct thread){ nth_number(times, 0) - nth_number(old_times, 0),
+					  nth_number(times, 1) - nth_number(old_times, 1),
 					  processor_of(old_stat ?: stat), processor_of(stat) };
-		if (thread.run_ns > 0 && thread.cpu_before >= 0 && thread.cpu_after >= 0 && MAX(thread.cpu_before, thread.cpu_after) <= G_MAXUINT16)
+		if (thread.run_ns > 0 && thread.cpu_before >= 0 && thread.cpu_after >= 0 &&
+		    MAX(thread.cpu_before, thread.cpu_after) <= G_MAXUINT16)
 			g_array_append_val(threads, thread);
 	}
 	return threads;
+}
+
+/* Without fio's first thread, which only waits for the jobs, wherever the kernel puts it. */
+static json_t *read_threads(const struct measurement *measurement, const char *edge)
+{
+	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
+					      NULL);
+	g_autofree char *overseer = g_strdup_printf(
+		"/proc/%d/task/%d/stat", json_get_int(window, "pid"), json_get_int(window, "pid"));
+	json_t *files = split_files(evidence_text(measurement, "threads", edge));
+
+	json_object_del(files, overseer);
+	return files;
 }
 
 static struct usage usage_of(const json_t *before, json_t *after, const char *pattern)
@@ -78,12 +98,12 @@ static struct usage usage_of(const json_t *before, json_t *after, const char *pa
 
 	for (guint i = 0; i < array->len; i++) {
 		usage.run_ns += threads[i].run_ns;
-		usage.wait_ns += threads[i].wait_ns;
 		busiest = MAX(busiest, threads[i].run_ns);
 	}
 	for (guint i = 0; i < array->len; i++) {
 		if (threads[i].run_ns < BUSY_SHARE * busiest)
 			continue;
+		usage.wait_ns += threads[i].wait_ns;
 		hwloc_bitmap_set(usage.cpus, (unsigned int)threads[i].cpu_before);
 		hwloc_bitmap_set(usage.cpus, (unsigned int)threads[i].cpu_after);
 	}
@@ -92,8 +112,8 @@ static struct usage usage_of(const json_t *before, json_t *after, const char *pa
 
 Cpuset *threads_busy_cpus(const struct measurement *measurement, const char *pattern)
 {
-	g_autoptr(json_t) before = split_files(evidence_text(measurement, "threads", "before"));
-	g_autoptr(json_t) after = split_files(evidence_text(measurement, "threads", "after"));
+	g_autoptr(json_t) before = read_threads(measurement, "before");
+	g_autoptr(json_t) after = read_threads(measurement, "after");
 
 	return usage_of(before, after, pattern).cpus;
 }
@@ -101,9 +121,10 @@ Cpuset *threads_busy_cpus(const struct measurement *measurement, const char *pat
 static void derive(const struct derivation *from)
 {
 	const char *before_text, *after_text;
-	const char *missing = snapshots(from, "threads", "/proc lists no threads", &before_text, &after_text);
-	g_autoptr(json_t) before = split_files(before_text);
-	g_autoptr(json_t) after = split_files(after_text);
+	const char *missing = snapshots(from, "threads", "/proc lists no threads", &before_text,
+					&after_text);
+	g_autoptr(json_t) before = read_threads(from->measurement, "before");
+	g_autoptr(json_t) after = read_threads(from->measurement, "after");
 	double percent_per_ns = 100 / 1e9 / probe_seconds(from, "threads");
 	json_t *patterns = json_object_get(from->context, "threads");
 
@@ -114,12 +135,16 @@ static void derive(const struct derivation *from)
 		g_autoptr(Cpuset) cpus = usage.cpus;
 		g_autofree char *share = g_strdup_printf("thread.%s_cpu_pct", pattern);
 		g_autofree char *wait = g_strdup_printf("thread.%s_wait_pct", pattern);
-		g_autofree char *where = usage.run_ns * percent_per_ns >= IDLE_PERCENT ? cpuset_describe(cpus) : g_strdup("idle");
+		g_autofree char *where = usage.run_ns * percent_per_ns >= IDLE_PERCENT ?
+						 cpuset_describe(cpus) :
+						 g_strdup("idle");
 
 		measurement_add(from->measurement, share, usage.run_ns * percent_per_ns, missing);
 		measurement_add(from->measurement, wait, usage.wait_ns * percent_per_ns, missing);
-		add_rates(from, usage.run_ns * percent_per_ns * 1e4 * from->seconds, missing, "thread.%s_us", pattern);
-		measurement_observe(from->measurement, pattern, json_get_text(patterns, pattern), missing ? "not seen" : where);
+		add_rates(from, usage.run_ns * percent_per_ns * 1e4 * from->seconds, missing,
+			  "thread.%s_us", pattern);
+		measurement_observe(from->measurement, pattern, json_get_text(patterns, pattern),
+				    missing ? "not seen" : where);
 	}
 }
 

@@ -24,23 +24,30 @@ static double bytes_moved(const char *snapshot)
 	JSON_FOR_EACH_KEY(path, files) {
 		const char *line = json_get_text(files, path);
 
-		sectors += nth_number(line, SECTORS_READ) + nth_number(line, SECTORS_WRITTEN) + nth_number(line, SECTORS_DISCARDED);
+		sectors += nth_number(line, SECTORS_READ) + nth_number(line, SECTORS_WRITTEN) +
+			   nth_number(line, SECTORS_DISCARDED);
 	}
 	return sectors * SECTOR_BYTES;
 }
 
 void window_measure(struct derivation *from)
 {
-	g_autoptr(FioResult) fio = fio_result_parse(evidence_text(from->measurement, "fio", "json"), NULL);
+	g_autoptr(FioResult) fio = fio_result_parse(evidence_text(from->measurement, "fio", "json"),
+						    NULL);
 	const char *before, *after;
 
-	from->no_window = snapshots(from, "disks", "the device has no I/O statistics", &before, &after) ?: fio ? NULL : "fio gave no result";
+	from->no_window =
+		snapshots(from, "disks", "the device has no I/O statistics", &before, &after) ?:
+			fio ? NULL :
+			      "fio gave no result";
 	if (from->no_window || !fio)
 		return;
 	from->seconds = probe_seconds(from, "disks");
-	/* Bytes, because the block layer splits and merges requests. The page cache hides even those. */
+	/* Bytes, because the block layer splits and merges requests. The page cache hides even
+	 * those. */
 	if (json_get_bool(from->context, "direct"))
-		from->ios = (bytes_moved(after) - bytes_moved(before)) * fio->all.ios / fio->all.bytes;
+		from->ios = (bytes_moved(after) - bytes_moved(before)) * fio->all.ios /
+			    fio->all.bytes;
 	else
 		from->ios = fio->all.iops * from->seconds;
 	if (!(from->ios > 0 && from->seconds > 0))

@@ -12,11 +12,13 @@ void db_close(struct db *db);
 typedef struct db Db;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
-/* Stores a run with the measurements that it has, and sets its id. An id that it has is kept if that makes it the latest. */
+/* Stores a run with the measurements that it has, and sets its id. An id that it has is kept if
+ * that makes it the latest. */
 bool db_add_run(struct db *db, struct run *run, GError **error);
 /* Its state and its set-up. */
 bool db_update_run(struct db *db, const struct run *run, GError **error);
-bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *measurement, int parser_version, GError **error);
+bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *measurement,
+			int parser_version, GError **error);
 
 /* An @id of 0 means the latest. Evidence is left out. */
 struct run *db_load_run(struct db *db, gint64 id, GError **error);

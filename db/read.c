@@ -23,7 +23,8 @@ static struct run *read_run(struct db *db, Query *row, GError **error)
 	run_set_state(run, sql_text(row, 2));
 	run->baseline = g_strdup(sql_text(row, 3));
 	json_object_update(run->setup, setup);
-	query = sql_query(db, &cause, "SELECT name FROM variants WHERE run = ? ORDER BY position", "i", run->id);
+	query = sql_query(db, &cause, "SELECT name FROM variants WHERE run = ? ORDER BY position",
+			  "i", run->id);
 	while (sql_next(db, query, &cause))
 		strings_add(run->variants, "%s", sql_text(query, 0));
 	return passed(cause, error) ? g_steal_pointer(&run) : NULL;
@@ -32,25 +33,38 @@ static struct run *read_run(struct db *db, Query *row, GError **error)
 static bool read_findings(struct db *db, struct measurement *measurement, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) samples = sql_query(db, &cause, "SELECT metric, value, missing FROM samples WHERE measurement = ? ORDER BY position", "i", measurement->id);
+	g_autoptr(Query) samples = sql_query(db, &cause,
+					     "SELECT metric, value, missing FROM samples WHERE "
+					     "measurement = ? ORDER BY position",
+					     "i", measurement->id);
 	g_autoptr(Query) seen = NULL;
 
 	while (sql_next(db, samples, &cause))
-		measurement_add(measurement, sql_text(samples, 0), sqlite3_column_double(samples, 1), sql_text(samples, 2));
+		measurement_add(measurement, sql_text(samples, 0),
+				sqlite3_column_double(samples, 1), sql_text(samples, 2));
 	if (!cause)
-		seen = sql_query(db, &cause, "SELECT subject, asked, observed FROM observations WHERE measurement = ? ORDER BY position", "i", measurement->id);
+		seen = sql_query(db, &cause,
+				 "SELECT subject, asked, observed FROM observations WHERE "
+				 "measurement = ? ORDER BY position",
+				 "i", measurement->id);
 	while (sql_next(db, seen, &cause))
-		measurement_observe(measurement, sql_text(seen, 0), sql_text(seen, 1), sql_text(seen, 2));
+		measurement_observe(measurement, sql_text(seen, 0), sql_text(seen, 1),
+				    sql_text(seen, 2));
 	return passed(cause, error);
 }
 
 static bool read_measurements(struct db *db, struct run *run, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause, "SELECT machine, variant, cell, round, paired, invalid, id FROM measurements WHERE run = ? ORDER BY id", "i", run->id);
+	g_autoptr(Query) query = sql_query(db, &cause,
+					   "SELECT machine, variant, cell, round, paired, invalid, "
+					   "id FROM measurements WHERE run = ? ORDER BY id",
+					   "i", run->id);
 
 	while (!cause && sql_next(db, query, &cause)) {
-		struct measurement *measurement = measurement_new(sql_text(query, 0), sql_text(query, 1), sql_text(query, 2), sqlite3_column_int(query, 3), sqlite3_column_int(query, 4));
+		struct measurement *measurement =
+			measurement_new(sql_text(query, 0), sql_text(query, 1), sql_text(query, 2),
+					sqlite3_column_int(query, 3), sqlite3_column_int(query, 4));
 
 		measurement->invalid = g_strdup(sql_text(query, 5));
 		measurement->id = sqlite3_column_int64(query, 6);
@@ -64,7 +78,10 @@ static bool read_measurements(struct db *db, struct run *run, GError **error)
 struct run *db_load_run(struct db *db, gint64 id, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause, RUN_COLUMNS "WHERE id = coalesce(nullif(?, 0), (SELECT max(id) FROM runs))", "i", id);
+	g_autoptr(Query) query = sql_query(db, &cause,
+					   RUN_COLUMNS "WHERE id = coalesce(nullif(?, 0), (SELECT "
+						       "max(id) FROM runs))",
+					   "i", id);
 	g_autoptr(Run) run = NULL;
 
 	if (sql_next(db, query, &cause)) {
@@ -74,7 +91,10 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 	if (!passed(cause, error))
 		return NULL;
 	if (id)
-		fail_input(error, "%s has no run %" G_GINT64_FORMAT "; \"patchbench list\" shows those that it has", db->path, id);
+		fail_input(error,
+			   "%s has no run %" G_GINT64_FORMAT "; \"patchbench list\" shows those "
+							     "that it has",
+			   db->path, id);
 	else
 		fail_input(error, "%s has no runs yet", db->path);
 	return NULL;
@@ -83,7 +103,10 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 bool db_load_evidence(struct db *db, struct measurement *measurement, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause, "SELECT name, text FROM evidence WHERE measurement = ? ORDER BY rowid", "i", measurement->id);
+	g_autoptr(Query) query = sql_query(db, &cause,
+					   "SELECT name, text FROM evidence WHERE measurement = ? "
+					   "ORDER BY rowid",
+					   "i", measurement->id);
 
 	while (sql_next(db, query, &cause))
 		json_set_text(measurement->evidence, sql_text(query, 0), sql_text(query, 1));

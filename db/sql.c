@@ -8,9 +8,11 @@
 bool sql_fail(const struct db *db, GError **error)
 {
 	int code = sqlite3_errcode(db->handle);
-	bool bad_file = code == SQLITE_NOTADB || code == SQLITE_CORRUPT || code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
+	bool bad_file = code == SQLITE_NOTADB || code == SQLITE_CORRUPT ||
+			code == SQLITE_CANTOPEN || code == SQLITE_READONLY;
 
-	return fail_with(error, bad_file ? PB_ERROR_INPUT : PB_ERROR_BROKEN, "%s: %s", db->path, sqlite3_errmsg(db->handle));
+	return fail_with(error, bad_file ? PB_ERROR_INPUT : PB_ERROR_BROKEN, "%s: %s", db->path,
+			 sqlite3_errmsg(db->handle));
 }
 
 Query *sql_query(struct db *db, GError **error, const char *sql, const char *types, ...)
@@ -27,7 +29,8 @@ Query *sql_query(struct db *db, GError **error, const char *sql, const char *typ
 	va_start(arguments, types);
 	for (int i = 0; types[i]; i++) {
 		if (types[i] == 's')
-			sqlite3_bind_text(query, i + 1, va_arg(arguments, const char *), -1, SQLITE_TRANSIENT);
+			sqlite3_bind_text(query, i + 1, va_arg(arguments, const char *), -1,
+					  SQLITE_TRANSIENT);
 		else if (types[i] == 'i')
 			sqlite3_bind_int64(query, i + 1, va_arg(arguments, gint64));
 		else
@@ -78,10 +81,15 @@ struct db *db_open(const char *path, bool create, GError **error)
 	db->path = g_strdup(path);
 	db->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
 	if (!create && !file_exists(path)) {
-		fail_input(error, "there is no database %s; \"patchbench run\" makes one, and --db names another", path);
+		fail_input(error,
+			   "there is no database %s; \"patchbench run\" makes one, and --db names "
+			   "another",
+			   path);
 		return NULL;
 	}
-	if (sqlite3_open_v2(absolute, &db->handle, SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0), NULL) != SQLITE_OK) {
+	if (sqlite3_open_v2(absolute, &db->handle,
+			    SQLITE_OPEN_READWRITE | (create ? SQLITE_OPEN_CREATE : 0),
+			    NULL) != SQLITE_OK) {
 		sql_fail(db, error);
 		return NULL;
 	}
@@ -90,7 +98,9 @@ struct db *db_open(const char *path, bool create, GError **error)
 		return NULL;
 	}
 	sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
-	return sql_script(db, "PRAGMA foreign_keys = ON", error) && schema_upgrade(db, error) ? g_steal_pointer(&db) : NULL;
+	return sql_script(db, "PRAGMA foreign_keys = ON", error) && schema_upgrade(db, error) ?
+		       g_steal_pointer(&db) :
+		       NULL;
 }
 
 void db_close(struct db *db)

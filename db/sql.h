@@ -16,7 +16,8 @@ struct db {
 typedef sqlite3_stmt Query;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, sqlite3_reset)
 
-/* @types has a letter for each argument: s for text, i for gint64, d for double. NULL and NaN are null. */
+/* @types has a letter for each argument: s for text, i for gint64, d for double. NULL and NaN are
+ * null. */
 Query *sql_query(struct db *db, GError **error, const char *sql, const char *types, ...);
 /* True while there is a row. At the end it is false with *@error unset; @query may be NULL. */
 bool sql_next(struct db *db, Query *query, GError **error);

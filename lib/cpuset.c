@@ -14,8 +14,10 @@ Cpuset *cpuset_parse(const char *list)
 		g_auto(GStrv) ends = g_strsplit(*range, "-", 2);
 		guint64 first, last;
 
-		if (!ends[0] || !g_ascii_string_to_unsigned(ends[0], 10, 0, HIGHEST_CPU, &first, NULL) ||
-		    !g_ascii_string_to_unsigned(ends[1] ?: ends[0], 10, first, HIGHEST_CPU, &last, NULL))
+		if (!ends[0] ||
+		    !g_ascii_string_to_unsigned(ends[0], 10, 0, HIGHEST_CPU, &first, NULL) ||
+		    !g_ascii_string_to_unsigned(ends[1] ?: ends[0], 10, first, HIGHEST_CPU, &last,
+						NULL))
 			return NULL;
 		hwloc_bitmap_set_range(set, first, (int)last);
 	}

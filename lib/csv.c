@@ -38,9 +38,11 @@ static bool read_field(struct csv_reader *reader, GPtrArray *fields, GError **er
 	rest = g_strndup(reader->at, strcspn(reader->at, ends));
 	reader->at += strlen(rest);
 	if (*g_strstrip(rest) && quoted)
-		return fail_input(error, "text follows a closing quote; a quote inside a field is written twice");
+		return fail_input(error, "text follows a closing quote; a quote inside a field is "
+					 "written twice");
 	strings_add(fields, "%s%s", field->str, rest);
-	return fields->len <= MAX_FIELDS || fail_input(error, "more than the limit of %d columns", MAX_FIELDS);
+	return fields->len <= MAX_FIELDS ||
+	       fail_input(error, "more than the limit of %d columns", MAX_FIELDS);
 }
 
 GPtrArray *csv_read(struct csv_reader *reader, GError **error)
@@ -63,7 +65,8 @@ void csv_add_text(GString *out, const char *text, char end)
 
 	if (field->len && strchr(GUARDED_STARTS, field->str[0]))
 		g_string_prepend_c(field, '\'');
-	if (field->len && (strpbrk(field->str, ",\"\n\r") || g_ascii_isspace(field->str[0]) || g_ascii_isspace(field->str[field->len - 1]))) {
+	if (field->len && (strpbrk(field->str, ",\"\n\r") || g_ascii_isspace(field->str[0]) ||
+			   g_ascii_isspace(field->str[field->len - 1]))) {
 		g_string_replace(field, "\"", "\"\"", 0);
 		g_string_append_printf(out, "\"%s\"%c", field->str, end);
 	} else {

@@ -91,17 +91,20 @@ char *read_file_or_null(const char *path)
 
 bool make_dirs(const char *path, GError **error)
 {
-	return !g_mkdir_with_parents(path, 0777) || fail_broken(error, "cannot make the folder %s: %s", path, g_strerror(errno));
+	return !g_mkdir_with_parents(path, 0777) ||
+	       fail_broken(error, "cannot make the folder %s: %s", path, g_strerror(errno));
 }
 
-static bool write_with_mode(const char *path, const char *bytes, gssize length, int mode, GError **error)
+static bool write_with_mode(const char *path, const char *bytes, gssize length, int mode,
+			    GError **error)
 {
 	g_autofree char *dir = g_path_get_dirname(path);
 	g_autoptr(GError) cause = NULL;
 
 	if (!make_dirs(dir, error))
 		return false;
-	return g_file_set_contents_full(path, bytes, length, G_FILE_SET_CONTENTS_CONSISTENT, mode, &cause) ||
+	return g_file_set_contents_full(path, bytes, length, G_FILE_SET_CONTENTS_CONSISTENT, mode,
+					&cause) ||
 	       fail_broken(error, "%s", cause->message);
 }
 
@@ -123,7 +126,8 @@ bool copy_file(const char *from, const char *to, GError **error)
 
 bool move_file(const char *from, const char *to, GError **error)
 {
-	return !rename(from, to) || fail_broken(error, "cannot move %s to %s: %s", from, to, g_strerror(errno));
+	return !rename(from, to) ||
+	       fail_broken(error, "cannot move %s to %s: %s", from, to, g_strerror(errno));
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -165,6 +169,8 @@ char *file_fingerprint(const char *path)
 	struct stat status = { 0 };
 
 	stat(path, &status);
-	return g_strdup_printf("%s %ju %jd %jd.%ld %jd.%ld", path, (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-		(intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+	return g_strdup_printf("%s %ju %jd %jd.%ld %jd.%ld", path, (uintmax_t)status.st_ino,
+			       (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+			       status.st_mtim.tv_nsec, (intmax_t)status.st_ctim.tv_sec,
+			       status.st_ctim.tv_nsec);
 }

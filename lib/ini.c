@@ -45,8 +45,9 @@ static void put_entry(GPtrArray *ini, const struct ini_entry *model)
 	struct ini_entry *entry = g_new(struct ini_entry, 1);
 	guint index;
 
-	*entry = (struct ini_entry){ g_strdup(model->section), g_strdup(model->key), g_strdup(model->raw), g_strdup(model->value),
-				     g_strdupv(model->words), g_strdup(model->origin) };
+	*entry = (struct ini_entry){ g_strdup(model->section), g_strdup(model->key),
+				     g_strdup(model->raw),     g_strdup(model->value),
+				     g_strdupv(model->words),  g_strdup(model->origin) };
 	if (old && g_ptr_array_find(ini, old, &index)) {
 		entry_free(ini->pdata[index]);
 		ini->pdata[index] = entry;
@@ -55,7 +56,8 @@ static void put_entry(GPtrArray *ini, const struct ini_entry *model)
 	}
 }
 
-void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw, const char *origin)
+void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw,
+	     const char *origin)
 {
 	g_autoptr(GString) plain = g_string_new(NULL);
 	g_autoptr(GString) list = g_string_new(NULL);
@@ -71,7 +73,8 @@ void ini_set(GPtrArray *ini, const char *section, const char *key, const char *r
 		g_string_append_c(list, !quoted && g_ascii_isspace(*at) ? '\n' : *at);
 	}
 	words = split_lines(list->str);
-	put_entry(ini, &(struct ini_entry){ (char *)section, (char *)key, (char *)raw, plain->str, words, (char *)origin });
+	put_entry(ini, &(struct ini_entry){ (char *)section, (char *)key, (char *)raw, plain->str,
+					    words, (char *)origin });
 }
 
 void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section)
@@ -98,7 +101,8 @@ static bool cut_comment(char *line)
 	for (char *at = line; *at; at++) {
 		if (*at == '"')
 			quoted = !quoted;
-		if (!quoted && (*at == ';' || *at == '#') && (at == line || g_ascii_isspace(at[-1]))) {
+		if (!quoted && (*at == ';' || *at == '#') &&
+		    (at == line || g_ascii_isspace(at[-1]))) {
 			*at = '\0';
 			break;
 		}
@@ -106,20 +110,23 @@ static bool cut_comment(char *line)
 	return !quoted;
 }
 
-static bool open_section(GPtrArray *ini, const char *line, const char *origin, char **section, GError **error)
+static bool open_section(GPtrArray *ini, const char *line, const char *origin, char **section,
+			 GError **error)
 {
 	g_autofree char *inside = first_match("^\\[([^][]*)\\]$", line);
 	g_auto(GStrv) words = split_words(inside);
 
 	if (!words[0])
-		return fail_input(error, "%s: expected a section name in brackets, such as [fio]", origin);
+		return fail_input(error, "%s: expected a section name in brackets, such as [fio]",
+				  origin);
 	g_free(*section);
 	*section = g_strjoinv(" ", words);
 	ini_set(ini, *section, NULL, NULL, origin);
 	return true;
 }
 
-static bool add_key(GPtrArray *ini, char *line, const char *origin, const char *section, GError **error)
+static bool add_key(GPtrArray *ini, char *line, const char *origin, const char *section,
+		    GError **error)
 {
 	char *equals = strchr(line, '=');
 	const struct ini_entry *earlier;
@@ -133,19 +140,22 @@ static bool add_key(GPtrArray *ini, char *line, const char *origin, const char *
 		return fail_input(error, "%s: '%.60s' stands before any [section]", origin, line);
 	earlier = ini_find(ini, section, line);
 	if (earlier)
-		return fail_input(error, "%s: '%s' is repeated in [%s]; it is first set at %s", origin, line, section, earlier->origin);
+		return fail_input(error, "%s: '%s' is repeated in [%s]; it is first set at %s",
+				  origin, line, section, earlier->origin);
 	ini_set(ini, section, line, equals ? g_strchug(equals + 1) : NULL, origin);
 	return true;
 }
 
-static bool parse_line(GPtrArray *ini, char *line, const char *origin, char **section, GError **error)
+static bool parse_line(GPtrArray *ini, char *line, const char *origin, char **section,
+		       GError **error)
 {
 	if (!cut_comment(line))
 		return fail_input(error, "%s: a double quote is not closed", origin);
 	if (!*g_strstrip(line))
 		return true;
 	if (ini->len >= MAX_INI_ENTRIES)
-		return fail_input(error, "%s: more than the limit of %d keys", origin, MAX_INI_ENTRIES);
+		return fail_input(error, "%s: more than the limit of %d keys", origin,
+				  MAX_INI_ENTRIES);
 	if (*line == '[')
 		return open_section(ini, line, origin, section, error);
 	return add_key(ini, line, origin, *section, error);
@@ -187,7 +197,8 @@ bool ini_check_sections(const GPtrArray *ini, const char *const *known, GError *
 		if (found)
 			continue;
 		advice = suggest_name(entry->section, known);
-		return fail_input(error, "%s: unknown section [%s]; %s", entry->origin, entry->section, advice);
+		return fail_input(error, "%s: unknown section [%s]; %s", entry->origin,
+				  entry->section, advice);
 	}
 	return true;
 }

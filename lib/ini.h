@@ -20,7 +20,8 @@ GPtrArray *ini_load(const char *path, GError **error);
 const struct ini_entry *ini_find(const GPtrArray *ini, const char *section, const char *key);
 const char *ini_value(const GPtrArray *ini, const char *section, const char *key);
 /* Adds the key, or replaces it where it stands. A NULL @raw makes it bare. */
-void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw, const char *origin);
+void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw,
+	     const char *origin);
 /* Copies the keys of @section (NULL for all) over those in @ini. */
 void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section);
 /* "key=value" for each key of @section. */

@@ -44,4 +44,5 @@ static inline void json_set_text(json_t *object, const char *key, const char *te
 
 #define JSON_FOR_EACH_KEY(key, object) \
 	for (const char *key = json_object_iter_key(json_object_iter(object)); key; \
-	     key = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))
+	     key = json_object_iter_key( \
+		     json_object_iter_next(object, json_object_key_to_iter(key))))

@@ -22,7 +22,8 @@ static void observation_free(void *pointer)
 	g_free(observation);
 }
 
-struct measurement *measurement_new(const char *machine, const char *variant, const char *cell, int round, bool paired)
+struct measurement *measurement_new(const char *machine, const char *variant, const char *cell,
+				    int round, bool paired)
 {
 	struct measurement *measurement = g_new(struct measurement, 1);
 
@@ -53,7 +54,8 @@ void measurement_free(void *pointer)
 	g_free(measurement);
 }
 
-void measurement_add(struct measurement *measurement, const char *metric, double value, const char *missing)
+void measurement_add(struct measurement *measurement, const char *metric, double value,
+		     const char *missing)
 {
 	struct sample *sample = g_new(struct sample, 1);
 
@@ -71,11 +73,13 @@ struct sample *measurement_find(const struct measurement *measurement, const cha
 	return NULL;
 }
 
-void measurement_observe(struct measurement *measurement, const char *subject, const char *asked, const char *observed)
+void measurement_observe(struct measurement *measurement, const char *subject, const char *asked,
+			 const char *observed)
 {
 	struct observation *observation = g_new(struct observation, 1);
 
-	*observation = (struct observation){ g_strdup(subject), g_strdup(asked), g_strdup(observed) };
+	*observation = (struct observation){ g_strdup(subject), g_strdup(asked),
+					     g_strdup(observed) };
 	g_ptr_array_add(measurement->observations, observation);
 }
 
@@ -88,13 +92,16 @@ void measurement_invalidate(struct measurement *measurement, const char *format,
 	va_start(arguments, format);
 	reason = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	measurement->invalid = earlier ? g_strconcat(earlier, "; ", reason, NULL) : g_strdup(reason);
+	measurement->invalid = earlier ? g_strconcat(earlier, "; ", reason, NULL) :
+					 g_strdup(reason);
 	if (!measurement->samples->len)
 		measurement_add(measurement, "iops", NAN, NULL);
 	FOR_EACH(struct sample, sample, measurement->samples) {
 		g_free(sample->missing);
 		/* The first line only: the rest is a quoted console. */
-		sample->missing = g_strdup_printf("invalid: %.*s", (int)strcspn(measurement->invalid, "\n"), measurement->invalid);
+		sample->missing = g_strdup_printf("invalid: %.*s",
+						  (int)strcspn(measurement->invalid, "\n"),
+						  measurement->invalid);
 		sample->value = NAN;
 	}
 }

@@ -37,14 +37,18 @@ struct measurement {
 	GPtrArray *observations;
 };
 
-struct measurement *measurement_new(const char *machine, const char *variant, const char *cell, int round, bool paired);
+struct measurement *measurement_new(const char *machine, const char *variant, const char *cell,
+				    int round, bool paired);
 void measurement_free(void *measurement);
 typedef struct measurement Measurement;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
 
 /* Adds a sample. With a @missing reason, or a value that is no finite number, it is missing. */
-void measurement_add(struct measurement *measurement, const char *metric, double value, const char *missing);
+void measurement_add(struct measurement *measurement, const char *metric, double value,
+		     const char *missing);
 struct sample *measurement_find(const struct measurement *measurement, const char *metric);
-void measurement_observe(struct measurement *measurement, const char *subject, const char *asked, const char *observed);
+void measurement_observe(struct measurement *measurement, const char *subject, const char *asked,
+			 const char *observed);
 /* Makes every sample missing, so that no reader can take one by mistake. Reasons add up. */
-void measurement_invalidate(struct measurement *measurement, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void measurement_invalidate(struct measurement *measurement, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);

@@ -90,7 +90,8 @@ static char *heading_for(const struct definition *definition, const char *name)
 		return streq(definition->name, name) ? g_strdup(definition->heading) : NULL;
 	before = star - definition->name;
 	after = strlen(star + 1);
-	if (strlen(name) <= before + after || strncmp(name, definition->name, before) != 0 || !g_str_has_suffix(name, star + 1))
+	if (strlen(name) <= before + after || strncmp(name, definition->name, before) != 0 ||
+	    !g_str_has_suffix(name, star + 1))
 		return NULL;
 	part = g_strndup(name + before, strlen(name) - before - after);
 	/* Straight after a word, as in cpu3, the star is a number. */
@@ -110,13 +111,18 @@ struct metric metric_describe(const char *name)
 			direction = &directions[i];
 	for (size_t i = 0; i < G_N_ELEMENTS(definitions); i++) {
 		const struct definition *definition = &definitions[i];
-		g_autofree char *heading = heading_for(definition, name + strlen(direction->prefix));
+		g_autofree char *heading = heading_for(definition,
+						       name + strlen(direction->prefix));
 
 		if (!heading || (*direction->prefix && !definition->per_direction))
 			continue;
-		metric = (struct metric){ .unit = definition->unit, .better = definition->better, .percentile = definition->percentile,
-					  .count_metric = direction->count_metric, .known = true };
-		g_snprintf(metric.heading, sizeof(metric.heading), "%s%s", direction->heading, heading);
+		metric = (struct metric){ .unit = definition->unit,
+					  .better = definition->better,
+					  .percentile = definition->percentile,
+					  .count_metric = direction->count_metric,
+					  .known = true };
+		g_snprintf(metric.heading, sizeof(metric.heading), "%s%s", direction->heading,
+			   heading);
 		return metric;
 	}
 	g_strlcpy(metric.heading, name, sizeof(metric.heading));

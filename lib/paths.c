@@ -29,7 +29,10 @@ const char *shipped_dir(void)
 	static char *dir;
 
 	if (g_once_init_enter(&dir))
-		g_once_init_leave(&dir, find_above_program("configs/kernel/required.config", "share/patchbench"));
+		g_once_init_leave(&dir, find_above_program("configs/kernel/required.config", "share"
+											     "/patc"
+											     "hbenc"
+											     "h"));
 	return dir;
 }
 
@@ -48,12 +51,14 @@ const char *cache_dir(void)
 		const char *chosen = g_getenv("PATCHBENCH_CACHE");
 		g_autofree char *usual = path_join(g_get_user_cache_dir(), "patchbench");
 
-		g_once_init_leave(&dir, g_canonicalize_filename(chosen && *chosen ? chosen : usual, NULL));
+		g_once_init_leave(&dir, g_canonicalize_filename(chosen && *chosen ? chosen : usual,
+								NULL));
 	}
 	return dir;
 }
 
-char *find_named(const char *kind, const char *folder, const char *name, const char *suffix, GError **error)
+char *find_named(const char *kind, const char *folder, const char *name, const char *suffix,
+		 GError **error)
 {
 	g_autoptr(GPtrArray) known = strings_new();
 	g_autofree char *advice = NULL;
@@ -73,7 +78,8 @@ char *find_named(const char *kind, const char *folder, const char *name, const c
 			strings_add_once(known, stem);
 		}
 	}
-	advice = strchr(name, '/') ? g_strdup("there is no such file") : suggest_name(name, strings_vector(known));
+	advice = strchr(name, '/') ? g_strdup("there is no such file") :
+				     suggest_name(name, strings_vector(known));
 	fail_input(error, "unknown %s '%s'; %s", kind, name, advice);
 	return NULL;
 }
@@ -96,7 +102,8 @@ char *cached_file_hash(const char *path, GError **error)
 		fail_input(error, "%s", cause->message);
 		return NULL;
 	}
-	g_checksum_update(hash, (const guchar *)g_mapped_file_get_contents(file), (gssize)g_mapped_file_get_length(file));
+	g_checksum_update(hash, (const guchar *)g_mapped_file_get_contents(file),
+			  (gssize)g_mapped_file_get_length(file));
 	identity = hash_finish(hash);
 	write_file(memo, identity, -1, NULL);
 	return identity;

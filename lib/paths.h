@@ -15,4 +15,5 @@ char *cached_file_hash(const char *path, GError **error);
  * Finds FOLDER/NAME+SUFFIX under the current folder, then among the shipped files.
  * @kind ("variant") is for the error, which suggests a name.
  */
-char *find_named(const char *kind, const char *folder, const char *name, const char *suffix, GError **error);
+char *find_named(const char *kind, const char *folder, const char *name, const char *suffix,
+		 GError **error);

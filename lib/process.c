@@ -34,7 +34,10 @@ char *argv_to_text(const char *const *argv)
 	GString *text = g_string_new(NULL);
 
 	for (; *argv; argv++) {
-		bool plain = **argv && !(*argv)[strspn(*argv, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+/.,:@%")];
+		bool plain = **argv &&
+			     !(*argv)[strspn(*argv, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+/"
+											    ".,:@"
+											    "%")];
 		g_autofree char *word = plain ? g_strdup(*argv) : g_shell_quote(*argv);
 
 		list_append(text, " ", word);
@@ -49,7 +52,8 @@ static GStrv child_environment(const char *const *changes)
 	for (; changes && *changes; changes++) {
 		g_auto(GStrv) parts = g_strsplit(*changes, "=", 2);
 
-		env = parts[1] ? g_environ_setenv(env, parts[0], parts[1], TRUE) : g_environ_unsetenv(env, parts[0]);
+		env = parts[1] ? g_environ_setenv(env, parts[0], parts[1], TRUE) :
+				 g_environ_unsetenv(env, parts[0]);
 	}
 	return env;
 }
@@ -84,14 +88,18 @@ bool process_start(struct process *process, int output_fd, GError **error)
 	pid_t parent = getpid();
 
 	if (input_fd < 0)
-		return fail_broken(error, "cannot prepare input for %s: %s", process->argv[0], g_strerror(errno));
-	g_spawn_async_with_pipes_and_fds(process->dir, process->argv, (const char *const *)env,
-		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES, detach_child, &parent,
-		input_fd, output_fd, output_fd, &process->pass_fd, &passed, process->pass_fd ? 1 : 0,
-		&process->pid, NULL, NULL, NULL, &cause);
+		return fail_broken(error, "cannot prepare input for %s: %s", process->argv[0],
+				   g_strerror(errno));
+	g_spawn_async_with_pipes_and_fds(
+		process->dir, process->argv, (const char *const *)env,
+		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+		detach_child, &parent, input_fd, output_fd, output_fd, &process->pass_fd, &passed,
+		process->pass_fd ? 1 : 0, &process->pid, NULL, NULL, NULL, &cause);
 	close(input_fd);
 	if (cause)
-		return fail_broken(error, "cannot run %s: %s; \"patchbench doctor\" says what to install", process->argv[0], cause->message);
+		return fail_broken(error,
+				   "cannot run %s: %s; \"patchbench doctor\" says what to install",
+				   process->argv[0], cause->message);
 	return true;
 }
 
@@ -129,9 +137,11 @@ static bool read_output(struct process *process, int fd, gint64 deadline, GError
 		ssize_t length = read(fd, buffer, sizeof(buffer));
 
 		if (length <= 0)
-			return reap_by(process, deadline) || fail_with(error, PB_ERROR_TIMEOUT, "it did not exit");
+			return reap_by(process, deadline) ||
+			       fail_with(error, PB_ERROR_TIMEOUT, "it did not exit");
 		if (process->output->len > MAX_OUTPUT_BYTES)
-			return fail_broken(error, "more than %d MiB of output", MAX_OUTPUT_BYTES >> 20);
+			return fail_broken(error, "more than %d MiB of output",
+					   MAX_OUTPUT_BYTES >> 20);
 		g_string_append_len(process->output, buffer, length);
 		if (process->on_output)
 			process->on_output(buffer, length, process->data);
@@ -150,7 +160,8 @@ bool process_run(struct process *process, GError **error)
 		return fail_broken(error, "cannot make a pipe: %s", g_strerror(errno));
 	ok = process_start(process, ends[1], error);
 	close(ends[1]);
-	if (ok && !read_output(process, ends[0], g_get_monotonic_time() + timeout_s * G_TIME_SPAN_SECOND, error))
+	if (ok && !read_output(process, ends[0],
+			       g_get_monotonic_time() + timeout_s * G_TIME_SPAN_SECOND, error))
 		ok = fail_within(error, "%s (given %d s): ", process->argv[0], timeout_s);
 	process_stop(process);
 	close(ends[0]);
@@ -166,7 +177,8 @@ bool process_check(struct process *process, GError **error)
 	if (!process->status)
 		return true;
 	last = quote_last_lines(process->output->str, 10);
-	return fail_broken(error, "%s exited with status %d:\n%s", process->argv[0], process->status, last);
+	return fail_broken(error, "%s exited with status %d:\n%s", process->argv[0],
+			   process->status, last);
 }
 
 char *process_output(const char *const *argv, GError **error)

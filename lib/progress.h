@@ -12,7 +12,8 @@ struct progress {
 };
 
 void progress_note(struct progress *progress, const char *format, ...) G_GNUC_PRINTF(2, 3);
-void progress_status(struct progress *progress, double seconds_left, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void progress_status(struct progress *progress, double seconds_left, const char *format, ...)
+	G_GNUC_PRINTF(3, 4);
 
 static inline double seconds_since(gint64 start)
 {

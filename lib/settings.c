@@ -3,7 +3,8 @@
 
 #include "lib/units.h"
 
-static bool store_choice(const struct setting *setting, const char *value, const char **field, GError **error)
+static bool store_choice(const struct setting *setting, const char *value, const char **field,
+			 GError **error)
 {
 	g_auto(GStrv) choices = split_words(setting->choices);
 	g_autofree char *advice = NULL;
@@ -15,7 +16,8 @@ static bool store_choice(const struct setting *setting, const char *value, const
 	return fail_input(error, "unknown value; %s", advice);
 }
 
-static bool store_amount(const struct setting *setting, const char *value, void *field, GError **error)
+static bool store_amount(const struct setting *setting, const char *value, void *field,
+			 GError **error)
 {
 	const char *unit = "";
 	gint64 amount = 0;
@@ -32,7 +34,9 @@ static bool store_amount(const struct setting *setting, const char *value, void 
 		return fail_input(error, "expected a whole number");
 	}
 	if (amount < setting->min || amount > setting->max)
-		return fail_input(error, "must be from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT "%s", setting->min, setting->max, unit);
+		return fail_input(error,
+				  "must be from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT "%s",
+				  setting->min, setting->max, unit);
 	if (setting->type == SETTING_INT)
 		*(int *)field = (int)amount;
 	else
@@ -40,7 +44,8 @@ static bool store_amount(const struct setting *setting, const char *value, void 
 	return true;
 }
 
-static bool store(const struct setting *setting, const struct ini_entry *entry, void *target, GError **error)
+static bool store(const struct setting *setting, const struct ini_entry *entry, void *target,
+		  GError **error)
 {
 	const char *value = entry ? entry->value : setting->fallback;
 	void *field = (char *)target + setting->offset;
@@ -66,10 +71,12 @@ static bool refuse_key(const struct ini_entry *entry, const struct setting *tabl
 	for (; table->key; table++)
 		strings_add(known, "%s", table->key);
 	advice = suggest_name(entry->key, strings_vector(known));
-	return fail_input(error, "%s: unknown key '%s' in [%s]; %s", entry->origin, entry->key, entry->section, advice);
+	return fail_input(error, "%s: unknown key '%s' in [%s]; %s", entry->origin, entry->key,
+			  entry->section, advice);
 }
 
-bool settings_read(const GPtrArray *ini, const char *section, const struct setting *table, void *target, GError **error)
+bool settings_read(const GPtrArray *ini, const char *section, const struct setting *table,
+		   void *target, GError **error)
 {
 	for (const struct setting *setting = table; setting->key; setting++)
 		if (setting->fallback && !store(setting, NULL, target, error))
@@ -82,7 +89,8 @@ bool settings_read(const GPtrArray *ini, const char *section, const struct setti
 		if (!setting->key)
 			return refuse_key(entry, table, error);
 		if (!store(setting, entry, target, error))
-			return fail_within(error, "%s: %s = %s: ", entry->origin, entry->key, entry->value);
+			return fail_within(error, "%s: %s = %s: ", entry->origin, entry->key,
+					   entry->value);
 	}
 	return true;
 }

@@ -25,10 +25,14 @@ struct setting {
 };
 
 /* The key is the name of the field. */
-#define SETTING(owner, field, ...) { #field, offsetof(struct owner, field), __VA_ARGS__ }
+#define SETTING(owner, field, ...) \
+	{ \
+#field, offsetof(struct owner, field), __VA_ARGS__ \
+	}
 
 /* Fills @target from @section by @table, which ends in { 0 }. Texts point into @ini. */
-bool settings_read(const GPtrArray *ini, const char *section, const struct setting *table, void *target, GError **error);
+bool settings_read(const GPtrArray *ini, const char *section, const struct setting *table,
+		   void *target, GError **error);
 
 /* Where a key was set, for an error about its meaning; the section's name if it was not. */
 const char *setting_origin(const GPtrArray *ini, const char *section, const char *key);

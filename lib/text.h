@@ -10,8 +10,10 @@ static inline bool streq(const char *a, const char *b)
 
 /* Walks a GPtrArray of pointers to @type. */
 #define FOR_EACH(type, item, array) \
-	for (type *item, **item##_at = (type **)(array)->pdata; \
-	     item##_at && item##_at < (type **)(array)->pdata + (array)->len && (item = *item##_at, true); item##_at++)
+	for (type * item, **item##_at = (type **)(array)->pdata; \
+	     item##_at && item##_at < (type **)(array)->pdata + (array)->len && \
+	     (item = *item##_at, true); \
+	     item##_at++)
 
 /* A list of strings that it owns; its pdata is always a NULL-ended vector. */
 GPtrArray *strings_new(void);

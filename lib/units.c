@@ -68,12 +68,9 @@ bool parse_size(const char *text, gint64 *bytes)
 bool parse_duration(const char *text, gint64 *microseconds)
 {
 	const struct unit units[] = {
-		{ ARGV("us", "usec"), 1 },
-		{ ARGV("ms", "msec"), 1e3 },
-		{ ARGV("", "s", "sec"), 1e6 },
-		{ ARGV("m", "min"), 60e6 },
-		{ ARGV("h"), 3600e6 },
-		{ 0 },
+		{ ARGV("us", "usec"), 1 },     { ARGV("ms", "msec"), 1e3 },
+		{ ARGV("", "s", "sec"), 1e6 }, { ARGV("m", "min"), 60e6 },
+		{ ARGV("h"), 3600e6 },	       { 0 },
 	};
 
 	return parse_with_unit(text, units, microseconds);

@@ -17,7 +17,8 @@ struct point {
 
 const char *verdict_name(enum verdict verdict)
 {
-	return (const char *const[]){ NULL, "better", "worse", "same", "unclear", "neutral", "missing" }[verdict];
+	return (const char *const[]){ NULL,	 "better",  "worse",  "same",
+				      "unclear", "neutral", "missing" }[verdict];
 }
 
 const char *vote_name(enum vote vote)
@@ -48,14 +49,17 @@ static char *cell_label(const struct measurement *measurement, bool several_mach
 {
 	if (!several_machines)
 		return g_strdup(measurement->cell);
-	return g_strdup_printf("machine=%s%s%s%s", measurement->machine, *measurement->cell ? ";" : "",
-			       !*measurement->cell || strchr(measurement->cell, '=') ? "" : "cell=", measurement->cell);
+	return g_strdup_printf("machine=%s%s%s%s", measurement->machine,
+			       *measurement->cell ? ";" : "",
+			       !*measurement->cell || strchr(measurement->cell, '=') ? "" : "cell=",
+			       measurement->cell);
 }
 
 /* The points of each variant, cell and metric. Also lists the cells and metrics. */
 static GHashTable *gather(struct comparison *comparison, const char *const *also)
 {
-	GHashTable *series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+	GHashTable *series = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						   (GDestroyNotify)g_array_unref);
 	g_autoptr(GHashTable) cells = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(GHashTable) metrics = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(json_t) gated = rules_named_metrics(comparison->run);
@@ -63,13 +67,15 @@ static GHashTable *gather(struct comparison *comparison, const char *const *also
 	bool several_machines = false;
 
 	FOR_EACH(struct measurement, measurement, measurements)
-		several_machines |= !streq(measurement->machine, ((struct measurement *)measurements->pdata[0])->machine);
+		several_machines |= !streq(measurement->machine,
+					   ((struct measurement *)measurements->pdata[0])->machine);
 	FOR_EACH(struct measurement, measurement, measurements) {
 		g_autofree char *cell = cell_label(measurement, several_machines);
 
 		add_name(comparison->cells, cells, cell);
 		FOR_EACH(struct sample, sample, measurement->samples) {
-			g_autofree char *key = series_key(measurement->variant, cell, sample->metric);
+			g_autofree char *key = series_key(measurement->variant, cell,
+							  sample->metric);
 			GArray *points = g_hash_table_lookup(series, key);
 			struct point point = { measurement, sample };
 
@@ -108,7 +114,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
 
 static struct side read_side(const GArray *points, struct row *row)
 {
-	struct side side = { g_array_new(FALSE, FALSE, sizeof(double)), g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(int)) };
+	struct side side = { g_array_new(FALSE, FALSE, sizeof(double)),
+			     g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(int)) };
 
 	for (guint i = 0; points && i < points->len; i++) {
 		const struct point *point = &g_array_index(points, struct point, i);
@@ -123,7 +130,8 @@ static struct side read_side(const GArray *points, struct row *row)
 		g_array_append_val(side.values, point->sample->value);
 		g_array_append_val(side.rounds, round);
 		if (round >= 0)
-			g_hash_table_insert(side.by_round, GINT_TO_POINTER(round), GUINT_TO_POINTER(side.values->len));
+			g_hash_table_insert(side.by_round, GINT_TO_POINTER(round),
+					    GUINT_TO_POINTER(side.values->len));
 		if (row->about.percentile == 0)
 			continue;
 		count = measurement_find(point->measurement, row->about.count_metric);
@@ -133,16 +141,20 @@ static struct side read_side(const GArray *points, struct row *row)
 	return side;
 }
 
-/* Paired where two rounds or more have both sides and nothing is unpaired; a lone half is left out. */
+/* Paired where two rounds or more have both sides and nothing is unpaired; a lone half is left out.
+ */
 static struct estimate estimate_from(const struct side *baseline, const struct side *variant)
 {
 	g_autofree double *firsts = g_new0(double, variant->values->len + 1);
 	g_autofree double *seconds = g_new0(double, variant->values->len + 1);
-	bool all_paired = g_hash_table_size(baseline->by_round) == baseline->values->len && g_hash_table_size(variant->by_round) == variant->values->len;
+	bool all_paired = g_hash_table_size(baseline->by_round) == baseline->values->len &&
+			  g_hash_table_size(variant->by_round) == variant->values->len;
 	int pairs = 0;
 
 	for (guint i = 0; all_paired && i < variant->values->len; i++) {
-		guint partner = GPOINTER_TO_UINT(g_hash_table_lookup(baseline->by_round, GINT_TO_POINTER(g_array_index(variant->rounds, int, i))));
+		guint partner = GPOINTER_TO_UINT(g_hash_table_lookup(
+			baseline->by_round,
+			GINT_TO_POINTER(g_array_index(variant->rounds, int, i))));
 
 		if (!partner)
 			continue;
@@ -151,15 +163,20 @@ static struct estimate estimate_from(const struct side *baseline, const struct s
 	}
 	if (pairs >= 2)
 		return estimate_paired(firsts, seconds, pairs);
-	return estimate_unpaired((double *)baseline->values->data, (int)baseline->values->len, (double *)variant->values->data, (int)variant->values->len);
+	return estimate_unpaired((double *)baseline->values->data, (int)baseline->values->len,
+				 (double *)variant->values->data, (int)variant->values->len);
 }
 
-static const char *percentile_caveat(const struct row *row, const struct side *baseline, const struct side *variant)
+static const char *percentile_caveat(const struct row *row, const struct side *baseline,
+				     const struct side *variant)
 {
 	if (baseline->at_top_bucket || variant->at_top_bucket)
 		return "at the top of fio's range; the true figure may be higher";
-	if (fmin(baseline->ios, variant->ios) * (1 - row->about.percentile / 100) < LEAST_IOS_BEYOND_PERCENTILE - 1e-6)
-		return "fewer than " G_STRINGIFY(LEAST_IOS_BEYOND_PERCENTILE) " I/Os a boot lie beyond this percentile";
+	if (fmin(baseline->ios, variant->ios) * (1 - row->about.percentile / 100) <
+	    LEAST_IOS_BEYOND_PERCENTILE - 1e-6)
+		return "fewer than " G_STRINGIFY(LEAST_IOS_BEYOND_PERCENTILE) " I/Os a boot lie "
+									      "beyond this "
+									      "percentile";
 	return NULL;
 }
 
@@ -167,7 +184,8 @@ static enum verdict judge(const struct row *row)
 {
 	const struct interval *interval = &row->interval;
 	bool relative = !isnan(interval->low_pct);
-	double low = relative ? interval->low_pct : interval->low, high = relative ? interval->high_pct : interval->high;
+	double low = relative ? interval->low_pct : interval->low,
+	       high = relative ? interval->high_pct : interval->high;
 	double allowed = row->threshold.amount;
 
 	if (row->estimate.method == METHOD_NONE)
@@ -177,9 +195,11 @@ static enum verdict judge(const struct row *row)
 	if (row->about.better == BETTER_NEITHER)
 		return VERDICT_NEUTRAL;
 	if (low > 0 || high < 0)
-		return (low > 0) == (row->about.better == BETTER_HIGHER) ? VERDICT_BETTER : VERDICT_WORSE;
+		return (low > 0) == (row->about.better == BETTER_HIGHER) ? VERDICT_BETTER :
+									   VERDICT_WORSE;
 	if (row->threshold.absolute)
-		return interval->low >= -allowed && interval->high <= allowed ? VERDICT_SAME : VERDICT_UNCLEAR;
+		return interval->low >= -allowed && interval->high <= allowed ? VERDICT_SAME :
+										VERDICT_UNCLEAR;
 	/* A percentage of a baseline of 0 is 0. */
 	return MAX(-low, high) <= (relative ? allowed : 0) ? VERDICT_SAME : VERDICT_UNCLEAR;
 }
@@ -197,10 +217,13 @@ static void fill_row(struct row *row, const GArray *baseline_points, const GArra
 	row->interval = estimate_interval(&row->estimate, 0.025);
 	row->verdict = judge(row);
 	if (!row->missing && row->estimate.method == METHOD_NONE)
-		row->missing = baseline_points ? "not measured on the variant" : variant_points ? "not measured on the baseline" : "not measured";
+		row->missing = baseline_points ? "not measured on the variant" :
+			       variant_points  ? "not measured on the baseline" :
+						 "not measured";
 }
 
-static void add_rows(struct comparison *comparison, GHashTable *series, const char *variant, const char *cell, const char *const *also)
+static void add_rows(struct comparison *comparison, GHashTable *series, const char *variant,
+		     const char *cell, const char *const *also)
 {
 	const struct run *run = comparison->run;
 
@@ -211,10 +234,12 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		const GArray *variant_points = g_hash_table_lookup(series, variant_key);
 		struct row *row;
 
-		if (!baseline_points && !variant_points && !rules_votes(run, metric) && !(also && g_strv_contains(also, metric)))
+		if (!baseline_points && !variant_points && !rules_votes(run, metric) &&
+		    !(also && g_strv_contains(also, metric)))
 			continue;
 		row = g_new(struct row, 1);
-		*row = (struct row){ cell, metric, variant, metric_describe(metric), .threshold = rules_threshold(run, metric) };
+		*row = (struct row){ cell, metric, variant, metric_describe(metric),
+				     .threshold = rules_threshold(run, metric) };
 		fill_row(row, baseline_points, variant_points);
 		g_ptr_array_add(comparison->rows, row);
 	}
@@ -225,7 +250,8 @@ struct comparison *comparison_make(const struct run *run, const char *const *als
 	struct comparison *comparison = g_new(struct comparison, 1);
 	g_autoptr(GHashTable) series = NULL;
 
-	*comparison = (struct comparison){ run, strings_new(), strings_new(), strings_new(), g_ptr_array_new_with_free_func(g_free) };
+	*comparison = (struct comparison){ run, strings_new(), strings_new(), strings_new(),
+					   g_ptr_array_new_with_free_func(g_free) };
 	series = gather(comparison, also);
 	FOR_EACH(char, variant, run->variants)
 		if (!streq(variant, run->baseline))

@@ -5,7 +5,15 @@
 #include "report/rules.h"
 #include "report/stats.h"
 
-enum verdict { VERDICT_NONE, VERDICT_BETTER, VERDICT_WORSE, VERDICT_SAME, VERDICT_UNCLEAR, VERDICT_NEUTRAL, VERDICT_MISSING };
+enum verdict {
+	VERDICT_NONE,
+	VERDICT_BETTER,
+	VERDICT_WORSE,
+	VERDICT_SAME,
+	VERDICT_UNCLEAR,
+	VERDICT_NEUTRAL,
+	VERDICT_MISSING
+};
 
 /* In rising order of what decides the whole gate. */
 enum vote { VOTE_NONE, VOTE_PASS, VOTE_INCONCLUSIVE, VOTE_FAIL, VOTE_BROKEN };
@@ -26,12 +34,14 @@ struct row {
 /* Every variant against the baseline. It points into the run. */
 struct comparison {
 	const struct run *run;
-	GPtrArray *cells, *metrics, *variants; /* names, in order; the baseline is not among the variants */
+	GPtrArray *cells, *metrics,
+		*variants; /* names, in order; the baseline is not among the variants */
 	GPtrArray *rows; /* by variant, then cell, then metric */
 
 	enum vote vote; /* the gate's */
 	char *broken; /* with VOTE_BROKEN: why */
-	int more_rounds; /* with VOTE_INCONCLUSIVE: about how many would decide; 0 if no number is in sight */
+	int more_rounds; /* with VOTE_INCONCLUSIVE: about how many would decide; 0 if no number is
+			    in sight */
 };
 
 /* With the gate's votes. A metric in @also gets rows even if the run lacks it. */

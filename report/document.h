@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* What a report says, before a renderer gives it a shape: paragraphs and tables of finished text. */
+/* What a report says, before a renderer gives it a shape: paragraphs and tables of finished text.
+ */
 #include "lib/text.h"
 
 enum alignment { ALIGN_LEFT, ALIGN_RIGHT };

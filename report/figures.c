@@ -8,12 +8,8 @@ static const struct scale {
 	double from, divisor;
 	const char *label;
 } scales[] = {
-	{ "1/s", 1e7, 1e6, "M" },
-	{ "1/s", 1e3, 1e3, "k" },
-	{ "1/s", 0, 1, "" },
-	{ "B/s", 0x1p20, 0x1p20, "MiB/s" },
-	{ "B/s", 0, 0x1p10, "KiB/s" },
-	{ "us", 1e5, 1e3, "ms" },
+	{ "1/s", 1e7, 1e6, "M" },	    { "1/s", 1e3, 1e3, "k" },	   { "1/s", 0, 1, "" },
+	{ "B/s", 0x1p20, 0x1p20, "MiB/s" }, { "B/s", 0, 0x1p10, "KiB/s" }, { "us", 1e5, 1e3, "ms" },
 };
 
 char *format_figure(double value)
@@ -24,12 +20,18 @@ char *format_figure(double value)
 		return g_strdup("n/a");
 	if (size >= 1e9 || size < 0.00095)
 		return g_strdup_printf(size < 1 ? "%.2g" : "%.3g", value);
-	return g_strdup_printf("%.*f", size >= 99.95 ? 0 : size >= 9.995 ? 1 : size >= 0.9995 ? 2 : 3, value);
+	return g_strdup_printf("%.*f",
+			       size >= 99.95  ? 0 :
+			       size >= 9.995  ? 1 :
+			       size >= 0.9995 ? 2 :
+						3,
+			       value);
 }
 
 char *format_percent(double percent)
 {
-	g_autofree char *figure = fabs(percent) < 1 ? g_strdup_printf("%.2f", percent) : format_figure(percent);
+	g_autofree char *figure = fabs(percent) < 1 ? g_strdup_printf("%.2f", percent) :
+						      format_figure(percent);
 
 	return g_strconcat(figure, isnan(percent) ? "" : "%", NULL);
 }
@@ -42,19 +44,26 @@ static double round_up(double value, int decimals)
 
 static char *relative_change(const struct row *row)
 {
-	double change = estimate_change_pct(&row->estimate), low = row->interval.low_pct, high = row->interval.high_pct;
+	double change = estimate_change_pct(&row->estimate), low = row->interval.low_pct,
+	       high = row->interval.high_pct;
 	/* The interval on a ratio is lopsided. The longer side is printed. */
 	double reach = fmax(change - low, high - change);
-	int decimals = reach > 0 && reach < 0.09 && fabs(change) < 9.995 ? 2 : fabs(change) < 99.95 || change < 0 ? 1 : 0;
+	int decimals = reach > 0 && reach < 0.09 && fabs(change) < 9.995 ? 2 :
+		       fabs(change) < 99.95 || change < 0		 ? 1 :
+									   0;
 	int reach_decimals = reach > 9.9 ? 0 : MAX(decimals, 1);
 
 	if (isnan(reach))
 		return g_strdup_printf("%+.*f%%", decimals, change);
-	/* Where that side would seem to cross 0 and does not, or is absurdly long, the bounds say it better. */
+	/* Where that side would seem to cross 0 and does not, or is absurdly long, the bounds say
+	 * it better. */
 	if ((low * high > 0 && reach >= fabs(change)) || (reach > 100 && reach > fabs(change)))
-		return high < 9999 ? g_strdup_printf("%+.*f%% (%+.0f..%+.0f)", fabs(change) < 10, change, floor(low) ?: low, ceil(high) ?: high) :
-				     g_strdup_printf("%+.0f%% (%+.0f..)", change, floor(low));
-	return g_strdup_printf("%+.*f%% +- %.*f%%", decimals, change, reach_decimals, round_up(reach, reach_decimals));
+		return high < 9999 ?
+			       g_strdup_printf("%+.*f%% (%+.0f..%+.0f)", fabs(change) < 10, change,
+					       floor(low) ?: low, ceil(high) ?: high) :
+			       g_strdup_printf("%+.0f%% (%+.0f..)", change, floor(low));
+	return g_strdup_printf("%+.*f%% +- %.*f%%", decimals, change, reach_decimals,
+			       round_up(reach, reach_decimals));
 }
 
 static char *absolute_change(const struct row *row, double divisor)
@@ -63,7 +72,8 @@ static char *absolute_change(const struct row *row, double divisor)
 	g_autofree char *change = format_figure(difference);
 	g_autofree char *reach = format_figure(row->interval.high / divisor - difference);
 
-	return g_strconcat(difference < 0 ? "" : "+", change, estimate_has_interval(&row->estimate) ? " +- " : NULL, reach, NULL);
+	return g_strconcat(difference < 0 ? "" : "+", change,
+			   estimate_has_interval(&row->estimate) ? " +- " : NULL, reach, NULL);
 }
 
 struct figures figures_of(const struct row *row)
@@ -76,13 +86,16 @@ struct figures figures_of(const struct row *row)
 	for (size_t i = G_N_ELEMENTS(scales); i--;)
 		if (streq(scales[i].unit, row->about.unit) && size >= scales[i].from)
 			scale = scales[i];
-	figures.heading = *scale.label ? g_strdup_printf("%s [%s]", row->about.heading, scale.label) : g_strdup(row->about.heading);
+	figures.heading = *scale.label ?
+				  g_strdup_printf("%s [%s]", row->about.heading, scale.label) :
+				  g_strdup(row->about.heading);
 	figures.baseline = format_figure(estimate->baseline / scale.divisor);
 	figures.value = format_figure(estimate->value / scale.divisor);
 	if (estimate->method == METHOD_NONE)
 		figures.change = g_strdup("n/a");
 	else
-		figures.change = estimate->baseline == 0 ? absolute_change(row, scale.divisor) : relative_change(row);
+		figures.change = estimate->baseline == 0 ? absolute_change(row, scale.divisor) :
+							   relative_change(row);
 	return figures;
 }
 

@@ -5,7 +5,8 @@
 
 /* How often an unchanged kernel may be called worse, over all comparisons and looks together. */
 #define FALSE_FAIL_RATE 0.01
-/* How often a figure at its threshold may be let through. All have to pass, so they need not share it. */
+/* How often a figure at its threshold may be let through. All have to pass, so they need not share
+ * it. */
 #define FALSE_PASS_RATE 0.05
 #define MOST_ROUNDS_FORESEEN 10000
 /* Keeps a change of exactly the threshold from turning on rounding. */
@@ -23,10 +24,12 @@ struct harm {
 static struct harm harm_of(const struct row *row, const struct estimate *estimate, double tail)
 {
 	struct interval interval = estimate_interval(estimate, tail);
-	struct harm harm = { interval.low_pct, estimate_change_pct(estimate), interval.high_pct, row->threshold.amount };
+	struct harm harm = { interval.low_pct, estimate_change_pct(estimate), interval.high_pct,
+			     row->threshold.amount };
 
 	if (row->threshold.absolute || isnan(harm.likely))
-		harm = (struct harm){ interval.low, estimate->value - estimate->baseline, interval.high, row->threshold.absolute ? harm.allowed : 0 };
+		harm = (struct harm){ interval.low, estimate->value - estimate->baseline,
+				      interval.high, row->threshold.absolute ? harm.allowed : 0 };
 	if (row->about.better == BETTER_HIGHER)
 		harm = (struct harm){ -harm.most, -harm.likely, -harm.least, harm.allowed };
 	harm.allowed *= 1 + ROUNDING;
@@ -106,13 +109,16 @@ static char *why_broken(const struct run *run, const GPtrArray *voters)
 		return g_strdup_printf("the run is %s", run->state);
 	FOR_EACH(struct row, row, voters)
 		if (row->missing)
-			return g_strdup_printf("%s is missing%s%s: %s", row->metric, *row->cell ? " for " : "", row->cell, row->missing);
+			return g_strdup_printf("%s is missing%s%s: %s", row->metric,
+					       *row->cell ? " for " : "", row->cell, row->missing);
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		if (measurement->invalid)
 			return g_strdup("a measurement is invalid");
 	if (run->variants->len < 2)
 		return g_strdup("the run has no variant to compare with the baseline");
-	return voters->len ? NULL : g_strdup("the run has neither iops nor lat_mean_us; name what to gate with --metrics");
+	return voters->len ? NULL :
+			     g_strdup("the run has neither iops nor lat_mean_us; name what to gate "
+				      "with --metrics");
 }
 
 void gate_judge(struct comparison *comparison)
@@ -124,7 +130,8 @@ void gate_judge(struct comparison *comparison)
 	FOR_EACH(struct row, row, comparison->rows)
 		if (votes(comparison, row))
 			g_ptr_array_add(voters, row);
-	risks = (struct risks){ FALSE_FAIL_RATE / MAX(voters->len, 1) / looks, FALSE_PASS_RATE / looks };
+	risks = (struct risks){ FALSE_FAIL_RATE / MAX(voters->len, 1) / looks,
+				FALSE_PASS_RATE / looks };
 	FOR_EACH(struct row, row, voters) {
 		row->vote = vote_on(row, &row->estimate, risks);
 		if (row->missing && row->vote == VOTE_PASS)
@@ -150,7 +157,8 @@ int gate_count_looks(int first_rounds, int max_rounds)
 {
 	int looks = 1;
 
-	for (int rounds = first_rounds; rounds < max_rounds; rounds = gate_next_look(rounds, max_rounds))
+	for (int rounds = first_rounds; rounds < max_rounds;
+	     rounds = gate_next_look(rounds, max_rounds))
 		looks++;
 	return looks;
 }
@@ -162,7 +170,8 @@ static char *describe_thresholds(const struct comparison *comparison)
 	FOR_EACH(struct row, row, comparison->rows) {
 		if (!row->vote)
 			continue;
-		if (row->threshold.absolute || (!isnan(usual.amount) && row->threshold.amount != usual.amount))
+		if (row->threshold.absolute ||
+		    (!isnan(usual.amount) && row->threshold.amount != usual.amount))
 			return g_strdup("their thresholds");
 		usual = row->threshold;
 	}
@@ -181,13 +190,21 @@ char *gate_summary(const struct comparison *comparison)
 	}
 	switch (comparison->vote) {
 	case VOTE_PASS:
-		return g_strdup_printf("Gate: PASS. %d of %d gated figures shown no worse than %s.", agreeing, voters, limit);
+		return g_strdup_printf("Gate: PASS. %d of %d gated figures shown no worse than %s.",
+				       agreeing, voters, limit);
 	case VOTE_FAIL:
-		return g_strdup_printf("Gate: FAIL. %d of %d gated figures worse by more than %s.", agreeing, voters, limit);
+		return g_strdup_printf("Gate: FAIL. %d of %d gated figures worse by more than %s.",
+				       agreeing, voters, limit);
 	case VOTE_INCONCLUSIVE:
-		advice = comparison->more_rounds ? g_strdup_printf("About %d more round%s would decide", comparison->more_rounds, comparison->more_rounds > 1 ? "s" : "") :
-						   g_strdup("A change lies too near its threshold for more rounds to decide");
-		return g_strdup_printf("Gate: INCONCLUSIVE. %d of %d gated figures neither shown worse nor shown no worse than %s. %s.", agreeing, voters, limit, advice);
+		advice = comparison->more_rounds ?
+				 g_strdup_printf("About %d more round%s would decide",
+						 comparison->more_rounds,
+						 comparison->more_rounds > 1 ? "s" : "") :
+				 g_strdup("A change lies too near its threshold for more rounds to "
+					  "decide");
+		return g_strdup_printf("Gate: INCONCLUSIVE. %d of %d gated figures neither shown "
+				       "worse nor shown no worse than %s. %s.",
+				       agreeing, voters, limit, advice);
 	default:
 		return g_strdup_printf("Gate: BROKEN, since %s.", comparison->broken);
 	}

@@ -23,7 +23,8 @@ static void add_attribute(GString *out, const char *name, const char *value)
 }
 
 /* @outcome is "failure", "error", "skipped", or NULL for a pass. */
-static void add_case(GString *out, struct tally *tally, const char *class, const char *name, const char *outcome, const char *message)
+static void add_case(GString *out, struct tally *tally, const char *class, const char *name,
+		     const char *outcome, const char *message)
 {
 	tally->tests++;
 	tally->failures += streq(outcome, "failure");
@@ -45,11 +46,16 @@ static void add_row(GString *out, struct tally *tally, const struct row *row)
 {
 	g_auto(Figures) figures = figures_of(row);
 	g_autofree char *name = g_strconcat(row->cell, *row->cell ? " " : "", row->metric, NULL);
-	g_autofree char *message = g_strdup_printf("%s: %s %s to %s, %s; the threshold is %g%s", vote_name(row->vote), figures.heading, figures.baseline,
-						   figures.value, figures.change, row->threshold.amount, row->threshold.absolute ? "" : "%");
-	const char *outcome = row->vote == VOTE_FAIL ? "failure" : row->vote == VOTE_INCONCLUSIVE ? "skipped" : NULL;
+	g_autofree char *message =
+		g_strdup_printf("%s: %s %s to %s, %s; the threshold is %g%s", vote_name(row->vote),
+				figures.heading, figures.baseline, figures.value, figures.change,
+				row->threshold.amount, row->threshold.absolute ? "" : "%");
+	const char *outcome = row->vote == VOTE_FAIL	     ? "failure" :
+			      row->vote == VOTE_INCONCLUSIVE ? "skipped" :
+							       NULL;
 
-	add_case(out, tally, row->variant, name, row->missing ? "error" : outcome, row->missing ?: message);
+	add_case(out, tally, row->variant, name, row->missing ? "error" : outcome,
+		 row->missing ?: message);
 }
 
 char *report_junit(const struct comparison *comparison)
@@ -61,8 +67,11 @@ char *report_junit(const struct comparison *comparison)
 		if (row->vote)
 			add_row(cases, &tally, row);
 	if (comparison->broken)
-		add_case(cases, &tally, "patchbench", "the run is whole", "error", comparison->broken);
+		add_case(cases, &tally, "patchbench", "the run is whole", "error",
+			 comparison->broken);
 	return g_strdup_printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-			       "  <testsuite name=\"patchbench\" tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n%s  </testsuite>\n</testsuites>\n",
-			       tally.tests, tally.failures, tally.errors, tally.skipped, cases->str);
+			       "  <testsuite name=\"patchbench\" tests=\"%d\" failures=\"%d\" "
+			       "errors=\"%d\" skipped=\"%d\">\n%s  </testsuite>\n</testsuites>\n",
+			       tally.tests, tally.failures, tally.errors, tally.skipped,
+			       cases->str);
 }

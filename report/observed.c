@@ -20,14 +20,17 @@ static json_t *member(json_t *object, const char *key)
 
 static void accumulate(json_t *object, const char *key, double amount)
 {
-	json_object_set_new(object, key, json_real(json_number_value(json_object_get(object, key)) + amount));
+	json_object_set_new(object, key,
+			    json_real(json_number_value(json_object_get(object, key)) + amount));
 }
 
-static void add_thread_figures(json_t *seen, const struct measurement *measurement, const char *subject)
+static void add_thread_figures(json_t *seen, const struct measurement *measurement,
+			       const char *subject)
 {
 	g_autofree char *share_name = g_strdup_printf("thread.%s_cpu_pct", subject);
 	g_autofree char *wait_name = g_strdup_printf("thread.%s_wait_pct", subject);
-	const struct sample *share = measurement_find(measurement, share_name), *wait = measurement_find(measurement, wait_name);
+	const struct sample *share = measurement_find(measurement, share_name),
+			    *wait = measurement_find(measurement, wait_name);
 
 	if (!share || !wait || share->missing || wait->missing)
 		return;
@@ -42,7 +45,9 @@ static json_t *gather(const struct run *run)
 
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		FOR_EACH(struct observation, observation, measurement->observations) {
-			json_t *seen = member(member(member(cells, measurement->cell), observation->subject), measurement->variant);
+			json_t *seen = member(member(member(cells, measurement->cell),
+						     observation->subject),
+					      measurement->variant);
 
 			member(member(seen, "observed"), observation->observed);
 			if (observation->asked)
@@ -85,17 +90,21 @@ static void add_seen(GPtrArray *row, json_t *seen)
 	if (isnan(count) || streq(observed, "idle"))
 		strings_add(row, "%s", *observed ? observed : "-");
 	else
-		strings_add(row, "%s, %.0f%%/%.0f%%", observed, json_get_figure(seen, "share") / count, json_get_figure(seen, "wait") / count);
+		strings_add(row, "%s, %.0f%%/%.0f%%", observed,
+			    json_get_figure(seen, "share") / count,
+			    json_get_figure(seen, "wait") / count);
 }
 
-static void add_subject(struct block *table, const struct run *run, const char *cell, const char *subject, json_t *by_variant)
+static void add_subject(struct block *table, const struct run *run, const char *cell,
+			const char *subject, json_t *by_variant)
 {
 	GPtrArray *row = cell_keys_add_row(table, cell);
 	g_autoptr(json_t) asked = json_object();
 	g_autofree char *asked_text = NULL;
 
 	JSON_FOR_EACH_KEY(variant, by_variant)
-		json_object_update(asked, json_object_get(json_object_get(by_variant, variant), "asked"));
+		json_object_update(asked,
+				   json_object_get(json_object_get(by_variant, variant), "asked"));
 	asked_text = join_texts(asked);
 	strings_add_all(row, ARGV(subject, *asked_text ? asked_text : "-"));
 	FOR_EACH(char, variant, run->variants)
@@ -109,11 +118,13 @@ static const char *uniform_value(json_t *cells, const struct run *run, const cha
 
 	JSON_FOR_EACH_KEY(cell, cells) {
 		FOR_EACH(char, variant, run->variants) {
-			json_t *seen = json_object_get(json_object_get(json_object_get(cells, cell), subject), variant);
+			json_t *seen = json_object_get(
+				json_object_get(json_object_get(cells, cell), subject), variant);
 			json_t *observed = json_object_get(seen, "observed");
 			const char *only = json_object_iter_key(json_object_iter(observed));
 
-			if (json_object_size(observed) != 1 || json_object_get(seen, "count") || !json_equal(observed, json_object_get(seen, "asked")) ||
+			if (json_object_size(observed) != 1 || json_object_get(seen, "count") ||
+			    !json_equal(observed, json_object_get(seen, "asked")) ||
 			    (value && !streq(value, only)))
 				return NULL;
 			value = only;
@@ -133,7 +144,10 @@ static void say_uniform(GPtrArray *document, json_t *cells, const struct run *ru
 
 		if (!value)
 			continue;
-		g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", streq(subject, SUBJECT_QUEUES) ? "default/read/poll queues" : subject, value);
+		g_string_append_printf(text, "%s%s %s", text->len ? "; " : "",
+				       streq(subject, SUBJECT_QUEUES) ? "default/read/poll queues" :
+									subject,
+				       value);
 		strings_add(said, "%s", subject);
 	}
 	FOR_EACH(char, subject, said)
@@ -162,7 +176,8 @@ void section_observed(GPtrArray *document, const struct comparison *comparison)
 	if (!any)
 		return;
 	if (threads)
-		document_say(document, "Threads show their CPU, and their time running/waiting for it");
+		document_say(document, "Threads show their CPU, and their time running/waiting for "
+				       "it");
 	if (queues)
 		document_say(document, "Queues are default/read/poll");
 	table = document_table(document);
@@ -176,5 +191,6 @@ void section_observed(GPtrArray *document, const struct comparison *comparison)
 	}
 	JSON_FOR_EACH_KEY(cell, cells)
 		JSON_FOR_EACH_KEY(subject, json_object_get(cells, cell))
-			add_subject(table, run, cell, subject, json_object_get(json_object_get(cells, cell), subject));
+			add_subject(table, run, cell, subject,
+				    json_object_get(json_object_get(cells, cell), subject));
 }

@@ -59,8 +59,10 @@ static int *measure_columns(const struct block *table)
 
 	for (guint column = 0; column < table->columns->len; column++) {
 		for (guint row = 0; row <= table->rows->len; row++) {
-			g_autofree char *text = fit(row ? table_text(table, row - 1, column) : column_at(table, column)->heading,
-						    column < table->key_count ? G_MAXINT : MOST_COLUMN_WIDTH);
+			g_autofree char *text = fit(row ? table_text(table, row - 1, column) :
+							  column_at(table, column)->heading,
+						    column < table->key_count ? G_MAXINT :
+										MOST_COLUMN_WIDTH);
 
 			widths[column] = MAX(widths[column], (int)strlen(text));
 		}
@@ -70,7 +72,9 @@ static int *measure_columns(const struct block *table)
 
 static bool is_shown(const struct sheet *sheet, guint column)
 {
-	bool wanted = column <= sheet->table->key_count ? column >= sheet->first_key : column >= sheet->first && column < sheet->end;
+	bool wanted = column <= sheet->table->key_count ?
+			      column >= sheet->first_key :
+			      column >= sheet->first && column < sheet->end;
 
 	return wanted && sheet->widths[column];
 }
@@ -102,8 +106,13 @@ static void add_table_line(GString *out, const struct sheet *sheet, enum line ki
 		else if (kind == LINE_HEADINGS)
 			text = fit(column->heading, width);
 		else
-			text = fit(kind == LINE_ROW || index >= sheet->table->key_count ? table_text(sheet->table, row, index) : "", width);
-		g_string_append_printf(line, "%*s%*s", column->alignment == ALIGN_RIGHT ? width : -width, text, sheet->gap, "");
+			text = fit(kind == LINE_ROW || index >= sheet->table->key_count ?
+					   table_text(sheet->table, row, index) :
+					   "",
+				   width);
+		g_string_append_printf(line, "%*s%*s",
+				       column->alignment == ALIGN_RIGHT ? width : -width, text,
+				       sheet->gap, "");
 	}
 	add_line(out, line->str, (int)line->len);
 }
@@ -113,7 +122,9 @@ static void add_title(GString *out, const struct sheet *sheet, guint row)
 	g_autoptr(GString) title = g_string_new(NULL);
 
 	for (guint column = 0; column < sheet->first_key; column++) {
-		g_autofree char *part = g_strdup_printf("%s %s", column_at(sheet->table, column)->heading, table_text(sheet->table, row, column));
+		g_autofree char *part = g_strdup_printf("%s %s",
+							column_at(sheet->table, column)->heading,
+							table_text(sheet->table, row, column));
 
 		list_append(title, ", ", part);
 	}
@@ -132,7 +143,11 @@ static void add_sheet(GString *out, const struct sheet *sheet)
 			add_table_line(out, sheet, LINE_HEADINGS, 0);
 			add_table_line(out, sheet, LINE_RULE, 0);
 		}
-		add_table_line(out, sheet, table_keys_repeat(table, row, 0, table->key_count) ? LINE_ROW_WITHOUT_KEYS : LINE_ROW, row);
+		add_table_line(out, sheet,
+			       table_keys_repeat(table, row, 0, table->key_count) ?
+				       LINE_ROW_WITHOUT_KEYS :
+				       LINE_ROW,
+			       row);
 	}
 }
 

@@ -36,7 +36,9 @@ static void add_table(GString *out, const struct block *table)
 		bool repeats = table_keys_repeat(table, row, 0, table->key_count);
 
 		for (guint column = 0; column < table->columns->len; column++)
-			add_cell(out, repeats && column < table->key_count ? "" : table_text(table, row, column));
+			add_cell(out, repeats && column < table->key_count ?
+					      "" :
+					      table_text(table, row, column));
 		g_string_append(out, "|\n");
 	}
 }

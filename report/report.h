@@ -15,6 +15,7 @@ char *report_render(const struct comparison *comparison, const struct report_opt
 char *report_junit(const struct comparison *comparison);
 
 /* What report_render() chooses among. */
-GPtrArray *report_document(const struct comparison *comparison, const struct report_options *options);
+GPtrArray *report_document(const struct comparison *comparison,
+			   const struct report_options *options);
 char *report_json(const struct comparison *comparison, const char *const *metrics);
 char *report_csv(const struct comparison *comparison, const char *const *metrics);

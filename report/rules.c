@@ -13,17 +13,22 @@
 
 static bool read_amount(const char *text, bool percent, double *amount, GError **error)
 {
-	g_autofree char *number = g_strndup(text, strlen(text) - (percent && g_str_has_suffix(text, "%")));
+	g_autofree char *number =
+		g_strndup(text, strlen(text) - (percent && g_str_has_suffix(text, "%")));
 
 	if (parse_number(g_strchomp(number), amount) && *amount >= 0)
 		return true;
-	return fail_input(error, "'%s' is no threshold; expected %s", text, percent ? "a percentage, such as 3 or 0.5%" : "a number in the metric's unit");
+	return fail_input(error, "'%s' is no threshold; expected %s", text,
+			  percent ? "a percentage, such as 3 or 0.5%" :
+				    "a number in the metric's unit");
 }
 
 static bool check_can_vote(const char *metric, GError **error)
 {
 	return metric_check_name(metric, error) &&
-	       (metric_describe(metric).better != BETTER_NEITHER || fail_input(error, "%s cannot be gated: neither more nor less of it is better", metric));
+	       (metric_describe(metric).better != BETTER_NEITHER ||
+		fail_input(error, "%s cannot be gated: neither more nor less of it is better",
+			   metric));
 }
 
 static bool set_metrics(json_t *rules, const char *const *metrics, GError **error)
@@ -43,7 +48,8 @@ static bool set_threshold(json_t *rules, const char *text, GError **error)
 {
 	double amount;
 
-	return read_amount(text, true, &amount, error) && !json_object_set_new(rules, "threshold_pct", json_real(amount));
+	return read_amount(text, true, &amount, error) &&
+	       !json_object_set_new(rules, "threshold_pct", json_real(amount));
 }
 
 static bool read_entry(json_t *rules, const struct ini_entry *entry, GError **error)
@@ -61,9 +67,13 @@ static bool read_entry(json_t *rules, const struct ini_entry *entry, GError **er
 	if (streq(entry->key, "threshold"))
 		return set_threshold(rules, entry->value, error);
 	if (metric)
-		return check_can_vote(metric, error) && read_amount(entry->value, !absolute, &amount, error) &&
-		       !json_object_set_new(json_object_get(rules, "thresholds"), metric, json_pack("{sf sb}", "amount", amount, "absolute", absolute));
-	advice = suggest_name(entry->key, ARGV("metrics", "threshold", "threshold.METRIC", "absolute.METRIC"));
+		return check_can_vote(metric, error) &&
+		       read_amount(entry->value, !absolute, &amount, error) &&
+		       !json_object_set_new(json_object_get(rules, "thresholds"), metric,
+					    json_pack("{sf sb}", "amount", amount, "absolute",
+						      absolute));
+	advice = suggest_name(entry->key,
+			      ARGV("metrics", "threshold", "threshold.METRIC", "absolute.METRIC"));
 	return fail_input(error, "unknown key '%s' in [gate]; %s", entry->key, advice);
 }
 
@@ -92,7 +102,8 @@ static json_t *rules_to_change(struct run *run)
 	return rules_of(run);
 }
 
-bool rules_override(struct run *run, const char *threshold, const char *const *metrics, GError **error)
+bool rules_override(struct run *run, const char *threshold, const char *const *metrics,
+		    GError **error)
 {
 	json_t *rules = rules_to_change(run), *own = json_object_get(rules, "thresholds");
 	const char *metric;
@@ -103,7 +114,8 @@ bool rules_override(struct run *run, const char *threshold, const char *const *m
 		return fail_within(error, "--threshold: ");
 	if (metrics && !set_metrics(rules, metrics, error))
 		return fail_within(error, "--metrics: ");
-	/* A flag beats the experiment. A percentage says nothing of an absolute threshold, which stays. */
+	/* A flag beats the experiment. A percentage says nothing of an absolute threshold, which
+	 * stays. */
 	json_object_foreach_safe(own, next, metric, rule) {
 		if (metrics && !g_strv_contains(metrics, metric))
 			json_object_del(own, metric);
@@ -129,8 +141,12 @@ struct threshold rules_threshold(const struct run *run, const char *metric)
 	double usual = json_get_figure(rules_of(run), "threshold_pct");
 
 	if (own)
-		return (struct threshold){ json_get_figure(own, "amount"), json_get_bool(own, "absolute") };
-	return (struct threshold){ !isnan(usual) ? usual : run_is_counted(run) ? COUNTED_THRESHOLD_PCT : REAL_THRESHOLD_PCT, false };
+		return (struct threshold){ json_get_figure(own, "amount"),
+					   json_get_bool(own, "absolute") };
+	return (struct threshold){ !isnan(usual)       ? usual :
+				   run_is_counted(run) ? COUNTED_THRESHOLD_PCT :
+							 REAL_THRESHOLD_PCT,
+				   false };
 }
 
 json_t *rules_named_metrics(const struct run *run)
@@ -144,12 +160,14 @@ json_t *rules_named_metrics(const struct run *run)
 
 static bool is_named(const struct run *run, const char *metric)
 {
-	return json_object_get(json_object_get(rules_of(run), "metrics"), metric) || json_object_get(json_object_get(rules_of(run), "thresholds"), metric);
+	return json_object_get(json_object_get(rules_of(run), "metrics"), metric) ||
+	       json_object_get(json_object_get(rules_of(run), "thresholds"), metric);
 }
 
 bool rules_votes_by_default(const struct run *run, const char *metric)
 {
-	return !is_named(run, metric) && !json_object_get(rules_of(run), "metrics") && g_strv_contains(USUAL_METRICS, metric);
+	return !is_named(run, metric) && !json_object_get(rules_of(run), "metrics") &&
+	       g_strv_contains(USUAL_METRICS, metric);
 }
 
 bool rules_votes(const struct run *run, const char *metric)

@@ -10,9 +10,23 @@
 
 #define MAX_LINES_BEFORE_HEADER 50
 
-enum column { RUN, MACHINE, VARIANT, IS_BASELINE, CELL, ROUND, PAIRED, METRIC, VALUE, MISSING, COLUMNS };
+enum column {
+	RUN,
+	MACHINE,
+	VARIANT,
+	IS_BASELINE,
+	CELL,
+	ROUND,
+	PAIRED,
+	METRIC,
+	VALUE,
+	MISSING,
+	COLUMNS
+};
 
-static const char *const column_names[COLUMNS] = { "run", "machine", "variant", "is_baseline", "cell", "round", "paired", "metric", "value", "missing" };
+static const char *const column_names[COLUMNS] = { "run",   "machine", "variant", "is_baseline",
+						   "cell",  "round",   "paired",  "metric",
+						   "value", "missing" };
 
 struct importer {
 	struct csv_reader reader;
@@ -59,7 +73,8 @@ static bool read_header(struct importer *importer, const GPtrArray *fields, cons
 	for (int column = 0; column < COLUMNS; column++) {
 		importer->place[column] = -1;
 		for (guint i = 0; i < fields->len; i++) {
-			g_autofree char *name = g_strdelimit(g_strstrip(to_ascii(fields->pdata[i])), " -", '_');
+			g_autofree char *name = g_strdelimit(g_strstrip(to_ascii(fields->pdata[i])),
+							     " -", '_');
 
 			if (g_ascii_strcasecmp(name, column_names[column]) != 0)
 				continue;
@@ -68,7 +83,8 @@ static bool read_header(struct importer *importer, const GPtrArray *fields, cons
 			importer->place[column] = (int)i;
 		}
 	}
-	return importer->place[VARIANT] >= 0 && importer->place[METRIC] >= 0 && importer->place[VALUE] >= 0;
+	return importer->place[VARIANT] >= 0 && importer->place[METRIC] >= 0 &&
+	       importer->place[VALUE] >= 0;
 }
 
 /* Spreadsheets choose their own separator, and people put titles above the header. */
@@ -83,7 +99,9 @@ static bool find_header(struct importer *importer, const char *text, GError **er
 			if (!fields && !*importer->reader.at)
 				break;
 			if (fields && read_header(importer, fields, &repeated))
-				return !repeated || fail_input(error, "the column '%s' is there twice", repeated);
+				return !repeated ||
+				       fail_input(error, "the column '%s' is there twice",
+						  repeated);
 		}
 	}
 	importer->reader.line = 1;
@@ -97,14 +115,25 @@ static bool read_value(struct importer *importer, const char *text, double *valu
 	bool may_be_thousands = g_regex_match_simple("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text, 0, 0);
 
 	if (!parse_number(dotted, value))
-		return fail_input(error, "the value '%.40s' is not a plain number; leave out units and thousands separators", text);
+		return fail_input(error,
+				  "the value '%.40s' is not a plain number; leave out units and "
+				  "thousands separators",
+				  text);
 	if (!mark)
 		return true;
 	if (importer->decimal_mark && importer->decimal_mark != *mark)
-		return fail_input(error, "the value '%s' has a '%c', and an earlier one a '%c'; leave out thousands separators", text, *mark, importer->decimal_mark);
-	/* The separator between fields says which mark to expect. The other has to prove itself first. */
-	if (!importer->decimal_mark && may_be_thousands && (*mark == ',') != (importer->reader.separator == ';'))
-		return fail_input(error, "in the value '%s', '%c' may mark decimals or thousands; write it without, or with a fourth decimal", text, *mark);
+		return fail_input(error,
+				  "the value '%s' has a '%c', and an earlier one a '%c'; leave out "
+				  "thousands separators",
+				  text, *mark, importer->decimal_mark);
+	/* The separator between fields says which mark to expect. The other has to prove itself
+	 * first. */
+	if (!importer->decimal_mark && may_be_thousands &&
+	    (*mark == ',') != (importer->reader.separator == ';'))
+		return fail_input(error,
+				  "in the value '%s', '%c' may mark decimals or thousands; write "
+				  "it without, or with a fourth decimal",
+				  text, *mark);
 	importer->decimal_mark = *mark;
 	return true;
 }
@@ -118,7 +147,9 @@ static bool read_flag(const char *const *row, enum column column, bool *flag, GE
 		*flag = number == 1;
 		return true;
 	}
-	return !*row[column] || parse_boolean(row[column], flag) || fail_input(error, "%s is '%.40s'; expected 1 or 0", column_names[column], row[column]);
+	return !*row[column] || parse_boolean(row[column], flag) ||
+	       fail_input(error, "%s is '%.40s'; expected 1 or 0", column_names[column],
+			  row[column]);
 }
 
 static char *key_of(const char *const *parts)
@@ -127,29 +158,36 @@ static char *key_of(const char *const *parts)
 }
 
 /* Without a round, the repeats of a figure are its rounds, in order. */
-static bool read_round(struct importer *importer, const char *const *row, int *round, GError **error)
+static bool read_round(struct importer *importer, const char *const *row, int *round,
+		       GError **error)
 {
-	g_autofree char *figure = key_of(ARGV(row[RUN], row[MACHINE], row[VARIANT], row[CELL], row[METRIC]));
+	g_autofree char *figure =
+		key_of(ARGV(row[RUN], row[MACHINE], row[VARIANT], row[CELL], row[METRIC]));
 	g_autofree char *key = NULL;
 	double number = GPOINTER_TO_INT(g_hash_table_lookup(importer->counts, figure)) + 1;
 	int earlier_line;
 
-	if (*row[ROUND] && (!parse_number(row[ROUND], &number) || number < 0 || number > G_MAXINT / 2.0 || number != floor(number)))
+	if (*row[ROUND] && (!parse_number(row[ROUND], &number) || number < 0 ||
+			    number > G_MAXINT / 2.0 || number != floor(number)))
 		return fail_input(error, "round is '%.40s'; expected a whole number", row[ROUND]);
 	*round = (int)number;
 	key = g_strdup_printf("%s\x1f%d", figure, *round);
 	earlier_line = GPOINTER_TO_INT(g_hash_table_lookup(importer->lines, key));
 	if (earlier_line)
-		return fail_input(error, "line %d already has %s for this variant, cell and round", earlier_line, row[METRIC]);
-	g_hash_table_insert(importer->lines, g_steal_pointer(&key), GINT_TO_POINTER(importer->reader.line));
+		return fail_input(error, "line %d already has %s for this variant, cell and round",
+				  earlier_line, row[METRIC]);
+	g_hash_table_insert(importer->lines, g_steal_pointer(&key),
+			    GINT_TO_POINTER(importer->reader.line));
 	g_hash_table_insert(importer->counts, g_steal_pointer(&figure), GINT_TO_POINTER(*round));
 	return true;
 }
 
-static struct measurement *measurement_for(struct importer *importer, const char *const *row, int round, bool paired)
+static struct measurement *measurement_for(struct importer *importer, const char *const *row,
+					   int round, bool paired)
 {
 	g_autofree char *round_text = g_strdup_printf("%d %d", round, paired);
-	g_autofree char *key = key_of(ARGV(row[RUN], row[MACHINE], row[VARIANT], row[CELL], round_text));
+	g_autofree char *key =
+		key_of(ARGV(row[RUN], row[MACHINE], row[VARIANT], row[CELL], round_text));
 	struct measurement *measurement = g_hash_table_lookup(importer->measurements, key);
 
 	if (measurement)
@@ -165,7 +203,8 @@ static bool note_variant(struct run *run, const char *name, bool is_baseline, GE
 {
 	strings_add_once(run->variants, name);
 	if (is_baseline && run->baseline && !streq(run->baseline, name))
-		return fail_input(error, "both '%s' and '%s' are marked as the baseline", run->baseline, name);
+		return fail_input(error, "both '%s' and '%s' are marked as the baseline",
+				  run->baseline, name);
 	if (is_baseline && !run->baseline)
 		run->baseline = g_strdup(name);
 	return true;
@@ -174,19 +213,29 @@ static bool note_variant(struct run *run, const char *name, bool is_baseline, GE
 static bool add_row(struct importer *importer, const char *const *row, GError **error)
 {
 	/* Some people fill the column with 0 for "not missing". */
-	const char *missing = *row[MISSING] && !(streq(row[MISSING], "0") && *row[VALUE]) ? row[MISSING] : *row[VALUE] ? NULL : "the file has no value";
+	const char *missing = *row[MISSING] && !(streq(row[MISSING], "0") && *row[VALUE]) ?
+				      row[MISSING] :
+			      *row[VALUE] ? NULL :
+					    "the file has no value";
 	g_autofree char *lower = g_ascii_strdown(row[METRIC], -1);
 	bool is_baseline, paired;
 	double value = NAN;
 	int round;
 
 	if (!*row[VARIANT] || !*row[METRIC])
-		return fail_input(error, "the %s is empty", column_names[*row[VARIANT] ? METRIC : VARIANT]);
-	if (!read_flag(row, IS_BASELINE, &is_baseline, error) || !read_flag(row, PAIRED, &paired, error) || !read_round(importer, row, &round, error) ||
-	    (!missing && !read_value(importer, row[VALUE], &value, error)) || !note_variant(importer->run, row[VARIANT], is_baseline, error))
+		return fail_input(error, "the %s is empty",
+				  column_names[*row[VARIANT] ? METRIC : VARIANT]);
+	if (!read_flag(row, IS_BASELINE, &is_baseline, error) ||
+	    !read_flag(row, PAIRED, &paired, error) || !read_round(importer, row, &round, error) ||
+	    (!missing && !read_value(importer, row[VALUE], &value, error)) ||
+	    !note_variant(importer->run, row[VARIANT], is_baseline, error))
 		return false;
 	measurement_add(measurement_for(importer, row, round, paired || importer->all_paired),
-			streq(lower, row[METRIC]) || metric_describe(row[METRIC]).known || !metric_describe(lower).known ? row[METRIC] : lower, value, missing);
+			streq(lower, row[METRIC]) || metric_describe(row[METRIC]).known ||
+					!metric_describe(lower).known ?
+				row[METRIC] :
+				lower,
+			value, missing);
 	return true;
 }
 
@@ -199,21 +248,29 @@ static bool add_record(struct importer *importer, const GPtrArray *fields, GErro
 		if (*(char *)fields->pdata[i])
 			filled = i + 1;
 	if (filled > importer->width)
-		return fail_input(error, "%u fields, but the header has %u; a field with a '%c' in it needs double quotes", filled, importer->width, importer->reader.separator);
+		return fail_input(error,
+				  "%u fields, but the header has %u; a field with a '%c' in it "
+				  "needs double quotes",
+				  filled, importer->width, importer->reader.separator);
 	if (filled && importer->place[VALUE] >= (int)fields->len)
 		return fail_input(error, "the line ends before its value");
 	for (int column = 0; column < COLUMNS; column++) {
 		int place = importer->place[column];
 
-		row[column] = place >= 0 && place < (int)fields->len ? csv_unguard(fields->pdata[place]) : "";
+		row[column] = place >= 0 && place < (int)fields->len ?
+				      csv_unguard(fields->pdata[place]) :
+				      "";
 	}
 	/* An empty row, or the header again where files were joined. */
-	if (!filled || (!g_ascii_strcasecmp(row[METRIC], "metric") && !g_ascii_strcasecmp(row[VALUE], "value")))
+	if (!filled ||
+	    (!g_ascii_strcasecmp(row[METRIC], "metric") && !g_ascii_strcasecmp(row[VALUE], "valu"
+											   "e")))
 		return true;
 	return add_row(importer, row, error);
 }
 
-/* Samples pair only within one run, so the rounds of a file's later runs are numbered on from the earlier. */
+/* Samples pair only within one run, so the rounds of a file's later runs are numbered on from the
+ * earlier. */
 static void separate_runs(struct importer *importer)
 {
 	g_autoptr(GHashTable) rounds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -222,13 +279,16 @@ static void separate_runs(struct importer *importer)
 
 	FOR_EACH(char, name, importer->run_of)
 		several |= !streq(name, importer->run_of->pdata[0]);
-	if (!several && !(parse_integer(importer->run_of->pdata[0], &importer->run->id) && importer->run->id < G_MAXINT))
+	if (!several && !(parse_integer(importer->run_of->pdata[0], &importer->run->id) &&
+			  importer->run->id < G_MAXINT))
 		importer->run->id = 0;
 	for (guint i = 0; several && i < measurements->len; i++) {
 		struct measurement *measurement = measurements->pdata[i];
-		char *key = g_strdup_printf("%d %s", measurement->round, (char *)importer->run_of->pdata[i]);
+		char *key = g_strdup_printf("%d %s", measurement->round,
+					    (char *)importer->run_of->pdata[i]);
 
-		measurement->round = GPOINTER_TO_INT(g_hash_table_lookup(rounds, key)) ?: (int)g_hash_table_size(rounds) + 1;
+		measurement->round = GPOINTER_TO_INT(g_hash_table_lookup(rounds, key)) ?:
+					     (int)g_hash_table_size(rounds) + 1;
 		g_hash_table_insert(rounds, key, GINT_TO_POINTER(measurement->round));
 	}
 }
@@ -270,10 +330,16 @@ struct run *samples_csv_read(const char *text, const char *path, bool paired, GE
 {
 	g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GHashTable) measurements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) measurements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+								   NULL);
 	g_autoptr(GPtrArray) run_of = strings_new();
 	g_autoptr(Run) run = run_new();
-	struct importer importer = { .all_paired = paired, .run = run, .lines = lines, .counts = counts, .measurements = measurements, .run_of = run_of };
+	struct importer importer = { .all_paired = paired,
+				     .run = run,
+				     .lines = lines,
+				     .counts = counts,
+				     .measurements = measurements,
+				     .run_of = run_of };
 
 	if (import(&importer, text, error))
 		return g_steal_pointer(&run);

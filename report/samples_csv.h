@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* A run's samples as CSV, in the columns of the view samples_v1. What is written reads back the same. */
+/* A run's samples as CSV, in the columns of the view samples_v1. What is written reads back the
+ * same. */
 #include "lib/run.h"
 
 char *samples_csv_write(const struct run *run);

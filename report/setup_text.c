@@ -10,8 +10,11 @@ char *variant_heading(const struct comparison *comparison, const char *variant)
 	if (streq(variant, comparison->run->baseline))
 		return g_strdup("baseline");
 	if (comparison->variants->len == 1)
-		return g_strdup(json_get_bool(comparison->run->setup, "measures_noise") ? "again" : "patched");
-	if (strlen(variant) <= MOST_HEADING_LENGTH && g_str_is_ascii(variant) && !streq(variant, "baseline"))
+		return g_strdup(json_get_bool(comparison->run->setup, "measures_noise") ? "again" :
+											  "patche"
+											  "d");
+	if (strlen(variant) <= MOST_HEADING_LENGTH && g_str_is_ascii(variant) &&
+	    !streq(variant, "baseline"))
 		return g_strdup(variant);
 	g_ptr_array_find_with_equal_func(comparison->variants, variant, g_str_equal, &index);
 	return g_strdup_printf("variant %u", index + 1);
@@ -23,7 +26,8 @@ static GPtrArray *distinct(const json_t *objects, const char *inside, const char
 	GPtrArray *texts = strings_new();
 
 	JSON_FOR_EACH(object, objects) {
-		const char *text = json_get_text(inside ? json_object_get(object, inside) : object, key);
+		const char *text = json_get_text(inside ? json_object_get(object, inside) : object,
+						 key);
 
 		if (text)
 			strings_add_once(texts, text);
@@ -42,8 +46,10 @@ static void say_software(GPtrArray *document, const json_t *setup)
 	bool from_git = g_str_has_prefix(source, "commit ");
 
 	if (kernel)
-		document_say(document, "Linux %s%s%s, %s, gcc %s, %s", release, from_git ? " at " : "", from_git ? source : "", json_get_text(kernel, "config") ?: "",
-			     compiler ?: "unknown", json_get_text(json_object_get(setup, "environment"), "fio") ?: "fio");
+		document_say(document, "Linux %s%s%s, %s, gcc %s, %s", release,
+			     from_git ? " at " : "", from_git ? source : "",
+			     json_get_text(kernel, "config") ?: "", compiler ?: "unknown",
+			     json_get_text(json_object_get(setup, "environment"), "fio") ?: "fio");
 }
 
 static void say_machine(GPtrArray *document, const struct run *run)
@@ -55,33 +61,39 @@ static void say_machine(GPtrArray *document, const struct run *run)
 
 	if (!machine)
 		return;
-	g_string_printf(text, "QEMU%s guest with %d %sCPU%s", emulated ? "" : "/KVM", cpus, emulated ? "emulated " : "", cpus > 1 ? "s" : "");
-	if (json_get_text(machine, "cpu"))
-		g_string_append_printf(text, " (%s)", json_get_text(machine, "cpu"));
-	g_string_append_printf(text, ", %d node%s", nodes, nodes > 1 ? "s" : "");
+	document_say(document, "QEMU%s guest with %d %sCPU%s%s", emulated ? "" : "/KVM", cpus,
+		     emulated ? "emulated " : "", cpus > 1 ? "s" : "",
+		     emulated && !run_is_counted(run) ? ": it shows mechanism, not speed" : "");
+	g_string_printf(text, "%s, %d node%s", json_get_text(machine, "cpu") ?: "unknown CPU",
+			nodes, nodes > 1 ? "s" : "");
 	if (json_get_text(machine, "memoryless"))
-		g_string_append_printf(text, " (no memory on %s)", json_get_text(machine, "memoryless"));
+		g_string_append_printf(text, " (no memory on %s)",
+				       json_get_text(machine, "memoryless"));
 	if (json_get_text(machine, "governor") && json_get_text(machine, "mitigations"))
-		g_string_append_printf(text, ", governor %s, mitigations %s", json_get_text(machine, "governor"), json_get_text(machine, "mitigations"));
-	if (emulated && !run_is_counted(run))
-		g_string_append(text, "; emulation shows mechanism, not speed");
+		g_string_append_printf(text, ", governor %s, mitigations %s",
+				       json_get_text(machine, "governor"),
+				       json_get_text(machine, "mitigations"));
 	document_say(document, "%s", text->str);
 }
 
 static void say_device(GPtrArray *document, const json_t *setup)
 {
 	g_autoptr(GPtrArray) devices = distinct(json_object_get(setup, "cells"), NULL, "device");
-	g_autoptr(GPtrArray) placements = distinct(json_object_get(setup, "cells"), NULL, "placement");
+	g_autoptr(GPtrArray) placements = distinct(json_object_get(setup, "cells"), NULL,
+						   "placement");
 	g_autofree char *device = strings_join(devices, "; ");
-	bool one_placement = placements->len == 1 && json_get_int(json_object_get(setup, "environment"), "cpus") > 1;
+	bool one_placement = placements->len == 1 &&
+			     json_get_int(json_object_get(setup, "environment"), "cpus") > 1;
 
 	if (devices->len)
-		document_say(document, "%s%s%s", device, one_placement ? "; " : "", one_placement ? (char *)placements->pdata[0] : "");
+		document_say(document, "%s%s%s", device, one_placement ? "; " : "",
+			     one_placement ? (char *)placements->pdata[0] : "");
 }
 
 static void say_method(GPtrArray *document, const struct comparison *comparison)
 {
-	bool measured_here = json_object_get(comparison->run->setup, "environment"), paired = false, unpaired = false;
+	bool measured_here = json_object_get(comparison->run->setup, "environment"), paired = false,
+	     unpaired = false;
 	int least = G_MAXINT, most = 0;
 	g_autofree char *count = NULL;
 
@@ -95,12 +107,18 @@ static void say_method(GPtrArray *document, const struct comparison *comparison)
 	}
 	if (!most)
 		return;
-	count = least == most ? g_strdup_printf("%d", most) : g_strdup_printf("%d to %d", least, most);
+	count = least == most ? g_strdup_printf("%d", most) :
+				g_strdup_printf("%d to %d", least, most);
 	if (!paired && !unpaired)
-		document_say(document, "%s %s%s a side: too few for an interval or a verdict", count, measured_here ? "boot" : "sample", most > 1 ? "s" : "");
+		document_say(document, "%s %s%s a side: too few for an interval or a verdict",
+			     count, measured_here ? "boot" : "sample", most > 1 ? "s" : "");
 	else
-		document_say(document, "%s %s a side, %s; +- is the 95%% interval", count, measured_here ? "boots" : "samples",
-			     paired && unpaired ? "partly paired" : unpaired ? "unpaired" : measured_here ? "interleaved" : "paired");
+		document_say(document, "%s %s a side, %s; +- is the 95%% interval", count,
+			     measured_here ? "boots" : "samples",
+			     paired && unpaired ? "partly paired" :
+			     unpaired		? "unpaired" :
+			     measured_here	? "interleaved" :
+						  "paired");
 }
 
 static void say_names(GPtrArray *document, const struct comparison *comparison)
@@ -127,7 +145,8 @@ void section_setup(GPtrArray *document, const struct comparison *comparison)
 	say_machine(document, run);
 	say_device(document, run->setup);
 	if (run_is_counted(run))
-		document_say(document, "Times are counted, 1 ns for each instruction: they cover the single-CPU path, and are no hardware figures");
+		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
+				       "the single-CPU path, and are no hardware figures");
 	say_method(document, comparison);
 	say_names(document, comparison);
 	if (!streq(run->state, RUN_FINISHED))

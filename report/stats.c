@@ -42,12 +42,14 @@ static struct estimate means_of(const double *baseline, int baseline_n, const do
 	};
 }
 
-static struct spread paired_spread(const struct estimate *means, const double *baseline, const double *values, double baseline_scale, double value_scale)
+static struct spread paired_spread(const struct estimate *means, const double *baseline,
+				   const double *values, double baseline_scale, double value_scale)
 {
 	double sum = 0;
 
 	for (int i = 0; i < means->n; i++) {
-		double residual = (values[i] - means->value) / value_scale - (baseline[i] - means->baseline) / baseline_scale;
+		double residual = (values[i] - means->value) / value_scale -
+				  (baseline[i] - means->baseline) / baseline_scale;
 
 		sum += residual * residual;
 	}
@@ -63,7 +65,8 @@ struct estimate estimate_paired(const double *baseline, const double *values, in
 	estimate.method = METHOD_PAIRED;
 	estimate.of_difference = paired_spread(&estimate, baseline, values, 1, 1);
 	if (estimate.baseline > 0 && estimate.value > 0)
-		estimate.of_log_ratio = paired_spread(&estimate, baseline, values, estimate.baseline, estimate.value);
+		estimate.of_log_ratio = paired_spread(&estimate, baseline, values,
+						      estimate.baseline, estimate.value);
 	return estimate;
 }
 
@@ -73,10 +76,12 @@ static struct spread welch_spread(double first, int first_n, double second, int 
 
 	if (both == 0)
 		return (struct spread){ 0, first_n + second_n - 2 };
-	return (struct spread){ sqrt(both), 1 / (pow(first / both, 2) / (first_n - 1) + pow(second / both, 2) / (second_n - 1)) };
+	return (struct spread){ sqrt(both), 1 / (pow(first / both, 2) / (first_n - 1) +
+						 pow(second / both, 2) / (second_n - 1)) };
 }
 
-struct estimate estimate_unpaired(const double *baseline, int baseline_n, const double *values, int n)
+struct estimate estimate_unpaired(const double *baseline, int baseline_n, const double *values,
+				  int n)
 {
 	struct estimate estimate = means_of(baseline, baseline_n, values, n);
 	double first, second;
@@ -88,7 +93,8 @@ struct estimate estimate_unpaired(const double *baseline, int baseline_n, const 
 	estimate.method = METHOD_WELCH;
 	estimate.of_difference = welch_spread(first, baseline_n, second, n);
 	if (estimate.baseline > 0 && estimate.value > 0)
-		estimate.of_log_ratio = welch_spread(first / pow(estimate.baseline, 2), baseline_n, second / pow(estimate.value, 2), n);
+		estimate.of_log_ratio = welch_spread(first / pow(estimate.baseline, 2), baseline_n,
+						     second / pow(estimate.value, 2), n);
 	return estimate;
 }
 
@@ -114,7 +120,8 @@ struct interval estimate_interval(const struct estimate *estimate, double tail)
 
 	if (!estimate_has_interval(estimate))
 		return interval;
-	half = fmax(reach(estimate->of_difference, tail), estimate->resolution * fmax(estimate->baseline, estimate->value));
+	half = fmax(reach(estimate->of_difference, tail),
+		    estimate->resolution * fmax(estimate->baseline, estimate->value));
 	interval.low = difference - half;
 	interval.high = difference + half;
 	if (isnan(estimate->of_log_ratio.error)) {
@@ -135,7 +142,8 @@ static int smaller_side(const struct estimate *estimate)
 
 static struct spread scaled(struct spread spread, int from, int to)
 {
-	return (struct spread){ spread.error * sqrt((double)from / to), spread.freedom * (to - 1) / (from - 1) };
+	return (struct spread){ spread.error * sqrt((double)from / to),
+				spread.freedom * (to - 1) / (from - 1) };
 }
 
 struct estimate estimate_with_samples(const struct estimate *estimate, int n)
@@ -156,5 +164,7 @@ double estimate_detectable_pct(const struct estimate *estimate)
 {
 	if (isnan(estimate->of_log_ratio.error))
 		return NAN;
-	return 100 * expm1(fmax(reach(estimate->of_log_ratio, 0.025) + reach(estimate->of_log_ratio, 1 - DETECTION_POWER), estimate->resolution));
+	return 100 * expm1(fmax(reach(estimate->of_log_ratio, 0.025) +
+					reach(estimate->of_log_ratio, 1 - DETECTION_POWER),
+				estimate->resolution));
 }

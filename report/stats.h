@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* The arithmetic of one comparison; docs/statistics.md gives the reasons. What is undefined is NaN. */
+/* The arithmetic of one comparison; docs/statistics.md gives the reasons. What is undefined is NaN.
+ */
 #include <stdbool.h>
 
 enum method {
@@ -32,7 +33,8 @@ struct interval {
 
 /* @baseline[i] and @values[i] come from one round. */
 struct estimate estimate_paired(const double *baseline, const double *values, int n);
-struct estimate estimate_unpaired(const double *baseline, int baseline_n, const double *values, int n);
+struct estimate estimate_unpaired(const double *baseline, int baseline_n, const double *values,
+				  int n);
 
 static inline bool estimate_has_interval(const struct estimate *estimate)
 {

@@ -82,7 +82,8 @@ static int write_beside(const json_t *beside, const char *name, const char *valu
 		const char *line = json_string_value(text) ?: "";
 		autofree char *path = NULL;
 
-		if (strcspn(line, "\n") != strlen(holding) || strncmp(line, holding, strlen(holding)) != 0)
+		if (strcspn(line, "\n") != strlen(holding) ||
+		    strncmp(line, holding, strlen(holding)) != 0)
 			continue;
 		if (asprintf(&path, "%s/%s", dirname(found.gl_pathv[i]), name) < 0)
 			abort();
@@ -122,7 +123,8 @@ static json_t *undo_of(const json_t *step)
 	const char *action = text_of(step, "action"), *path = text_of(step, "path");
 
 	if (!strcmp(action, "set"))
-		return json_pack("{ss ss so}", "action", "write", "path", path, "value", read_pattern(path));
+		return json_pack("{ss ss so}", "action", "write", "path", path, "value",
+				 read_pattern(path));
 	if (!strcmp(action, "mkdir") || !strcmp(action, "link"))
 		return json_pack("{ss ss}", "action", "remove", "path", path);
 	return json_incref(json_object_get(step, "undo"));
@@ -149,7 +151,8 @@ json_t *verb_change(const json_t *request)
 	if (ftruncate(journal, mark))
 		return refuse("cannot shorten the journal: %s", strerror(errno));
 	if (text_of(request, "value"))
-		return refuse("cannot %s %s (%s): %s", action, path, text_of(request, "value"), strerror(problem));
+		return refuse("cannot %s %s (%s): %s", action, path, text_of(request, "value"),
+			      strerror(problem));
 	return refuse("cannot %s %s: %s", action, path, strerror(problem));
 }
 
@@ -167,7 +170,8 @@ json_t *verb_undo(const json_t *request)
 		int problem = step ? perform(step, NULL) : 0;
 
 		if (problem && problem != ENOENT && !reply)
-			reply = refuse("cannot undo: %s %s: %s", text_of(step, "action"), text_of(step, "path"), strerror(problem));
+			reply = refuse("cannot undo: %s %s: %s", text_of(step, "action"),
+				       text_of(step, "path"), strerror(problem));
 		if (ftruncate(journal, (off_t)start) && !reply)
 			reply = refuse("cannot shorten the journal: %s", strerror(errno));
 		end = start;

@@ -54,7 +54,8 @@ static _Noreturn void become(const json_t *spec, const struct child *child, int 
 		set_urgent(true);
 	if (argv && argv[0] && pin_to(json_object_get(spec, "cpus")))
 		execvp(argv[0], (char **)argv);
-	dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv && argv[0] ? argv[0] : "nothing", strerror(errno));
+	dprintf(STDERR_FILENO, "cannot run %s: %s\n", argv && argv[0] ? argv[0] : "nothing",
+		strerror(errno));
 	_exit(127);
 }
 
@@ -73,8 +74,11 @@ bool child_start(struct child *child, const json_t *spec)
 	int ends[2] = { -1, -1 };
 
 	sigprocmask(SIG_BLOCK, &signals, NULL);
-	*child = (struct child){ .status = 127, .output = memfd_create("output", MFD_CLOEXEC), .errors = memfd_create("errors", MFD_CLOEXEC) };
-	if (child->output >= 0 && child->errors >= 0 && !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+	*child = (struct child){ .status = 127,
+				 .output = memfd_create("output", MFD_CLOEXEC),
+				 .errors = memfd_create("errors", MFD_CLOEXEC) };
+	if (child->output >= 0 && child->errors >= 0 &&
+	    !socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
 		pid_t pid = fork();
 
 		if (!pid)
@@ -106,7 +110,9 @@ static bool ends_by(struct child *child, int64_t deadline_ns)
 
 		if (left <= 0)
 			return false;
-		sigtimedwait(&signals, NULL, &(struct timespec){ left / (1000 * NS_PER_MS), left % (1000 * NS_PER_MS) });
+		sigtimedwait(&signals, NULL,
+			     &(struct timespec){ left / (1000 * NS_PER_MS),
+						 left % (1000 * NS_PER_MS) });
 	}
 	return true;
 }
@@ -123,14 +129,15 @@ json_t *child_finish(struct child *child, int64_t deadline_ns)
 {
 	bool timed_out = !ends_by(child, deadline_ns);
 
-	/* SIGTERM to the parent: fio's jobs have sessions of their own, and only it can end them. */
+	/* SIGTERM to the parent: fio's jobs have sessions of their own, and only it can end them.
+	 */
 	if (timed_out && !kill(child->pid, SIGTERM) && !ends_by(child, now_ns() + GRACE_NS)) {
 		kill(child->pid, SIGKILL);
 		ends_by(child, now_ns() + GRACE_NS);
 	}
 	close(child->input);
-	return json_pack("{si sb so so}", "status", child->status, "timed_out", timed_out, "output", take_output(child->output),
-			 "errors", take_output(child->errors));
+	return json_pack("{si sb so so}", "status", child->status, "timed_out", timed_out, "output",
+			 take_output(child->output), "errors", take_output(child->errors));
 }
 
 json_t *verb_run(const json_t *request)

@@ -92,7 +92,8 @@ json_t *read_pattern(const char *pattern)
 		size_t start = text.length, room = strlen(found.gl_pathv[i]) + 16;
 		const char *gap = start && text.bytes[start - 1] != '\n' ? "\n" : "";
 
-		text.length += snprintf(make_room(&text, room), room, "%s==> %s <==\n", gap, found.gl_pathv[i]);
+		text.length += snprintf(make_room(&text, room), room, "%s==> %s <==\n", gap,
+					found.gl_pathv[i]);
 		/* A thread can end between the listing and the reading. */
 		if (!append_file(&text, found.gl_pathv[i]))
 			text.length = start;
@@ -108,15 +109,19 @@ static bool opens(const char *path)
 	return fd >= 0 && !close(fd);
 }
 
-/* "path" is read, or with "open_only" just opened. With "wait", until the deadline for it to appear. */
+/* "path" is read, or with "open_only" just opened. With "wait", until the deadline for it to
+ * appear. */
 json_t *verb_read(const json_t *request)
 {
 	const char *path = text_of(request, "path") ?: "";
-	int64_t deadline = json_is_true(json_object_get(request, "wait")) ? deadline_of(request) : 0;
+	int64_t deadline = json_is_true(json_object_get(request, "wait")) ? deadline_of(request) :
+									    0;
 	bool open_only = json_is_true(json_object_get(request, "open_only"));
 
 	for (;;) {
-		json_t *text = !open_only ? read_pattern(path) : opens(path) ? json_string("") : NULL;
+		json_t *text = !open_only  ? read_pattern(path) :
+			       opens(path) ? json_string("") :
+					     NULL;
 
 		if (text || now_ns() >= deadline)
 			return json_pack("{so?}", "text", text);
@@ -126,7 +131,8 @@ json_t *verb_read(const json_t *request)
 
 static size_t decode_base64(const char *from, unsigned char *to)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz012345678"
+				     "9+/";
 	unsigned char values[256] = { 0 };
 	unsigned int bits = 0, held = 0;
 	size_t length = 0;

@@ -27,7 +27,8 @@ static const struct {
 
 static void raise_loopback(void)
 {
-	struct ifreq request = { .ifr_name = "lo", .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
+	struct ifreq request = { .ifr_name = "lo",
+				 .ifr_flags = IFF_UP | IFF_LOOPBACK | IFF_RUNNING };
 	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
 	if (ioctl(fd, SIOCSIFFLAGS, &request))
@@ -35,7 +36,8 @@ static void raise_loopback(void)
 	close(fd);
 }
 
-/* The port appears in the host's time, which a counted guest outruns: the host keeps the deadline. */
+/* The port appears in the host's time, which a counted guest outruns: the host keeps the deadline.
+ */
 static int open_port(void)
 {
 	int fd = -1;

@@ -18,7 +18,8 @@ static bool spin_until_told(uint64_t *loops)
 	char line[64];
 	ssize_t length;
 
-	while ((length = recv(STDIN_FILENO, line, sizeof(line), MSG_DONTWAIT)) < 0 && errno == EAGAIN) {
+	while ((length = recv(STDIN_FILENO, line, sizeof(line), MSG_DONTWAIT)) < 0 &&
+	       errno == EAGAIN) {
 		for (volatile int step = 0; step < STEPS_PER_LOOP; step++)
 			;
 		++*loops;

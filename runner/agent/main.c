@@ -67,7 +67,8 @@ static json_t *verb_hello(const json_t *request)
 	struct utsname system;
 
 	uname(&system);
-	json_object_update_new(reply, json_pack("{si ss ss}", "protocol", PROTOCOL, "release", system.release, "arch", system.machine));
+	json_object_update_new(reply, json_pack("{si ss ss}", "protocol", PROTOCOL, "release",
+						system.release, "arch", system.machine));
 	return reply;
 }
 
@@ -80,15 +81,9 @@ static const struct {
 	const char *name;
 	json_t *(*serve)(const json_t *request);
 } verbs[] = {
-	{ "hello", verb_hello },
-	{ "read", verb_read },
-	{ "read_hex", verb_read_hex },
-	{ "log", verb_log },
-	{ "put", verb_put },
-	{ "change", verb_change },
-	{ "run", verb_run },
-	{ "measure", verb_measure },
-	{ "undo", verb_undo },
+	{ "hello", verb_hello }, { "read", verb_read },	      { "read_hex", verb_read_hex },
+	{ "log", verb_log },	 { "put", verb_put },	      { "change", verb_change },
+	{ "run", verb_run },	 { "measure", verb_measure }, { "undo", verb_undo },
 };
 
 static json_t *answer(const char *line)
@@ -106,7 +101,8 @@ static json_t *answer(const char *line)
 
 static bool send_line(FILE *out, json_t *message)
 {
-	bool sent = !json_dumpf(message, out, JSON_COMPACT) && fputc('\n', out) != EOF && !fflush(out);
+	bool sent = !json_dumpf(message, out, JSON_COMPACT) && fputc('\n', out) != EOF &&
+		    !fflush(out);
 
 	json_decref(message);
 	return sent;

@@ -38,8 +38,8 @@ static bool tell(struct probe *probe, const char *key)
 	const char *line = text_of(probe->spec, key);
 	char reply[64];
 
-	return line && write(answer.fd, line, strlen(line)) > 0 && poll(&answer, 1, ANSWER_TIMEOUT_MS) > 0 &&
-	       read(answer.fd, reply, sizeof(reply)) > 0;
+	return line && write(answer.fd, line, strlen(line)) > 0 &&
+	       poll(&answer, 1, ANSWER_TIMEOUT_MS) > 0 && read(answer.fd, reply, sizeof(reply)) > 0;
 }
 
 static void look(struct probe *probe, enum edge edge)
@@ -47,12 +47,15 @@ static void look(struct probe *probe, enum edge edge)
 	if (is_program(probe))
 		tell(probe, edge == BEFORE ? "open" : "close");
 	else
-		json_object_set_new(probe->result, edge == BEFORE ? "before" : "after", read_pattern(text_of(probe->spec, "files") ?: ""));
-	json_object_set_new(probe->result, edge == BEFORE ? "before_ns" : "after_ns", json_integer(now_ns()));
+		json_object_set_new(probe->result, edge == BEFORE ? "before" : "after",
+				    read_pattern(text_of(probe->spec, "files") ?: ""));
+	json_object_set_new(probe->result, edge == BEFORE ? "before_ns" : "after_ns",
+			    json_integer(now_ns()));
 }
 
 /* False if the workload ends, or time runs out, with the files still as in @earlier. */
-static bool wait_for_progress(const char *files, const json_t *earlier, struct child *workload, int64_t deadline)
+static bool wait_for_progress(const char *files, const json_t *earlier, struct child *workload,
+			      int64_t deadline)
 {
 	for (;;) {
 		bool running = child_running(workload);
@@ -67,8 +70,8 @@ static bool wait_for_progress(const char *files, const json_t *earlier, struct c
 }
 
 /* Returns why there is no window, or NULL. */
-static const char *watch_window(const json_t *request, struct probe *probes, size_t count, const json_t *idle,
-				struct child *workload, int64_t deadline)
+static const char *watch_window(const json_t *request, struct probe *probes, size_t count,
+				const json_t *idle, struct child *workload, int64_t deadline)
 {
 	const char *files = text_of(request, "progress") ?: "";
 	json_auto_t *at_close = NULL;
@@ -83,7 +86,8 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 		int64_t began = now_ns();
 
 		look(&probes[i], BEFORE);
-		/* Let the tasks that a slow probe held up run, or the next would book their wait. */
+		/* Let the tasks that a slow probe held up run, or the next would book their wait.
+		 */
 		if (i + 1 < count && now_ns() - began > SLOW_PROBE_NS)
 			sleep_until(now_ns() + NS_PER_MS);
 	}
@@ -98,7 +102,9 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 			at_close = read_pattern(files);
 	}
 	sleep_until(start + integer_of(request, "close_us") * 1000);
-	return wait_for_progress(files, at_close, workload, deadline) ? NULL : "I/O stopped before the window closed";
+	return wait_for_progress(files, at_close, workload, deadline) ? NULL :
+									"I/O stopped before the "
+									"window closed";
 }
 
 static void start_probe(struct probe *probe, const json_t *spec)
@@ -114,9 +120,12 @@ static void finish_probe(struct probe *probe, bool was_closed)
 {
 	if (!is_program(probe))
 		return;
-	if (child_running(&probe->child) && (!was_closed || json_is_true(json_object_get(probe->spec, "interrupt"))))
+	if (child_running(&probe->child) &&
+	    (!was_closed || json_is_true(json_object_get(probe->spec, "interrupt"))))
 		kill(probe->child.pid, SIGINT);
-	json_object_update_new(probe->result, child_finish(&probe->child, now_ns() + ANSWER_TIMEOUT_MS * NS_PER_MS));
+	json_object_update_new(probe->result,
+			       child_finish(&probe->child,
+					    now_ns() + ANSWER_TIMEOUT_MS * NS_PER_MS));
 }
 
 json_t *verb_measure(const json_t *request)
@@ -130,6 +139,7 @@ json_t *verb_measure(const json_t *request)
 	struct child workload;
 	const char *no_window;
 	int64_t deadline;
+	pid_t pid;
 
 	if (!probes)
 		return refuse("out of memory");
@@ -138,6 +148,7 @@ json_t *verb_measure(const json_t *request)
 	deadline = deadline_of(request);
 	set_urgent(json_is_true(json_object_get(request, "observer_urgent")));
 	child_start(&workload, request);
+	pid = workload.pid;
 	sched_getaffinity(0, sizeof(usual_cpus), usual_cpus);
 	pin_to(json_object_get(request, "observer_cpus"));
 	no_window = watch_window(request, probes, count, idle, &workload, deadline);
@@ -149,6 +160,7 @@ json_t *verb_measure(const json_t *request)
 		finish_probe(&probes[i], json_object_get(probes[i].result, "after_ns"));
 		json_array_append_new(results, probes[i].result);
 	}
-	json_object_update_new(reply, json_pack("{so ss?}", "probes", results, "no_window", no_window));
+	json_object_update_new(reply, json_pack("{si so ss?}", "pid", pid, "probes", results,
+						"no_window", no_window));
 	return reply;
 }

@@ -43,7 +43,8 @@ GPtrArray *bench_programs(const struct plan *plan)
 
 static int boot_count(const struct schedule *schedule)
 {
-	return (schedule->last_round - schedule->first_round + 1) * (int)schedule->bench->plan->variants->len;
+	return (schedule->last_round - schedule->first_round + 1) *
+	       (int)schedule->bench->plan->variants->len;
 }
 
 static void show(const struct turn *turn, const char *step)
@@ -52,18 +53,22 @@ static void show(const struct turn *turn, const char *step)
 	const struct plan *plan = schedule->bench->plan;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
 	int cells = (int)plan->cells->len, left = boot_count(schedule) * cells - schedule->measured;
-	double each = plan_seconds_per_boot(plan) / cells / MIN(plan->machine->parallel, boot_count(schedule));
+	double each = plan_seconds_per_boot(plan) / cells /
+		      MIN(plan->machine->parallel, boot_count(schedule));
 
 	if (schedule->measured >= MIN(cells, 4))
 		each = seconds_since(schedule->start) / schedule->measured;
-	progress_status(schedule->bench->progress, left * each, "round %d/%d: %s: %s", turn->round, schedule->last_round, turn->variant->name, step);
+	progress_status(schedule->bench->progress, left * each, "round %d/%d: %s: %s", turn->round,
+			schedule->last_round, turn->variant->name, step);
 }
 
-static bool learn_environment(const struct turn *turn, const struct boot *boot, struct measurement *measurement, GError **error)
+static bool learn_environment(const struct turn *turn, const struct boot *boot,
+			      struct measurement *measurement, GError **error)
 {
 	struct bench *bench = turn->schedule->bench;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
-	g_autofree char *version = first_match("\"fio version\" *: *\"([^\"]*)\"", evidence_text(measurement, "fio", "json"));
+	g_autofree char *version = first_match("\"fio version\" *: *\"([^\"]*)\"",
+					       evidence_text(measurement, "fio", "json"));
 	g_autofree char *files = NULL;
 
 	if (bench->environment)
@@ -84,20 +89,27 @@ static bool hand_over(const struct turn *turn, struct measurement *measurement, 
 
 	schedule->measured++;
 	bench->invalid_count += measurement->invalid != NULL;
-	return bench->store(measurement, bench->data, error) && (!schedule->error || fail_broken(error, "stopped"));
+	return bench->store(measurement, bench->data, error) &&
+	       (!schedule->error || fail_broken(error, "stopped"));
 }
 
-/* What broke the boot is kept as an invalid measurement, with the console as evidence. */
-static bool keep_wreck(const struct turn *turn, const struct boot *boot, struct measurement *measurement, GError **error)
+static void keep_console(const struct boot *boot, struct measurement *measurement, const char *name)
 {
 	g_autofree char *console = boot_console(boot);
 
+	json_set_text(measurement->evidence, name, console);
+}
+
+/* What broke the boot is kept as an invalid measurement, with the console as evidence. */
+static bool keep_wreck(const struct turn *turn, const struct boot *boot,
+		       struct measurement *measurement, GError **error)
+{
 	if (error_is(*error, PB_ERROR_INTERRUPTED)) {
 		measurement_free(measurement);
 		return false;
 	}
 	boot_explain(boot, *error);
-	json_set_text(measurement->evidence, "console.log", console);
+	keep_console(boot, measurement, "console.log");
 	measurement_invalidate(measurement, "%s", (*error)->message);
 	hand_over(turn, measurement, NULL);
 	return false;
@@ -106,11 +118,13 @@ static bool keep_wreck(const struct turn *turn, const struct boot *boot, struct 
 static bool start(const struct turn *turn, struct boot **boot, GError **error)
 {
 	struct bench *bench = turn->schedule->bench;
-	g_autoptr(GPtrArray) tuning = plan_tuning(bench->plan, turn->variant, bench->plan->cells->pdata[0], NULL);
+	g_autoptr(GPtrArray) tuning = plan_tuning(bench->plan, turn->variant,
+						  bench->plan->cells->pdata[0], NULL);
 	g_autofree char *arguments = kernel_arguments(turn->kernel, turn->variant, tuning);
 
 	show(turn, "booting");
-	return machine_start(bench->machine, turn->kernel, arguments, boot, error) || fail_within(error, "booting: ");
+	return machine_start(bench->machine, turn->kernel, arguments, boot, error) ||
+	       fail_within(error, "booting: ");
 }
 
 static bool take_turn(const struct turn *turn, GError **error)
@@ -123,12 +137,17 @@ static bool take_turn(const struct turn *turn, GError **error)
 
 	rig.boot = boot;
 	FOR_EACH(struct cell, cell, plan->cells) {
-		struct measurement *measurement = measurement_new(plan->machine->name, turn->variant->name, cell->name, turn->round, true);
+		struct measurement *measurement = measurement_new(
+			plan->machine->name, turn->variant->name, cell->name, turn->round, true);
 
 		if (!started)
 			return keep_wreck(turn, boot, measurement, error);
+		if (cell == plan->cells->pdata[0])
+			keep_console(boot, measurement, "boot.log");
 		show(turn, cell->name);
-		if (!rig_prepare(&rig, cell, error) || !measure_cell(&rig, cell, measurement, error) || !learn_environment(turn, boot, measurement, error)) {
+		if (!rig_prepare(&rig, cell, error) ||
+		    !measure_cell(&rig, cell, measurement, error) ||
+		    !learn_environment(turn, boot, measurement, error)) {
 			g_prefix_error(error, "%s: ", cell->name);
 			return keep_wreck(turn, boot, measurement, error);
 		}
@@ -151,7 +170,8 @@ static bool next_turn(struct schedule *schedule, struct turn *turn)
 
 	if (schedule->error || round > schedule->last_round)
 		return false;
-	*turn = (struct turn){ schedule, bench->plan->variants->pdata[index], bench->kernels->pdata[index], round };
+	*turn = (struct turn){ schedule, bench->plan->variants->pdata[index],
+			       bench->kernels->pdata[index], round };
 	return true;
 }
 

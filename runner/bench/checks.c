@@ -17,12 +17,16 @@
 
 static void check_exit(struct measurement *measurement)
 {
-	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0, NULL);
-	g_autofree char *complaint = first_match("^(.*\\S.*)$", evidence_text(measurement, "fio", "errors")) ?:
-				     first_match("\\A([^{].*)$", evidence_text(measurement, "fio", "json"));
+	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
+					      NULL);
+	g_autofree char *complaint =
+		first_match("^(.*\\S.*)$", evidence_text(measurement, "fio", "errors")) ?:
+			first_match("\\A([^{].*)$", evidence_text(measurement, "fio", "json"));
 
 	if (json_get_int(window, "status"))
-		measurement_invalidate(measurement, "fio exited with status %d: %s", json_get_int(window, "status"), complaint ?: "it gave no reason");
+		measurement_invalidate(measurement, "fio exited with status %d: %s",
+				       json_get_int(window, "status"),
+				       complaint ?: "it gave no reason");
 }
 
 /* fio counts depths in buckets that start at 1, 2, 4 ... 64. */
@@ -31,7 +35,8 @@ static double percent_at_depth(const json_t *job, int depth)
 	const char *const buckets[] = { "1", "2", "4", "8", "16", "32", ">=64" };
 	double percent = 0;
 
-	for (size_t i = MIN(g_bit_storage(depth), G_N_ELEMENTS(buckets)) - 1; i < G_N_ELEMENTS(buckets); i++)
+	for (size_t i = MIN(g_bit_storage(depth), G_N_ELEMENTS(buckets)) - 1;
+	     i < G_N_ELEMENTS(buckets); i++)
 		percent += json_get_figure(json_object_get(job, "iodepth_level"), buckets[i]);
 	return percent;
 }
@@ -41,15 +46,23 @@ static void check_job(struct measurement *measurement, const json_t *result, con
 	double asked_ms = (double)job->runtime / 1000, ran_ms = 0;
 
 	for (int i = 0; i < FIO_DIRECTIONS; i++)
-		ran_ms = MAX(ran_ms, json_get_figure(json_object_get(result, fio_direction_names[i]), "runtime"));
+		ran_ms = MAX(ran_ms,
+			     json_get_figure(json_object_get(result, fio_direction_names[i]), "runt"
+											      "im"
+											      "e"));
 	if (json_get_int(result, "error"))
-		measurement_invalidate(measurement, "fio's job failed: %s", g_strerror(json_get_int(result, "error")));
+		measurement_invalidate(measurement, "fio's job failed: %s",
+				       g_strerror(json_get_int(result, "error")));
 	else if (!(fio_job_total(result, "total_ios") > 0))
 		measurement_invalidate(measurement, "fio's job completed no I/O");
 	else if (!(ran_ms >= LEAST_RUNTIME_SHARE * asked_ms))
-		measurement_invalidate(measurement, "fio ran for %.0f ms of %.0f", ran_ms, asked_ms);
-	else if (job->depth > 1 && !(percent_at_depth(result, job->depth) > 0 && percent_at_depth(result, job->depth / 2) >= LEAST_PERCENT_NEAR_DEPTH))
-		measurement_invalidate(measurement, "fio did not reach the depth of %d", job->depth);
+		measurement_invalidate(measurement, "fio ran for %.0f ms of %.0f", ran_ms,
+				       asked_ms);
+	else if (job->depth > 1 &&
+		 !(percent_at_depth(result, job->depth) > 0 &&
+		   percent_at_depth(result, job->depth / 2) >= LEAST_PERCENT_NEAR_DEPTH))
+		measurement_invalidate(measurement, "fio did not reach the depth of %d",
+				       job->depth);
 }
 
 static void check_cpus(struct measurement *measurement, const Cpuset *asked)
@@ -59,12 +72,15 @@ static void check_cpus(struct measurement *measurement, const Cpuset *asked)
 	g_autofree char *asked_text = cpuset_describe(asked);
 
 	if (!hwloc_bitmap_isincluded(seen, asked))
-		measurement_invalidate(measurement, "fio ran on %s, not on %s", seen_text, asked_text);
+		measurement_invalidate(measurement, "fio ran on %s, not on %s", seen_text,
+				       asked_text);
 }
 
-void check_evidence(struct measurement *measurement, const struct job *job, const struct placement *placement)
+void check_evidence(struct measurement *measurement, const struct job *job,
+		    const struct placement *placement)
 {
-	g_autoptr(FioResult) result = fio_result_parse(evidence_text(measurement, "fio", "json"), NULL);
+	g_autoptr(FioResult) result = fio_result_parse(evidence_text(measurement, "fio", "json"),
+						       NULL);
 	g_autofree char *trouble = kernel_log_trouble(evidence_text(measurement, "kernel", "log"));
 	const struct sample *irqs = measurement_find(measurement, "device_irqs_per_io");
 	double irqs_per_io = irqs && !irqs->missing ? irqs->value : 0;
@@ -72,24 +88,31 @@ void check_evidence(struct measurement *measurement, const struct job *job, cons
 	check_exit(measurement);
 	if (!result && !measurement->invalid)
 		measurement_invalidate(measurement, "fio gave no result");
-	for (size_t i = 0; !measurement->invalid && result && i < json_array_size(result->jobs); i++)
+	for (size_t i = 0; !measurement->invalid && result && i < json_array_size(result->jobs);
+	     i++)
 		check_job(measurement, json_array_get(result->jobs, i), job);
 	if (placement->fio)
 		check_cpus(measurement, placement->fio);
 	if (job->hipri && irqs_per_io > MOST_POLLED_IRQS_PER_IO)
-		measurement_invalidate(measurement, "hipri did not poll: the drive raised %.2f interrupts per I/O", irqs_per_io);
+		measurement_invalidate(measurement,
+				       "hipri did not poll: the drive raised %.2f interrupts per "
+				       "I/O",
+				       irqs_per_io);
 	if (trouble)
 		measurement_invalidate(measurement, "the kernel said: %s", trouble);
 }
 
-static void compare(struct measurement *measurement, const char *subject, const char *asked, const char *observed, bool agree)
+static void compare(struct measurement *measurement, const char *subject, const char *asked,
+		    const char *observed, bool agree)
 {
 	measurement_observe(measurement, subject, asked, observed);
 	if (!agree)
-		measurement_invalidate(measurement, "%s: asked for %s, got %s", subject, asked, observed);
+		measurement_invalidate(measurement, "%s: asked for %s, got %s", subject, asked,
+				       observed);
 }
 
-static void check_queues(struct measurement *measurement, const struct device *device, const struct device_spec *spec)
+static void check_queues(struct measurement *measurement, const struct device *device,
+			 const struct device_spec *spec)
 {
 	g_autofree char *granted = strings_join(device->granted, " ");
 	g_autoptr(GString) asked = g_string_new(NULL);
@@ -102,20 +125,29 @@ static void check_queues(struct measurement *measurement, const struct device *d
 	compare(measurement, SUBJECT_QUEUES, asked->str, granted, streq(asked->str, granted));
 }
 
-/* The kernel drops polling without a word: on a queue that cannot, and for an I/O that it splits. */
-static bool check_polling(struct measurement *measurement, const struct device *device, const struct job *job, GError **error)
+/* The kernel drops polling without a word: on a queue that cannot, and for an I/O that it splits.
+ */
+static bool check_polling(struct measurement *measurement, const struct device *device,
+			  const struct job *job, GError **error)
 {
 	FOR_EACH(char, path, device->paths) {
 		g_autofree char *dir = path_join("/sys/block", strrchr(path, '/'), "queue");
-		g_autofree char *polls = agent_read_value(device->boot->agent, dir, "io_poll", error);
-		g_autofree char *most_kib = polls ? agent_read_value(device->boot->agent, dir, "max_sectors_kb", error) : NULL;
+		g_autofree char *polls = agent_read_value(device->boot->agent, dir, "io_poll",
+							  error);
+		g_autofree char *most_kib = polls ? agent_read_value(device->boot->agent, dir,
+								     "max_sectors_kb", error) :
+						    NULL;
 
 		if (!most_kib)
 			return false;
 		if (!streq(polls, "1"))
-			measurement_invalidate(measurement, "hipri did not poll: the device has no poll queue");
+			measurement_invalidate(measurement, "hipri did not poll: the device has no "
+							    "poll queue");
 		else if ((double)job->largest_block > 1024 * nth_number(most_kib, 0))
-			measurement_invalidate(measurement, "hipri did not poll: an I/O of more than %s KiB is split", most_kib);
+			measurement_invalidate(measurement,
+					       "hipri did not poll: an I/O of more than %s KiB is "
+					       "split",
+					       most_kib);
 	}
 	return true;
 }
@@ -132,7 +164,8 @@ static bool same_value(const char *asked, const char *observed)
 
 	if (parse_boolean(asked, &asked_truth) && parse_boolean(observed, &observed_truth))
 		return asked_truth == observed_truth;
-	if (g_ascii_strtoll(asked, &asked_end, 0) == g_ascii_strtoll(observed, &observed_end, 0) && *asked && *observed && !*asked_end && !*observed_end)
+	if (g_ascii_strtoll(asked, &asked_end, 0) == g_ascii_strtoll(observed, &observed_end, 0) &&
+	    *asked && *observed && !*asked_end && !*observed_end)
 		return true;
 	if (asked_set && observed_set)
 		return hwloc_bitmap_isequal(asked_set, observed_set);
@@ -147,19 +180,24 @@ static bool check_tuning(struct measurement *measurement, const struct rig *rig,
 
 		if (!agent_read(rig->boot->agent, path, &value, error))
 			return false;
-		compare(measurement, entry->key, entry->value, value ? g_strstrip(value) : "no such parameter", value && same_value(entry->value, g_strstrip(value)));
+		compare(measurement, entry->key, entry->value,
+			value ? g_strstrip(value) : "no such parameter",
+			value && same_value(entry->value, g_strstrip(value)));
 	}
 	return true;
 }
 
-bool check_machine(struct measurement *measurement, const struct rig *rig, const struct cell *cell, GError **error)
+bool check_machine(struct measurement *measurement, const struct rig *rig, const struct cell *cell,
+		   GError **error)
 {
 	check_queues(measurement, rig->device, &cell->device);
 	if (rig->plan->machine->nodes > 1 && rig->device->interrupts) {
 		g_autofree char *asked = g_strdup_printf("node %d", cell->device.node);
 		g_autofree char *observed = g_strdup_printf("node %d", rig->device->node);
 
-		compare(measurement, device_is(&cell->device, "nvme-pci") ? "drive" : "NIC", asked, observed, streq(asked, observed));
+		compare(measurement, device_is(&cell->device, "nvme-pci") ? "drive" : "NIC", asked,
+			observed, streq(asked, observed));
 	}
-	return (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) && check_tuning(measurement, rig, error);
+	return (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) &&
+	       check_tuning(measurement, rig, error);
 }

@@ -12,6 +12,7 @@
 #define MARGIN_SHARE 0.05
 #define LEAST_MARGIN_US (4 * G_TIME_SPAN_MILLISECOND)
 #define MOST_MARGIN_US G_TIME_SPAN_SECOND
+#define RAMP_LEAD_US (3 * G_TIME_SPAN_MILLISECOND)
 /* What fio may take beyond its runtime, on the machine's clock and then on this host's. */
 #define FIO_SLACK_US (30 * G_TIME_SPAN_SECOND)
 #define HOST_SLACK_US (60 * G_TIME_SPAN_SECOND)
@@ -20,7 +21,8 @@
 
 json_t *plan_collectors(const struct plan *plan)
 {
-	json_t *chosen = collectors_choose(plan->collect ? (const char *const *)plan->collect->words : NULL);
+	json_t *chosen =
+		collectors_choose(plan->collect ? (const char *const *)plan->collect->words : NULL);
 
 	if (plan->perf_events)
 		json_object_set_new(chosen, "perf", json_true());
@@ -37,24 +39,34 @@ static json_t *cpus_text(const Cpuset *cpus, char *(*format)(const Cpuset *cpus)
 }
 
 /* Each thread pattern to watch, with where it was asked to run. */
-static json_t *watched_threads(const struct plan *plan, const struct cell *cell, const struct placement *placement)
+static json_t *watched_threads(const struct plan *plan, const struct cell *cell,
+			       const struct placement *placement)
 {
-	json_t *threads = json_pack("{so}", "fio", placement->fio ? cpus_text(placement->fio, cpuset_describe) : json_string("unpinned"));
+	json_t *threads = json_pack("{so}", "fio",
+				    placement->fio ? cpus_text(placement->fio, cpuset_describe) :
+						     json_string("unpinned"));
 
 	if (device_is(&cell->device, "nvme-tcp"))
-		json_object_update_new(threads, json_pack("{sn so}", WORKER_THREAD, TARGET_THREAD, cpus_text(placement->rfs ? NULL : placement->target, cpuset_describe)));
-	for (char **pattern = plan->threads ? plan->threads->words : NULL; pattern && *pattern; pattern++)
+		json_object_update_new(
+			threads, json_pack("{sn so}", WORKER_THREAD, TARGET_THREAD,
+					   cpus_text(placement->rfs ? NULL : placement->target,
+						     cpuset_describe)));
+	for (char **pattern = plan->threads ? plan->threads->words : NULL; pattern && *pattern;
+	     pattern++)
 		json_object_update_missing_new(threads, json_pack("{sn}", *pattern));
 	return threads;
 }
 
 static bool target_is_shared(const struct placement *placement)
 {
-	return placement->target && (!placement->fio || placement->rfs || hwloc_bitmap_intersects(placement->target, placement->fio) ||
-				     (placement->load && hwloc_bitmap_intersects(placement->target, placement->load)));
+	return placement->target &&
+	       (!placement->fio || placement->rfs ||
+		hwloc_bitmap_intersects(placement->target, placement->fio) ||
+		(placement->load && hwloc_bitmap_intersects(placement->target, placement->load)));
 }
 
-static json_t *make_context(const struct rig *rig, const struct cell *cell, const struct placement *placement)
+static json_t *make_context(const struct rig *rig, const struct cell *cell,
+			    const struct placement *placement)
 {
 	const struct plan *plan = rig->plan;
 	g_autofree char *disks = strings_join(rig->device->disks, ",");
@@ -65,15 +77,19 @@ static json_t *make_context(const struct rig *rig, const struct cell *cell, cons
 
 		json_object_set_new(nodes, id, cpus_text(node->cpus, cpuset_to_list));
 	}
-	return json_pack("{so sb sb so so so so sb so so ss? so so}",
-			 "collectors", plan_collectors(plan), "counted", plan->machine->counted, "direct", cell->job.direct,
-			 "disk_stats", json_sprintf("/sys/block/{%s}/stat", disks),
-			 "cpus", cpus_text(plan->machine->topology->cpus, cpuset_to_list), "nodes", nodes,
-			 "target_cpus", cpus_text(placement->target, cpuset_to_list), "target_is_shared", target_is_shared(placement),
-			 "load_cpus", cpuset_to_json(placement->load), "irq_cpus", cpus_text(placement->irq, cpuset_describe),
-			 "device_interrupts", device_is(&cell->device, "nvme-pci") || placement->irq ? rig->device->interrupts : NULL,
-			 "threads", watched_threads(plan, cell, placement),
-			 "perf_events", json_texts(plan->perf_events ? (const char *const *)plan->perf_events->words : NULL));
+	return json_pack(
+		"{so sb sb so so so so sb so so ss? so so}", "collectors", plan_collectors(plan),
+		"counted", plan->machine->counted, "direct", cell->job.direct, "disk_stats",
+		json_sprintf("/sys/block/{%s}/stat", disks), "cpus",
+		cpus_text(plan->machine->topology->cpus, cpuset_to_list), "nodes", nodes,
+		"target_cpus", cpus_text(placement->target, cpuset_to_list), "target_is_shared",
+		target_is_shared(placement), "load_cpus", cpuset_to_json(placement->load),
+		"irq_cpus", cpus_text(placement->irq, cpuset_describe), "device_interrupts",
+		device_is(&cell->device, "nvme-pci") || placement->irq ? rig->device->interrupts :
+									 NULL,
+		"threads", watched_threads(plan, cell, placement), "perf_events",
+		json_texts(plan->perf_events ? (const char *const *)plan->perf_events->words :
+					       NULL));
 }
 
 /* Snapshots are taken as far from the measured work as the machine allows. */
@@ -88,7 +104,8 @@ static json_t *observer_cpus(const struct topology *topology, const struct place
 	return cpuset_to_json(cpus);
 }
 
-static void keep(struct measurement *measurement, const char *name, const char *part, const char *text)
+static void keep(struct measurement *measurement, const char *name, const char *part,
+		 const char *text)
 {
 	g_autofree char *key = g_strconcat(name, ".", part, NULL);
 
@@ -115,8 +132,10 @@ static void keep_reply(struct measurement *measurement, const json_t *probes, js
 	JSON_FOR_EACH(probe, probes) {
 		json_t *result = json_array_get(json_object_get(reply, "probes"), probe_index);
 
-		for (const char *const *part = ARGV("before", "after", "output", "errors"); *part; part++) {
-			keep(measurement, json_get_text(probe, "name"), *part, json_get_text(result, *part));
+		for (const char *const *part = ARGV("before", "after", "output", "errors"); *part;
+		     part++) {
+			keep(measurement, json_get_text(probe, "name"), *part,
+			     json_get_text(result, *part));
 			json_object_del(result, *part);
 		}
 		json_object_set(by_name, json_get_text(probe, "name"), result);
@@ -125,32 +144,50 @@ static void keep_reply(struct measurement *measurement, const json_t *probes, js
 	keep_json(measurement, "window", reply);
 }
 
-static bool run_fio(struct rig *rig, const struct job *job, const struct placement *placement, const json_t *context, struct measurement *measurement, GError **error)
+static bool run_fio(struct rig *rig, const struct job *job, const struct placement *placement,
+		    const json_t *context, struct measurement *measurement, GError **error)
 {
 	const struct machine_spec *machine = rig->plan->machine;
-	g_autoptr(GPtrArray) argv = job_command(job, placement, strings_vector(rig->device->paths), measurement->round);
+	g_autoptr(GPtrArray) argv = job_command(job, placement, strings_vector(rig->device->paths),
+						measurement->round);
 	g_autofree char *command = argv_to_text(strings_vector(argv));
 	g_autoptr(json_t) probes = collectors_capture(context);
-	gint64 margin = CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US, MOST_MARGIN_US);
+	gint64 margin = CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US,
+			      MOST_MARGIN_US);
+	/* On one CPU a snapshot stalls the I/O in flight; at the very end of the ramp, fio does not
+	 * count that. */
+	gint64 opening = machine->cpus == 1 && job->ramp > RAMP_LEAD_US ? job->ramp - RAMP_LEAD_US :
+									  job->ramp + margin;
 	gint64 length = job->delay + job->ramp + job->runtime;
-	json_t *request = json_pack("{ss so so sO sO sI sI sI so sb}", "verb", "measure", "argv", json_texts(strings_vector(argv)),
-				    "cpus", cpuset_to_json(placement->fio), "probes", probes, "progress", json_object_get(context, "disk_stats"),
-				    "open_us", (json_int_t)(job->ramp + margin), "close_us", (json_int_t)(job->ramp + job->runtime - margin),
-				    "timeout_ms", (json_int_t)((length + FIO_SLACK_US) / 1000),
-				    "observer_cpus", observer_cpus(machine->topology, placement), "observer_urgent", machine->cpus == 1);
+	json_t *request = json_pack("{ss so sO sO sI sI sI so sb}", "verb", "measure", "argv",
+				    json_texts(strings_vector(argv)), "probes", probes, "progress",
+				    json_object_get(context, "disk_stats"), "open_us",
+				    (json_int_t)opening, "close_us",
+				    (json_int_t)(job->ramp + job->runtime - margin), "timeout_ms",
+				    (json_int_t)((length + FIO_SLACK_US) / 1000), "observer_cpus",
+				    observer_cpus(machine->topology, placement), "observer_urgent",
+				    machine->cpus == 1);
 	g_autoptr(json_t) reply = NULL;
 
 	keep(measurement, "fio", "command", command);
 	keep_json(measurement, "context", context);
-	reply = agent_call(rig->boot->agent, request, length * (machine->counted ? WORST_COUNTED_SLOWDOWN : 1) + FIO_SLACK_US + HOST_SLACK_US, error);
+	reply = agent_call(rig->boot->agent, request,
+			   length * (machine->counted ? WORST_COUNTED_SLOWDOWN : 1) + FIO_SLACK_US +
+				   HOST_SLACK_US,
+			   error);
 	if (!reply)
 		return false;
 	keep_reply(measurement, probes, reply);
-	return !json_get_bool(reply, "timed_out") || fail_with(error, PB_ERROR_TIMEOUT, "I/O hangs: fio had not ended %d s after its runtime", (int)(FIO_SLACK_US / G_TIME_SPAN_SECOND));
+	return !json_get_bool(reply, "timed_out") ||
+	       fail_with(error, PB_ERROR_TIMEOUT,
+			 "I/O hangs: fio had not ended %d s after its runtime",
+			 (int)(FIO_SLACK_US / G_TIME_SPAN_SECOND));
 }
 
-/* Runs the cell's job briefly on @fio_cpu, where it cannot send directly unless the worker is there too. */
-static bool scout_worker(struct rig *rig, const struct cell *cell, int fio_cpu, int *worker_cpu, GError **error)
+/* Runs the cell's job briefly on @fio_cpu, where it cannot send directly unless the worker is there
+ * too. */
+static bool scout_worker(struct rig *rig, const struct cell *cell, int fio_cpu, int *worker_cpu,
+			 GError **error)
 {
 	g_autoptr(Measurement) scout = measurement_new(NULL, NULL, NULL, 1, false);
 	g_auto(Placement) placement = { .fio = cpuset_of(fio_cpu) };
@@ -171,23 +208,32 @@ static bool scout_worker(struct rig *rig, const struct cell *cell, int fio_cpu, 
 }
 
 /* A variant may move the worker, so only the running kernel can say where it is. */
-static bool place_by_worker(struct rig *rig, const struct cell *cell, struct placement *placement, GError **error)
+static bool place_by_worker(struct rig *rig, const struct cell *cell, struct placement *placement,
+			    GError **error)
 {
 	const Cpuset *cpus = rig->plan->machine->topology->cpus;
 	int worker_cpu = -1;
 
 	for (int attempt = 0; worker_cpu < 0 && attempt < 4; attempt++)
-		if (!scout_worker(rig, cell, attempt % 2 ? hwloc_bitmap_first(cpus) : hwloc_bitmap_last(cpus), &worker_cpu, error))
+		if (!scout_worker(rig, cell,
+				  attempt % 2 ? hwloc_bitmap_first(cpus) : hwloc_bitmap_last(cpus),
+				  &worker_cpu, error))
 			return false;
 	if (worker_cpu < 0)
-		return fail_broken(error, "the placement follows the queue's worker, but no %s thread was seen on one CPU", WORKER_THREAD);
-	return placement_read(placement, cell->settings, &cell->device, rig->plan->machine, worker_cpu, error);
+		return fail_broken(error,
+				   "the placement follows the queue's worker, but no %s thread was "
+				   "seen on one CPU",
+				   WORKER_THREAD);
+	return placement_read(placement, cell->settings, &cell->device, rig->plan->machine,
+			      worker_cpu, error);
 }
 
-bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement, GError **error)
+bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement,
+		  GError **error)
 {
 	g_auto(Placement) followed = { 0 };
-	const struct placement *placement = cell->placement.follows_worker ? &followed : &cell->placement;
+	const struct placement *placement = cell->placement.follows_worker ? &followed :
+									     &cell->placement;
 	g_autoptr(json_t) context = NULL;
 	g_autofree char *log = agent_log(rig->boot->agent, error);
 

@@ -10,4 +10,5 @@ json_t *plan_collectors(const struct plan *plan);
  * Measures @cell on a prepared rig: evidence, samples and checks. A failed check leaves the
  * measurement invalid; false means that the machine is of no more use.
  */
-bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement, GError **error);
+bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement,
+		  GError **error);

@@ -38,7 +38,8 @@ static bool set_sysctls(struct rig *rig, bool last_chance, GError **error)
 
 		if (!agent_read(rig->boot->agent, path, &present, error))
 			return false;
-		if ((!present && !last_chance) || (present && streq(g_strstrip(present), entry->value)))
+		if ((!present && !last_chance) ||
+		    (present && streq(g_strstrip(present), entry->value)))
 			continue;
 		if (!agent_change(rig->boot->agent, "set", path, entry->value, error))
 			return fail_within(error, "%s: ", entry->origin);
@@ -58,34 +59,40 @@ static bool load_tuned_modules(struct rig *rig, GError **error)
 	return true;
 }
 
-/* A built-in module had the first cell's values on the command line; a matrix has to write others. */
+/* A built-in module had the first cell's values on the command line; a matrix has to write others.
+ */
 static bool set_built_in_parameters(struct rig *rig, const struct cell *cell, GError **error)
 {
 	INI_FOR_EACH(entry, rig->tuning, "module") {
 		g_autofree char *module = module_name_of(entry->key);
 		g_autofree char *path = tuning_path(entry);
 
-		if (ini_find(cell->point, "module", entry->key) && !kernel_has_module(rig->boot->kernel, module) &&
+		if (ini_find(cell->point, "module", entry->key) &&
+		    !kernel_has_module(rig->boot->kernel, module) &&
 		    !agent_change(rig->boot->agent, "set", path, entry->value, error))
 			return fail_within(error, "%s: ", entry->origin);
 	}
 	return true;
 }
 
-/* The target works on the CPU that takes its packets, which on loopback is the sender's unless steered. */
+/* The target works on the CPU that takes its packets, which on loopback is the sender's unless
+ * steered. */
 static bool steer_loopback(struct agent *agent, const struct placement *placement, GError **error)
 {
 	g_autofree char *mask = placement->target ? cpuset_to_mask(placement->target) : NULL;
 
 	if (mask && !agent_change(agent, "set", LOOPBACK_QUEUE "/rps_cpus", mask, error))
 		return false;
-	return !placement->rfs || (agent_change(agent, "set", "/proc/sys/net/core/rps_sock_flow_entries", RFS_FLOWS, error) &&
-				   agent_change(agent, "set", LOOPBACK_QUEUE "/rps_flow_cnt", RFS_FLOWS, error));
+	return !placement->rfs ||
+	       (agent_change(agent, "set", "/proc/sys/net/core/rps_sock_flow_entries", RFS_FLOWS,
+			     error) &&
+		agent_change(agent, "set", LOOPBACK_QUEUE "/rps_flow_cnt", RFS_FLOWS, error));
 }
 
 static bool steer_interrupts(const struct device *device, const Cpuset *cpus, GError **error)
 {
-	g_autofree char *table = agent_read_value(device->boot->agent, "/proc", "interrupts", error);
+	g_autofree char *table = agent_read_value(device->boot->agent, "/proc", "interrupts",
+						  error);
 	g_autofree char *pattern = g_strdup_printf("^ *(\\d+):.*%s", device->interrupts);
 	g_autofree char *list = cpuset_to_list(cpus);
 	g_auto(GStrv) rows = split_lines(table);
@@ -104,8 +111,10 @@ static bool steer_interrupts(const struct device *device, const Cpuset *cpus, GE
 
 static bool set_up(struct rig *rig, const struct cell *cell, GError **error)
 {
-	/* Sysctls before the connection, which reads many of them; again after it for those of modules. */
-	if (!set_sysctls(rig, false, error) || !set_built_in_parameters(rig, cell, error) || !steer_loopback(rig->boot->agent, &cell->placement, error))
+	/* Sysctls before the connection, which reads many of them; again after it for those of
+	 * modules. */
+	if (!set_sysctls(rig, false, error) || !set_built_in_parameters(rig, cell, error) ||
+	    !steer_loopback(rig->boot->agent, &cell->placement, error))
 		return false;
 	rig->device = device_set_up(rig->boot, cell, rig->plan->machine, rig->tuning, error);
 	return rig->device && load_tuned_modules(rig, error) && set_sysctls(rig, true, error) &&
@@ -125,7 +134,8 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 	rig_clear(rig);
 	rig->tuning = g_steal_pointer(&tuning);
 	rig->signature = g_steal_pointer(&signature);
-	/* Controllers' numbers come round again, so older lines must not be read as the new device's. */
+	/* Controllers' numbers come round again, so older lines must not be read as the new
+	 * device's. */
 	earlier_log = agent_log(rig->boot->agent, error);
 	return earlier_log && set_up(rig, cell, error);
 }

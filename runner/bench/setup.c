@@ -6,7 +6,8 @@
 static json_t *describe_variant(const struct variant *variant, const struct kernel *kernel)
 {
 	g_autofree char *identity = variant_identity(variant);
-	json_t *patches = json_array(), *settings = json_array(), *facts = json_deep_copy(kernel->facts);
+	json_t *patches = json_array(), *settings = json_array(),
+	       *facts = json_deep_copy(kernel->facts);
 
 	FOR_EACH(struct patch, patch, variant->patches) {
 		g_autofree char *name = g_path_get_basename(patch->path);
@@ -14,16 +15,19 @@ static json_t *describe_variant(const struct variant *variant, const struct kern
 		json_array_append_new(patches, json_text(name));
 	}
 	FOR_EACH(struct ini_entry, entry, variant->settings)
-		json_array_append_new(settings, json_sprintf("%s.%s=%s", entry->section, entry->key, entry->value));
+		json_array_append_new(settings, json_sprintf("%s.%s=%s", entry->section, entry->key,
+							     entry->value));
 	json_set_text(facts, "identity", kernel->identity);
-	return json_pack("{so so ss so so so}", "name", json_text(variant->name), "title", json_text(variant->title), "identity", identity,
-			 "patches", patches, "settings", settings, "kernel", facts);
+	return json_pack("{so so ss so so so}", "name", json_text(variant->name), "title",
+			 json_text(variant->title), "identity", identity, "patches", patches,
+			 "settings", settings, "kernel", facts);
 }
 
 static json_t *describe_machine(const struct bench *bench)
 {
 	const struct machine_spec *spec = bench->plan->machine;
-	json_t *facts = json_pack("{ss sb si si}", "type", spec->type, "emulated", !bench->machine->kvm, "cpus", spec->cpus, "nodes", spec->nodes);
+	json_t *facts = json_pack("{ss sb si si}", "type", spec->type, "emulated",
+				  !bench->machine->kvm, "cpus", spec->cpus, "nodes", spec->nodes);
 
 	if (spec->memoryless)
 		json_set_text(facts, "memoryless", spec->memoryless);
@@ -41,8 +45,10 @@ static void describe_cells(const struct plan *plan, json_t *setup)
 		g_autofree char *placement = placement_describe(&cell->placement);
 		g_autoptr(GPtrArray) options = ini_assignments(cell->job.options, "fio");
 
-		json_array_append_new(cells, json_pack("{so ss ss so}", "name", json_text(cell->name), "device", device, "placement", placement,
-						       "fio", json_texts(strings_vector(options))));
+		json_array_append_new(cells,
+				      json_pack("{so ss ss so}", "name", json_text(cell->name),
+						"device", device, "placement", placement, "fio",
+						json_texts(strings_vector(options))));
 	}
 	json_object_set_new(setup, "cells", cells);
 }
@@ -52,7 +58,8 @@ static json_t *event_metrics(const struct plan *plan)
 {
 	json_t *metrics = json_array();
 
-	for (char **event = plan->perf_events ? plan->perf_events->words : NULL; event && *event; event++)
+	for (char **event = plan->perf_events ? plan->perf_events->words : NULL; event && *event;
+	     event++)
 		json_array_append_new(metrics, json_sprintf("perf.%s_per_io", *event));
 	return metrics;
 }
@@ -63,7 +70,8 @@ void bench_describe(const struct bench *bench, json_t *setup)
 	json_t *variants = json_array();
 
 	for (guint i = 0; i < plan->variants->len; i++)
-		json_array_append_new(variants, describe_variant(plan->variants->pdata[i], bench->kernels->pdata[i]));
+		json_array_append_new(variants, describe_variant(plan->variants->pdata[i],
+								 bench->kernels->pdata[i]));
 	json_set_text(setup, "title", plan->title);
 	json_set_text(setup, "experiment", plan->experiment);
 	json_set_text(setup, "machine", plan->machine->name);
@@ -72,7 +80,8 @@ void bench_describe(const struct bench *bench, json_t *setup)
 	json_object_set_new(setup, "environment", describe_machine(bench));
 	json_object_set_new(setup, "variants", variants);
 	if (plan->metrics)
-		json_object_set_new(setup, "metrics", json_texts((const char *const *)plan->metrics->words));
+		json_object_set_new(setup, "metrics",
+				    json_texts((const char *const *)plan->metrics->words));
 	json_object_set_new(setup, "extra_metrics", event_metrics(plan));
 	describe_cells(plan, setup);
 }

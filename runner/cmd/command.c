@@ -28,7 +28,8 @@ struct run *load_run(struct db *db, const char *argument, GError **error)
 	gint64 id = 0;
 
 	if (argument && !streq(argument, "latest") && (!parse_integer(argument, &id) || id < 1)) {
-		fail_input(error, "'%s' is no run; expected its number from \"patchbench list\"", argument);
+		fail_input(error, "'%s' is no run; expected its number from \"patchbench list\"",
+			   argument);
 		return NULL;
 	}
 	return db_load_run(db, id, error);
@@ -46,7 +47,9 @@ bool parse_count(const char *flag, const char *text, int *count, GError **error)
 
 static void print_commands(FILE *out, const struct command *const *commands)
 {
-	fputs("usage: patchbench COMMAND [OPTIONS]\n\nMeasures what a kernel patch does to I/O performance.\n\n", out);
+	fputs("usage: patchbench COMMAND [OPTIONS]\n\nMeasures what a kernel patch does to I/O "
+	      "performance.\n\n",
+	      out);
 	for (; *commands; commands++)
 		fprintf(out, "  %-8s%s\n", (*commands)->name, (*commands)->summary);
 	fputs("\n\"patchbench COMMAND --help\" shows a command's options and an example.\n", out);
@@ -54,16 +57,19 @@ static void print_commands(FILE *out, const struct command *const *commands)
 
 static void print_help(const struct command *command)
 {
-	printf("usage: patchbench %s [OPTIONS] %s\n\n%s\n\n", command->name, command->arguments, command->summary);
+	printf("usage: patchbench %s [OPTIONS] %s\n\n%s\n\n", command->name, command->arguments,
+	       command->summary);
 	for (const GOptionEntry *option = command->options; option->long_name; option++) {
-		g_autofree char *flag = g_strconcat(option->long_name, " ", option->arg_description, NULL);
+		g_autofree char *flag = g_strconcat(option->long_name, " ", option->arg_description,
+						    NULL);
 
 		printf("  --%-22s%s\n", flag, option->description);
 	}
 	printf("%sexample: %s\n", command->options->long_name ? "\n" : "", command->example);
 }
 
-static enum exit_status run_with_options(const struct command *command, char **words, GError **error)
+static enum exit_status run_with_options(const struct command *command, char **words,
+					 GError **error)
 {
 	g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 	g_auto(GStrv) arguments = g_strdupv(words);
@@ -71,22 +77,26 @@ static enum exit_status run_with_options(const struct command *command, char **w
 	const char *const *rest;
 	int count;
 
-	if (g_strv_contains((const char *const *)words, "--help") || g_strv_contains((const char *const *)words, "-h")) {
+	if (g_strv_contains((const char *const *)words, "--help") ||
+	    g_strv_contains((const char *const *)words, "-h")) {
 		print_help(command);
 		return STATUS_DONE;
 	}
 	g_option_context_set_help_enabled(context, FALSE);
 	g_option_context_add_main_entries(context, command->options, NULL);
 	if (!g_option_context_parse_strv(context, &arguments, &cause))
-		return fail_input(error, "%s; see \"patchbench %s --help\"", cause->message, command->name);
+		return fail_input(error, "%s; see \"patchbench %s --help\"", cause->message,
+				  command->name);
 	rest = (const char *const *)arguments + 1 + streq(arguments[1], "--");
 	count = (int)g_strv_length((char **)rest);
 	if (count < command->least_arguments || count > command->most_arguments)
-		return fail_input(error, "usage: patchbench %s [OPTIONS] %s", command->name, command->arguments);
+		return fail_input(error, "usage: patchbench %s [OPTIONS] %s", command->name,
+				  command->arguments);
 	return command->run(rest, error);
 }
 
-static enum exit_status find_and_run(const struct command *const *commands, char **words, GError **error)
+static enum exit_status find_and_run(const struct command *const *commands, char **words,
+				     GError **error)
 {
 	g_autoptr(GPtrArray) names = strings_new();
 	g_autofree char *advice = NULL;
@@ -102,7 +112,9 @@ static enum exit_status find_and_run(const struct command *const *commands, char
 	}
 	for (; *commands; commands++) {
 		if (streq((*commands)->name, words[wants_help]))
-			return run_with_options(*commands, wants_help ? (char *[]){ words[1], "--help", NULL } : words, error);
+			return run_with_options(
+				*commands,
+				wants_help ? (char *[]){ words[1], "--help", NULL } : words, error);
 		strings_add(names, "%s", (*commands)->name);
 	}
 	advice = suggest_name(words[wants_help], strings_vector(names));

@@ -27,19 +27,31 @@ struct command {
 	enum exit_status (*run)(const char *const *arguments, GError **error);
 };
 
-extern const struct command run_command, report_command, gate_command, list_command, show_command, export_command, import_command, topo_command, doctor_command;
+extern const struct command run_command, report_command, gate_command, list_command, show_command,
+	export_command, import_command, topo_command, doctor_command;
 
 int command_dispatch(const struct command *const *commands, int argc, char **argv);
 /* This call as it was typed, program name included. */
 const char *command_line(void);
 
 /* Text is taken as bytes, whatever the locale. */
-#define OPTION_TEXT(name, target, value, help) { name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value }
-#define OPTION_TEXTS(name, target, value, help) { name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value }
-#define OPTION_FLAG(name, target, help) { name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL }
+#define OPTION_TEXT(name, target, value, help) \
+	{ \
+		name, 0, 0, G_OPTION_ARG_FILENAME, target, help, value \
+	}
+#define OPTION_TEXTS(name, target, value, help) \
+	{ \
+		name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value \
+	}
+#define OPTION_FLAG(name, target, help) \
+	{ \
+		name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL \
+	}
 
 extern char *database_option;
-#define OPTION_DATABASE OPTION_TEXT("db", &database_option, "FILE", "the results database (else $PATCHBENCH_DB, else results.db)")
+#define OPTION_DATABASE \
+	OPTION_TEXT("db", &database_option, "FILE", \
+		    "the results database (else $PATCHBENCH_DB, else results.db)")
 
 struct db *open_database(bool create, GError **error);
 /* The run that @argument numbers; the latest if it is NULL. */

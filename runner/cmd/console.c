@@ -48,7 +48,9 @@ static void print_status(struct progress *progress, const char *text, double sec
 		ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
 		/* A line that wraps cannot be cleared. */
 		if (terminal)
-			fprintf(stderr, CLEAR_LINE "%.*s%s", MAX((size.ws_col ?: 80) - 1 - (int)strlen(suffix), 0), text, suffix);
+			fprintf(stderr, CLEAR_LINE "%.*s%s",
+				MAX((size.ws_col ?: 80) - 1 - (int)strlen(suffix), 0), text,
+				suffix);
 		else
 			fprintf(stderr, "%s%s\n", text, suffix);
 		status_is_shown = terminal;

@@ -28,8 +28,10 @@ static const struct need {
 	{ "git", "git", "applies patches" },
 	{ QEMU_PROGRAM, "qemu-system-x86", "runs guests" },
 	{ "fio", "fio", "does the I/O" },
-	{ DEFAULT_KERNEL_SOURCE, "linux-source-6.1", "is the kernel unless --kernel names one", true },
-	{ "/usr/include/openssl/ssl.h", "libssl-dev", "builds most configs given to --config", true },
+	{ DEFAULT_KERNEL_SOURCE, "linux-source-6.1", "is the kernel unless --kernel names one",
+	  true },
+	{ "/usr/include/openssl/ssl.h", "libssl-dev", "builds most configs given to --config",
+	  true },
 	{ "perf", "linux-perf", "counts migrations and perf events", true },
 };
 
@@ -38,7 +40,11 @@ static bool check_need(const struct need *need)
 	g_autofree char *path = *need->name == '/' ? NULL : find_program(need->name);
 	bool present = path || (*need->name == '/' && file_exists(need->name));
 
-	printf("%-8s %s %s", present ? "ok" : need->optional ? "note" : "MISSING", need->name, need->purpose);
+	printf("%-8s %s %s",
+	       present	      ? "ok" :
+	       need->optional ? "note" :
+				"MISSING",
+	       need->name, need->purpose);
 	if (!present)
 		printf("; to get it on Debian: apt-get install %s", need->package);
 	putchar('\n');
@@ -54,27 +60,38 @@ static bool check_host(void)
 
 	uname(&host);
 	is_x86 = streq(host.machine, "x86_64");
-	printf("%-8s this host is %s%s\n", is_x86 ? "ok" : "MISSING", host.machine, is_x86 ? "" : "; guests run its own fio, so it has to be x86_64");
+	printf("%-8s this host is %s%s\n", is_x86 ? "ok" : "MISSING", host.machine,
+	       is_x86 ? "" : "; guests run its own fio, so it has to be x86_64");
 	printf("%-8s %s%s\n", has_agent ? "ok" : "MISSING", agent, has_agent ? "" : "; run make");
 	if (obstacle)
-		printf("note     no KVM: %s. Guests are emulated, which shows mechanism but not speed; the counted machine is not affected\n", obstacle);
+		printf("note     no KVM: %s. Guests are emulated, which shows mechanism but not "
+		       "speed; the counted machine is not affected\n",
+		       obstacle);
 	else
-		puts("ok       KVM is there; if a guest does not answer under it, emulation takes over");
+		puts("ok       KVM is there; if a guest does not answer under it, emulation takes "
+		     "over");
 	if (g_get_num_processors() < 2)
-		puts("note     one CPU only: the CPUs of a guest take turns on it, so prefer the counted machine");
+		puts("note     one CPU only: the CPUs of a guest take turns on it, so prefer the "
+		     "counted machine");
 	return is_x86 && has_agent;
 }
 
 static bool check_cache(void)
 {
 	struct statvfs disk = { 0 };
-	bool usable = make_dirs(cache_dir(), NULL) && !access(cache_dir(), W_OK) && !statvfs(cache_dir(), &disk) && !strpbrk(cache_dir(), " \t:");
+	bool usable = make_dirs(cache_dir(), NULL) && !access(cache_dir(), W_OK) &&
+		      !statvfs(cache_dir(), &disk) && !strpbrk(cache_dir(), " \t:");
 	double free_gib = (double)disk.f_bavail * (double)disk.f_frsize / 0x1p30;
 
 	if (!usable)
-		printf("MISSING  the cache %s has to be writable, with no blank or colon in its path; set PATCHBENCH_CACHE\n", cache_dir());
+		printf("MISSING  the cache %s has to be writable, with no blank or colon in its "
+		       "path; set PATCHBENCH_CACHE\n",
+		       cache_dir());
 	else
-		printf("%-8s the cache %s has %.1f GiB free; a source and its builds take about %.0f\n", free_gib >= CACHE_GIB_WANTED ? "ok" : "note", cache_dir(), free_gib, CACHE_GIB_WANTED);
+		printf("%-8s the cache %s has %.1f GiB free; a source and its builds take about "
+		       "%.0f\n",
+		       free_gib >= CACHE_GIB_WANTED ? "ok" : "note", cache_dir(), free_gib,
+		       CACHE_GIB_WANTED);
 	return usable;
 }
 
@@ -87,7 +104,8 @@ static enum exit_status doctor(const char *const *arguments, GError **error)
 	lacking += !check_host();
 	lacking += !check_cache();
 	if (lacking)
-		return fail_broken(error, "\"run\" needs what is marked MISSING; the other commands work without it");
+		return fail_broken(error, "\"run\" needs what is marked MISSING; the other "
+					  "commands work without it");
 	puts("\nAll that \"patchbench run\" needs is here.");
 	return STATUS_DONE;
 }

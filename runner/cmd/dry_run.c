@@ -10,18 +10,23 @@
 
 #define MOST_ROUNDS_SHOWN 8
 
-static void print_variant(const struct plan *plan, const struct builder *builder, const struct variant *variant)
+static void print_variant(const struct plan *plan, const struct builder *builder,
+			  const struct variant *variant)
 {
-	g_autoptr(GPtrArray) tuning = plan_tuning(plan, variant, plan->cells->pdata[0], NULL);
+	const struct cell *first = plan->cells->pdata[0];
+	g_autoptr(GPtrArray) tuning = plan_tuning(plan, variant, first, NULL);
 
-	printf("%s: %s (%s)\n", variant == plan->variants->pdata[0] ? "baseline" : "variant", variant->name, builder_has(builder, variant) ? "cached" : "to be built");
+	printf("%s: %s (%s)\n", variant == plan->variants->pdata[0] ? "baseline" : "variant",
+	       variant->name, builder_has(builder, variant) ? "cached" : "to be built");
 	FOR_EACH(struct patch, patch, variant->patches)
 		printf("  %s\n", patch->path);
 	FOR_EACH(struct ini_entry, entry, variant->settings) {
-		const struct ini_entry *in_force = ini_find(tuning, entry->section, entry->key) ?: entry;
-
-		printf("  %s: %s = %s\n", entry->section, entry->key, in_force->value);
+		if (!streq(entry->section, "module") && !streq(entry->section, "sysctl"))
+			printf("  %s: %s = %s\n", entry->section, entry->key, entry->value);
 	}
+	FOR_EACH(struct ini_entry, entry, tuning)
+		if (!ini_find(first->point, entry->section, entry->key))
+			printf("  %s: %s = %s\n", entry->section, entry->key, entry->value);
 }
 
 static void print_cell(const struct plan *plan, const struct cell *cell)
@@ -29,18 +34,18 @@ static void print_cell(const struct plan *plan, const struct cell *cell)
 	g_autofree char *device = device_describe(cell, plan->machine);
 	g_autofree char *queues = queue_counts_to_text(device_spec_queues(&cell->device, 0));
 	g_autofree char *placement = placement_describe(&cell->placement);
-	g_autoptr(GPtrArray) tuning = plan_tuning(plan, plan->variants->pdata[0], cell, NULL);
 	g_autoptr(GPtrArray) paths = strings_new();
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autofree char *command = NULL;
 
 	for (int i = 0; i < cell->device.subsystems; i++)
-		strings_add(paths, device_is(&cell->device, "null_blk") ? "/dev/nullb%d" : "/dev/nvme%dn1", i);
+		strings_add(paths,
+			    device_is(&cell->device, "null_blk") ? "/dev/nullb%d" : "/dev/nvme%dn1",
+			    i);
 	argv = job_command(&cell->job, &cell->placement, strings_vector(paths), 1);
 	command = argv_to_text(strings_vector(argv));
-	printf("\ncell %s\n  %s; %s default/read/poll queues\n  %s\n", cell->name, device, queues, placement);
-	FOR_EACH(struct ini_entry, entry, tuning)
-		printf("  %s: %s = %s\n", entry->section, entry->key, entry->value);
+	printf("\ncell %s\n  %s; %s default/read/poll queues\n  %s\n", cell->name, device, queues,
+	       placement);
 	printf("  %s\n", command);
 }
 
@@ -52,7 +57,9 @@ static void print_order(const struct plan *plan)
 	for (int round = 1; round <= MIN(plan->rounds, MOST_ROUNDS_SHOWN); round++) {
 		printf("round %d:", round);
 		for (int position = 0; position < count; position++)
-			printf(" %s", ((struct variant *)plan->variants->pdata[order_variant_at(count, round, position)])->name);
+			printf(" %s", ((struct variant *)plan->variants
+					       ->pdata[order_variant_at(count, round, position)])
+					      ->name);
 		putchar('\n');
 	}
 	if (plan->rounds > MOST_ROUNDS_SHOWN)
@@ -64,17 +71,20 @@ static void print_order(const struct plan *plan)
 void print_plan(const struct plan *plan, const struct builder *builder)
 {
 	const struct machine_spec *machine = plan->machine;
-	int boots = plan->rounds * (int)plan->variants->len, turns = (boots + machine->parallel - 1) / machine->parallel;
+	int boots = plan->rounds * (int)plan->variants->len,
+	    turns = (boots + machine->parallel - 1) / machine->parallel;
 	g_autofree char *building = format_duration(builder_seconds(builder, plan->variants));
 	g_autofree char *measuring = format_duration(turns * plan_seconds_per_boot(plan));
 
 	printf("experiment: %s (%s)\n", plan->experiment, plan->title);
-	printf("machine: %s (%s; CPUs: %d, nodes: %d; %s clock; %d at a time)\n", machine->name, machine->type, machine->cpus, machine->nodes, machine->clock, machine->parallel);
+	printf("machine: %s (%s; CPUs: %d, nodes: %d; %s clock; %d at a time)\n", machine->name,
+	       machine->type, machine->cpus, machine->nodes, machine->clock, machine->parallel);
 	printf("kernel: %s with %s\n", builder->source->label, builder->kconfig.label);
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_variant(plan, builder, variant);
 	FOR_EACH(struct cell, cell, plan->cells)
 		print_cell(plan, cell);
 	print_order(plan);
-	printf("\ntime estimate: %s to build, %s for %d boots and %u measurements\n", building, measuring, boots, boots * plan->cells->len);
+	printf("\ntime estimate: %s to build, %s for %d boots and %u measurements\n", building,
+	       measuring, boots, boots * plan->cells->len);
 }

@@ -4,16 +4,16 @@
 
 #include <stdio.h>
 
-static enum exit_status export(const char *const *arguments, GError **error)
-{
+static enum exit_status export(const char *const *arguments, GError **error) {
 	g_autoptr(Db) db = open_database(false, error);
 	g_autoptr(Run) run = db ? load_run(db, arguments[0], error) : NULL;
 	g_autofree char *csv = run ? samples_csv_write(run) : NULL;
 
-	if (csv)
-		fputs(csv, stdout);
+	if (csv) fputs(csv, stdout);
 	if (run && !streq(run->state, RUN_FINISHED))
-		fprintf(stderr, "warning: run %" G_GINT64_FORMAT " is %s, which the CSV does not show\n", run->id, run->state);
+		fprintf(stderr,
+			"warning: run %" G_GINT64_FORMAT " is %s, which the CSV does not show\n",
+			run->id, run->state);
 	return STATUS_DONE;
 }
 

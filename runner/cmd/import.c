@@ -20,7 +20,8 @@ static enum exit_status import(const char *const *arguments, GError **error)
 		return STATUS_BROKEN;
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		samples += measurement->samples->len;
-	fprintf(stderr, "imported %u samples as run %" G_GINT64_FORMAT "; the baseline is '%s'\n", samples, run->id, run->baseline);
+	fprintf(stderr, "imported %u samples as run %" G_GINT64_FORMAT "; the baseline is '%s'\n",
+		samples, run->id, run->baseline);
 	return STATUS_DONE;
 }
 

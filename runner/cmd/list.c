@@ -10,12 +10,16 @@ static enum exit_status list(const char *const *arguments, GError **error)
 
 	if (!runs)
 		return STATUS_BAD_INPUT;
-	printf("%4s  %-20s  %-10s  %-16s  %-10s  %s\n", "run", "started", "state", "experiment", "machine", "variants");
+	printf("%4s  %-20s  %-10s  %-16s  %-10s  %s\n", "run", "started", "state", "experiment",
+	       "machine", "variants");
 	FOR_EACH(struct run, run, runs) {
 		g_autofree char *names = strings_join(run->variants, " ");
 
-		printf("%4" G_GINT64_FORMAT "  %-20s  %-10s  %-16s  %-10s  %s\n", run->id, run->started, run->state,
-		       json_get_text(run->setup, "experiment") ?: "(imported)", json_get_text(run->setup, "machine") ?: "-", g_strdelimit(names, "\n\033", ' '));
+		printf("%4" G_GINT64_FORMAT "  %-20s  %-10s  %-16s  %-10s  %s\n", run->id,
+		       run->started, run->state,
+		       json_get_text(run->setup, "experiment") ?: "(imported)",
+		       json_get_text(run->setup, "machine") ?: "-",
+		       g_strdelimit(names, "\n\033", ' '));
 	}
 	return STATUS_DONE;
 }

@@ -38,7 +38,8 @@ bool output_prepare(struct run *run, bool gate, GError **error)
 	for (char **metric = metrics; metric && *metric; metric++)
 		if (!check_metric(run, *metric, error))
 			return false;
-	return rules_override(run, output_options.threshold, gate ? (const char *const *)metrics : NULL, error);
+	return rules_override(run, output_options.threshold,
+			      gate ? (const char *const *)metrics : NULL, error);
 }
 
 static bool write_junit(const struct comparison *comparison, GError **error)
@@ -47,13 +48,15 @@ static bool write_junit(const struct comparison *comparison, GError **error)
 	FILE *file = fopen(output_options.junit, "we");
 	bool written = file && fputs(xml, file) >= 0;
 
-	return (file && !fclose(file) && written) || fail_broken(error, "cannot write %s: %s", output_options.junit, g_strerror(errno));
+	return (file && !fclose(file) && written) ||
+	       fail_broken(error, "cannot write %s: %s", output_options.junit, g_strerror(errno));
 }
 
 enum exit_status output_report(const struct run *run, bool gate, GError **error)
 {
 	g_auto(GStrv) metrics = chosen_metrics();
-	struct report_options options = { output_options.format ?: "mail", (const char *const *)metrics, gate };
+	struct report_options options = { output_options.format ?: "mail",
+					  (const char *const *)metrics, gate };
 	g_autoptr(Comparison) comparison = comparison_make(run, options.metrics);
 	g_autofree char *text = report_render(comparison, &options);
 

@@ -8,12 +8,21 @@ static bool check_variant(struct run *run, const char *name, GError **error)
 {
 	g_autofree char *advice = suggest_name(name, strings_vector(run->variants));
 
-	return strings_have(run->variants, name) || fail_input(error, "run %" G_GINT64_FORMAT " has no variant '%s'; %s", run->id, name, advice);
+	return strings_have(run->variants, name) ||
+	       fail_input(error, "run %" G_GINT64_FORMAT " has no variant '%s'; %s", run->id, name,
+			  advice);
 }
 
 static bool choose_variants(struct run *run, GError **error)
 {
-	g_auto(GStrv) wanted = variants_option ? split_on(variants_option, strchr(variants_option, ',') || strings_have(run->variants, variants_option) ? "," : " ") : NULL;
+	g_auto(GStrv) wanted =
+		variants_option ?
+			split_on(variants_option,
+				 strchr(variants_option, ',') ||
+						 strings_have(run->variants, variants_option) ?
+					 "," :
+					 " ") :
+			NULL;
 	g_autoptr(GPtrArray) kept = strings_new();
 
 	if (baseline_option) {
@@ -53,12 +62,14 @@ static enum exit_status gate(const char *const *arguments, GError **error)
 	return print_run(arguments[0], true, error);
 }
 
-#define OPTION_BASELINE OPTION_TEXT("baseline", &baseline_option, "VARIANT", "compare with this variant of the run")
+#define OPTION_BASELINE \
+	OPTION_TEXT("baseline", &baseline_option, "VARIANT", "compare with this variant of the run")
 #define OPTION_VARIANTS OPTION_TEXT("variants", &variants_option, "LIST", "only these variants")
 
 static const GOptionEntry report_options[] = {
 	OPTION_FORMAT,
-	OPTION_TEXT("metrics", &output_options.metrics, "LIST", "the metrics to show; --format csv lists all"),
+	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
+		    "the metrics to show; --format csv lists all"),
 	OPTION_BASELINE,
 	OPTION_VARIANTS,
 	OPTION_THRESHOLD,
@@ -68,7 +79,8 @@ static const GOptionEntry report_options[] = {
 
 static const GOptionEntry gate_options[] = {
 	OPTION_THRESHOLD,
-	OPTION_TEXT("metrics", &output_options.metrics, "LIST", "the metrics that vote (iops,lat_mean_us)"),
+	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
+		    "the metrics that vote (iops,lat_mean_us)"),
 	OPTION_JUNIT,
 	OPTION_FORMAT,
 	OPTION_BASELINE,

@@ -28,12 +28,15 @@ static bool save_run(struct recording *recording, GError **error)
 static bool store(struct measurement *measurement, void *data, GError **error)
 {
 	struct recording *recording = data;
-	bool stored = db_add_measurement(recording->db, recording->run->id, measurement, PARSER_VERSION, error);
+	bool stored = db_add_measurement(recording->db, recording->run->id, measurement,
+					 PARSER_VERSION, error);
 
 	g_ptr_array_add(recording->run->measurements, measurement);
 	json_object_clear(measurement->evidence);
 	if (measurement->invalid && !strchr(measurement->invalid, '\n'))
-		progress_note(console_progress(), "invalid: %s, round %d, %s: %s", measurement->variant, measurement->round, measurement->cell, measurement->invalid);
+		progress_note(console_progress(), "invalid: %s, round %d, %s: %s",
+			      measurement->variant, measurement->round, measurement->cell,
+			      measurement->invalid);
 	/* The first measurement has told us about the machine. */
 	return stored && (recording->run->measurements->len > 1 || save_run(recording, error));
 }
@@ -57,10 +60,15 @@ static bool measure(struct recording *recording, GError **error)
 		done = wanted;
 		wanted = gate_next_look(done, plan->max_rounds);
 		if (recording->bench.invalid_count)
-			return fail_broken(error, "%d of %u measurements are invalid; the report says why", recording->bench.invalid_count, recording->run->measurements->len);
+			return fail_broken(error,
+					   "%d of %u measurements are invalid; the report says why",
+					   recording->bench.invalid_count,
+					   recording->run->measurements->len);
 		if (wanted == done || !is_undecided(recording->run))
 			return true;
-		progress_note(console_progress(), "the gate is undecided after %d rounds; going on to %d", done, wanted);
+		progress_note(console_progress(),
+			      "the gate is undecided after %d rounds; going on to %d", done,
+			      wanted);
 	}
 	return false;
 }
@@ -87,20 +95,26 @@ static enum exit_status record(struct recording *recording, GError **error)
 	measure(recording, &breakage);
 	if (!interrupt_signal())
 		run_set_state(run, breakage ? RUN_BROKEN : RUN_FINISHED);
-	if (save_run(recording, breakage ? NULL : error) && !interrupt_signal() && (has_valid_measurement(run) || output_options.junit))
+	if (save_run(recording, breakage ? NULL : error) && !interrupt_signal() &&
+	    (has_valid_measurement(run) || output_options.junit))
 		status = output_report(run, flags.gate, breakage ? NULL : error);
 	if (breakage)
 		g_propagate_error(error, g_steal_pointer(&breakage));
 	return status;
 }
 
-static enum exit_status carry_out(const struct plan *plan, const struct builder *builder, struct run *run, GError **error)
+static enum exit_status carry_out(const struct plan *plan, const struct builder *builder,
+				  struct run *run, GError **error)
 {
 	g_autoptr(GPtrArray) programs = bench_programs(plan);
 	g_autoptr(Db) db = open_database(true, error);
-	g_autoptr(Machine) machine = db ? machine_new(plan, strings_vector(programs), console_progress(), error) : NULL;
-	g_autoptr(GPtrArray) kernels = machine ? builder_build(builder, plan->variants, error) : NULL;
-	struct recording recording = { db, run, { plan, kernels, machine, console_progress(), store, &recording } };
+	g_autoptr(Machine) machine =
+		db ? machine_new(plan, strings_vector(programs), console_progress(), error) : NULL;
+	g_autoptr(GPtrArray) kernels = machine ? builder_build(builder, plan->variants, error) :
+						 NULL;
+	struct recording recording = {
+		db, run, { plan, kernels, machine, console_progress(), store, &recording }
+	};
 	enum exit_status status = kernels ? record(&recording, error) : STATUS_BROKEN;
 
 	json_decref(recording.bench.environment);
@@ -126,13 +140,19 @@ static struct run *start_run(const struct plan *plan, GError **error)
 
 static struct plan *plan_from_flags(const char *const *variants, GError **error)
 {
-	struct plan_request request = { variants, flags.baseline, flags.experiment, flags.machine, (const char *const *)flags.overrides, .gate = flags.gate };
+	struct plan_request request = { variants,
+					flags.baseline,
+					flags.experiment,
+					flags.machine,
+					(const char *const *)flags.overrides,
+					.gate = flags.gate };
 
 	if (flags.max_rounds && !flags.gate) {
 		fail_input(error, "--max-rounds needs --gate");
 		return NULL;
 	}
-	if (!parse_count("--rounds", flags.rounds, &request.rounds, error) || !parse_count("--max-rounds", flags.max_rounds, &request.max_rounds, error))
+	if (!parse_count("--rounds", flags.rounds, &request.rounds, error) ||
+	    !parse_count("--max-rounds", flags.max_rounds, &request.max_rounds, error))
 		return NULL;
 	return plan_make(&request, error);
 }
@@ -141,7 +161,8 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 {
 	g_autoptr(Plan) plan = plan_from_flags(arguments, error);
 	g_autoptr(Run) run = plan ? start_run(plan, error) : NULL;
-	g_autoptr(Builder) builder = run ? builder_new(flags.kernel, flags.config, console_progress(), error) : NULL;
+	g_autoptr(Builder) builder =
+		run ? builder_new(flags.kernel, flags.config, console_progress(), error) : NULL;
 
 	if (!builder)
 		return STATUS_BAD_INPUT;
@@ -154,20 +175,26 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 }
 
 static const GOptionEntry options[] = {
-	OPTION_TEXT("baseline", &flags.baseline, "VARIANT", "what to compare with (the variant's compare_to, else baseline)"),
-	OPTION_TEXT("experiment", &flags.experiment, "NAME", "a name in configs/experiments, or a file"),
+	OPTION_TEXT("baseline", &flags.baseline, "VARIANT",
+		    "what to compare with (the variant's compare_to, else baseline)"),
+	OPTION_TEXT("experiment", &flags.experiment, "NAME",
+		    "a name in configs/experiments, or a file"),
 	OPTION_TEXT("machine", &flags.machine, "NAME", "a name in configs/machines, or a file"),
 	OPTION_TEXT("kernel", &flags.kernel, "SOURCE", "a tarball, or a git tree as DIR[@REF]"),
 	OPTION_TEXT("config", &flags.config, "FILE", "your own kernel config"),
 	OPTION_TEXT("rounds", &flags.rounds, "N", "how many times to boot each variant"),
-	OPTION_TEXTS("set", &flags.overrides, "SECTION.KEY=VALUE", "change a key of the experiment or the machine"),
-	OPTION_FLAG("dry-run", &flags.dry_run, "print the plan, the fio commands and a time estimate"),
-	OPTION_FLAG("gate", &flags.gate, "add rounds until the gate is decided, and exit with its status"),
+	OPTION_TEXTS("set", &flags.overrides, "SECTION.KEY=VALUE",
+		     "change a key of the experiment or the machine"),
+	OPTION_FLAG("dry-run", &flags.dry_run,
+		    "print the plan, the fio commands and a time estimate"),
+	OPTION_FLAG("gate", &flags.gate,
+		    "add rounds until the gate is decided, and exit with its status"),
 	OPTION_TEXT("max-rounds", &flags.max_rounds, "N", "where --gate gives up"),
 	OPTION_THRESHOLD,
 	OPTION_JUNIT,
 	OPTION_FORMAT,
-	OPTION_TEXT("metrics", &output_options.metrics, "LIST", "the metrics to show; with --gate, those that vote"),
+	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
+		    "the metrics to show; with --gate, those that vote"),
 	OPTION_DATABASE,
 	{ 0 },
 };

@@ -17,16 +17,19 @@ static void print_facts(json_t *object, const char *indent)
 {
 	JSON_FOR_EACH_KEY(key, object) {
 		const json_t *value = json_object_get(object, key);
-		g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : json_to_text(value, 0);
+		g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) :
+								json_to_text(value, 0);
 
-		if (!json_is_object(value) && !json_is_array(value) && !json_is_null(value) && !streq(key, "name"))
+		if (!json_is_object(value) && !json_is_array(value) && !json_is_null(value) &&
+		    !streq(key, "name"))
 			printf("%s%s: %s\n", indent, key, text);
 	}
 }
 
 static void print_setup(const struct run *run)
 {
-	printf("run %" G_GINT64_FORMAT ", started %s, %s\nbaseline: %s\n", run->id, run->started, run->state, run->baseline);
+	printf("run %" G_GINT64_FORMAT ", started %s, %s\nbaseline: %s\n", run->id, run->started,
+	       run->state, run->baseline);
 	print_facts(run->setup, "");
 	print_facts(json_object_get(run->setup, "environment"), "");
 	JSON_FOR_EACH(variant, json_object_get(run->setup, "variants")) {
@@ -49,7 +52,8 @@ static void print_setup(const struct run *run)
 
 static bool is_chosen(const struct measurement *measurement, int round)
 {
-	return (!flags.variant || streq(flags.variant, measurement->variant)) && (!flags.cell || streq(flags.cell, measurement->cell)) &&
+	return (!flags.variant || streq(flags.variant, measurement->variant)) &&
+	       (!flags.cell || streq(flags.cell, measurement->cell)) &&
 	       (!round || round == measurement->round);
 }
 
@@ -64,7 +68,8 @@ static int print_evidence(const struct measurement *measurement)
 		if (!g_pattern_match_simple(flags.evidence, name))
 			continue;
 		fflush(stdout);
-		fprintf(stderr, "== %s, round %d, %s: %s\n", measurement->variant, measurement->round, measurement->cell, name);
+		fprintf(stderr, "== %s, round %d, %s: %s\n", measurement->variant,
+			measurement->round, measurement->cell, name);
 		printf("%s%s", text, !*text || g_str_has_suffix(text, "\n") ? "" : "\n");
 		count++;
 	}
@@ -87,12 +92,15 @@ static bool print_measurements(struct db *db, const struct run *run, int round, 
 		if (flags.evidence)
 			printed += print_evidence(measurement);
 		else
-			printf("round %d  %s  %s  %s%s\n", measurement->round, measurement->variant, measurement->cell, measurement->invalid ? "INVALID: " : "ok", measurement->invalid ?: "");
+			printf("round %d  %s  %s  %s%s\n", measurement->round, measurement->variant,
+			       measurement->cell, measurement->invalid ? "INVALID: " : "ok",
+			       measurement->invalid ?: "");
 		json_object_clear(measurement->evidence);
 	}
 	list = strings_join(names, " ");
 	if (flags.evidence && !printed)
-		return fail_input(error, "no evidence matches; the chosen measurements have: %s", *list ? list : "none");
+		return fail_input(error, "no evidence matches; the chosen measurements have: %s",
+				  *list ? list : "none");
 	if (!flags.evidence && *list)
 		printf("\nevidence, for --evidence NAME: %s\n", list);
 	return true;
@@ -113,7 +121,8 @@ static enum exit_status show(const char *const *arguments, GError **error)
 }
 
 static const GOptionEntry options[] = {
-	OPTION_TEXT("evidence", &flags.evidence, "NAME", "print this evidence as it is; * matches anything"),
+	OPTION_TEXT("evidence", &flags.evidence, "NAME",
+		    "print this evidence as it is; * matches anything"),
 	OPTION_TEXT("variant", &flags.variant, "NAME", "only this variant's measurements"),
 	OPTION_TEXT("cell", &flags.cell, "NAME", "only this cell's"),
 	OPTION_TEXT("round", &flags.round, "N", "only this round's"),

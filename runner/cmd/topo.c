@@ -15,7 +15,8 @@ static void print_nodes(const struct topology *topology)
 {
 	g_autofree char *all = cpuset_describe(topology->cpus);
 
-	printf("%s; cores: %u; last-level caches: %u\n", all, topology->cores->len, topology->caches->len);
+	printf("%s; cores: %u; last-level caches: %u\n", all, topology->cores->len,
+	       topology->caches->len);
 	FOR_EACH(struct node, node, topology->nodes) {
 		g_autofree char *cpus = cpuset_describe(node->cpus);
 
@@ -45,11 +46,13 @@ static bool print_placement(const struct surroundings *around, const char *words
 
 	if (!cpus && error)
 		return fail_input(error, "%s: %s", words, cause->message);
-	printf("  %-16s%s%s\n", words, cpus ? "CPUs " : "impossible: ", cpus ? list : cause->message);
+	printf("  %-16s%s%s\n", words,
+	       cpus ? "CPUs " : "impossible: ", cpus ? list : cause->message);
 	return true;
 }
 
-static bool print_placements(const struct topology *topology, const char *device, const Cpuset *near, GError **error)
+static bool print_placements(const struct topology *topology, const char *device,
+			     const Cpuset *near, GError **error)
 {
 	struct surroundings around = { topology, near, hwloc_bitmap_first(topology->cpus) };
 
@@ -59,7 +62,9 @@ static bool print_placements(const struct topology *topology, const char *device
 			return false;
 	if (flags.placements)
 		return true;
-	for (const char *const *words = ARGV("near", "far", "unpinned", "worker", "worker-sibling", "worker-cache"); *words; words++)
+	for (const char *const *words =
+		     ARGV("near", "far", "unpinned", "worker", "worker-sibling", "worker-cache");
+	     *words; words++)
 		print_placement(&around, *words, NULL);
 	FOR_EACH(struct node, node, topology->nodes) {
 		g_autofree char *words = g_strdup_printf("node:%d", node->id);
@@ -72,12 +77,15 @@ static bool print_placements(const struct topology *topology, const char *device
 static bool show_guest(const char *name, GError **error)
 {
 	g_autoptr(MachineSpec) machine = machine_spec_load(name, NULL, error);
-	const Cpuset *near = machine ? topology_node(machine->topology, machine->device_node)->cpus : NULL;
+	const Cpuset *near = machine ?
+				     topology_node(machine->topology, machine->device_node)->cpus :
+				     NULL;
 
 	if (!machine)
 		return false;
 	if (flags.device)
-		return fail_input(error, "--device: a guest's drive and NIC are both on its device_node");
+		return fail_input(error, "--device: a guest's drive and NIC are both on its "
+					 "device_node");
 	print_nodes(machine->topology);
 	print_device(machine->topology, "drive and NIC", near);
 	return print_placements(machine->topology, "its devices", near, error);
@@ -96,7 +104,8 @@ static bool show_hardware(const char *xml_path, GError **error)
 		g_autofree char *first_namespace = g_strconcat(flags.device ?: "", "n1", NULL);
 
 		strings_add(names, "%s", device->name);
-		if (!chosen && (!flags.device || streq(flags.device, device->name) || streq(flags.device, path) || streq(first_namespace, device->name)))
+		if (!chosen && (!flags.device || streq(flags.device, device->name) ||
+				streq(flags.device, path) || streq(first_namespace, device->name)))
 			chosen = device;
 	}
 	if (flags.device && !chosen) {
@@ -107,7 +116,8 @@ static bool show_hardware(const char *xml_path, GError **error)
 	print_nodes(topology);
 	FOR_EACH(struct attached_device, device, topology->devices)
 		print_device(topology, device->name, device->cpus);
-	return print_placements(topology, chosen ? chosen->name : "a device without a node", chosen ? chosen->cpus : topology->cpus, error);
+	return print_placements(topology, chosen ? chosen->name : "a device without a node",
+				chosen ? chosen->cpus : topology->cpus, error);
 }
 
 static enum exit_status topo(const char *const *arguments, GError **error)
@@ -122,8 +132,10 @@ static enum exit_status topo(const char *const *arguments, GError **error)
 }
 
 static const GOptionEntry options[] = {
-	OPTION_TEXT("machine", &flags.machine, "NAME", "a machine, in place of this host or a file from lstopo"),
-	OPTION_TEXT("device", &flags.device, "NAME", "the drive or NIC that near and far refer to (the first)"),
+	OPTION_TEXT("machine", &flags.machine, "NAME",
+		    "a machine, in place of this host or a file from lstopo"),
+	OPTION_TEXT("device", &flags.device, "NAME",
+		    "the drive or NIC that near and far refer to (the first)"),
 	OPTION_TEXTS("placement", &flags.placements, "WORDS", "resolve only this placement"),
 	{ 0 },
 };

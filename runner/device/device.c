@@ -9,7 +9,7 @@ static const struct device_type {
 	const char *description;
 } types[] = {
 	{ "null_blk", null_blk_set_up, "null_blk" },
-	{ "nvme-tcp", nvme_tcp_set_up, "nvme-tcp over loopback" },
+	{ "nvme-tcp", nvme_tcp_set_up, "loopback nvme-tcp" },
 	{ "nvme-loop", nvme_loop_set_up, "nvme-loop" },
 	{ "nvme-pci", nvme_pci_set_up, "emulated nvme-pci drive" },
 };
@@ -24,11 +24,15 @@ static const struct device_type *type_of(const struct cell *cell)
 	return type;
 }
 
-struct device *device_set_up(struct boot *boot, const struct cell *cell, const struct machine_spec *machine, const GPtrArray *tuning, GError **error)
+struct device *device_set_up(struct boot *boot, const struct cell *cell,
+			     const struct machine_spec *machine, const GPtrArray *tuning,
+			     GError **error)
 {
 	g_autoptr(Device) device = g_new(struct device, 1);
 
-	*device = (struct device){ boot, cell, machine, ini_new(), strings_new(), strings_new(), strings_new(), .node = -1, .log = g_string_new(NULL) };
+	*device = (struct device){ boot,	  cell,		 machine,
+				   ini_new(),	  strings_new(), strings_new(),
+				   strings_new(), .node = -1,	 .log = g_string_new(NULL) };
 	ini_overlay(device->tuning, tuning, NULL);
 	return type_of(cell)->set_up(device, error) ? g_steal_pointer(&device) : NULL;
 }
@@ -50,7 +54,8 @@ char *device_describe(const struct cell *cell, const struct machine_spec *machin
 	GString *text = g_string_new(type_of(cell)->description);
 
 	if (device_is(spec, "nvme-tcp") || device_is(spec, "nvme-loop"))
-		g_string_append_printf(text, " to nvmet on %s", streq(spec->backend, "ram") ? "a RAM disk" : "null_blk");
+		g_string_append_printf(text, " to %s",
+				       streq(spec->backend, "ram") ? "a RAM disk" : "null_blk");
 	if (machine->nodes > 1 && device_is(spec, "nvme-tcp"))
 		g_string_append_printf(text, " (idle NIC on node %d)", spec->node);
 	if (machine->nodes > 1 && device_is(spec, "nvme-pci"))
@@ -71,7 +76,8 @@ bool device_load(struct device *device, const char *module, GError **error)
 	return boot_load_module(device->boot, module, device->tuning, error);
 }
 
-bool device_add_disk(struct device *device, const char *node, const char *disk, const char *granted, GError **error)
+bool device_add_disk(struct device *device, const char *node, const char *disk, const char *granted,
+		     GError **error)
 {
 	g_autofree char *path = g_strconcat("/dev/", node, NULL);
 	/* Opening it also sees the partition scan out, whose reads would pass for fio's first. */

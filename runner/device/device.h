@@ -18,7 +18,9 @@ struct device {
 	GString *log; /* what the kernel said meanwhile */
 };
 
-struct device *device_set_up(struct boot *boot, const struct cell *cell, const struct machine_spec *machine, const GPtrArray *tuning, GError **error);
+struct device *device_set_up(struct boot *boot, const struct cell *cell,
+			     const struct machine_spec *machine, const GPtrArray *tuning,
+			     GError **error);
 void device_free(struct device *device);
 typedef struct device Device;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)

@@ -32,7 +32,8 @@ bool null_blk_create(struct device *device, int index, int queues, int poll_queu
 		add_attribute(attributes, "completion_nsec", spec->latency * 1000);
 	}
 	add_attribute(attributes, "power", 1);
-	return device_load(device, "null_blk", error) && agent_make_item(device->boot->agent, dir, strings_vector(attributes), error);
+	return device_load(device, "null_blk", error) &&
+	       agent_make_item(device->boot->agent, dir, strings_vector(attributes), error);
 }
 
 bool null_blk_set_up(struct device *device, GError **error)
@@ -46,7 +47,9 @@ bool null_blk_set_up(struct device *device, GError **error)
 	if (!null_blk_create(device, 0, spec->io_queues, spec->poll_queues, error))
 		return false;
 	queues = agent_read_value(agent, CONFIGFS_DIR "/nullb0", "submit_queues", error);
-	poll_queues = queues ? agent_read_value(agent, CONFIGFS_DIR "/nullb0", "poll_queues", error) : NULL;
+	poll_queues = queues ? agent_read_value(agent, CONFIGFS_DIR "/nullb0", "poll_queues",
+						error) :
+			       NULL;
 	if (!poll_queues)
 		return false;
 	granted = g_strdup_printf("%s/0/%s", queues, poll_queues);

@@ -7,11 +7,13 @@
 
 #define PROBE_TIMEOUT_US (30 * G_TIME_SPAN_SECOND)
 
-static char *find_controller(struct device *device, const char *attribute, const char *value, GError **error)
+static char *find_controller(struct device *device, const char *attribute, const char *value,
+			     GError **error)
 {
 	g_autofree char *files = g_strconcat("/sys/class/nvme/nvme*/", attribute, NULL);
 	g_autofree char *escaped = g_regex_escape_string(value, -1);
-	g_autofree char *pattern = g_strdup_printf("/(nvme\\d+)/%s <==\\n%s *$", attribute, escaped);
+	g_autofree char *pattern = g_strdup_printf("/(nvme\\d+)/%s <==\\n%s *$", attribute,
+						   escaped);
 	gint64 deadline = g_get_monotonic_time() + PROBE_TIMEOUT_US;
 
 	/* A PCI drive is probed in the background. */
@@ -33,27 +35,38 @@ static char *find_controller(struct device *device, const char *attribute, const
 static char *granted_queues(struct device *device, const char *controller, GError **error)
 {
 	g_autofree char *log = agent_log(device->boot->agent, error);
-	g_autofree char *by_kind = g_strdup_printf("nvme %s: (?:mapped )?(\\d+/\\d+/\\d+) default/read/poll", controller);
-	g_autofree char *in_all = g_strdup_printf("nvme %s: creating (\\d+) I/O queues", controller);
+	g_autofree char *by_kind = g_strdup_printf("nvme %s: (?:mapped )?(\\d+/\\d+/\\d+) "
+						   "default/read/poll",
+						   controller);
+	g_autofree char *in_all = g_strdup_printf("nvme %s: creating (\\d+) I/O queues",
+						  controller);
 	g_autofree char *count = NULL;
 
 	if (!log)
 		return NULL;
 	g_string_append(device->log, log);
 	count = first_match(in_all, device->log->str);
-	return first_match(by_kind, device->log->str) ?: count ? g_strconcat(count, "/0/0", NULL) : g_strdup("unknown");
+	return first_match(by_kind, device->log->str) ?:
+		       count			      ? g_strconcat(count, "/0/0", NULL) :
+							g_strdup("unknown");
 }
 
-char *nvme_add_namespace(struct device *device, const char *attribute, const char *value, GError **error)
+char *nvme_add_namespace(struct device *device, const char *attribute, const char *value,
+			 GError **error)
 {
 	g_autofree char *controller = find_controller(device, attribute, value, error);
-	g_autofree char *files = g_strdup_printf("/sys/class/nvme/%s/nvme*n1/stat", controller ?: "");
-	g_autofree char *listing = controller ? agent_await(device->boot->agent, files, false, error) : NULL;
+	g_autofree char *files = g_strdup_printf("/sys/class/nvme/%s/nvme*n1/stat",
+						 controller ?: "");
+	g_autofree char *listing = controller ?
+					   agent_await(device->boot->agent, files, false, error) :
+					   NULL;
 	g_autofree char *granted = listing ? granted_queues(device, controller, error) : NULL;
 	/* With multipath, nvme0c1n1 counts the I/O and nvme0n1 is what can be opened. */
 	g_autofree char *disk = first_match("/(nvme\\d+(?:c\\d+)?n1)/stat", listing);
 	g_autofree char *subsystem = first_match("^(nvme\\d+)", disk);
 	g_autofree char *node = g_strconcat(subsystem ?: "", "n1", NULL);
 
-	return granted && device_add_disk(device, node, disk ?: node, granted, error) ? g_steal_pointer(&controller) : NULL;
+	return granted && device_add_disk(device, node, disk ?: node, granted, error) ?
+		       g_steal_pointer(&controller) :
+		       NULL;
 }

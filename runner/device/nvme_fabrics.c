@@ -9,8 +9,10 @@ static char *connect_options(const struct device_spec *spec, const char *transpo
 {
 	GString *options = g_string_new(NULL);
 
-	/* By default a lost target is tried for ten minutes, and fio would stall instead of failing. */
-	g_string_printf(options, "%s,nqn=%s,nr_io_queues=%d,ctrl_loss_tmo=0", transport, nqn, spec->io_queues);
+	/* By default a lost target is tried for ten minutes, and fio would stall instead of
+	 * failing. */
+	g_string_printf(options, "%s,nqn=%s,nr_io_queues=%d,ctrl_loss_tmo=0", transport, nqn,
+			spec->io_queues);
 	/* A count of 0 is refused, so it is left out. */
 	if (spec->write_queues)
 		g_string_append_printf(options, ",nr_write_queues=%d", spec->write_queues);
@@ -25,15 +27,20 @@ static char *connect_options(const struct device_spec *spec, const char *transpo
 	return g_string_free(options, FALSE);
 }
 
-static bool connect_subsystem(struct device *device, const char *transport, int index, GError **error)
+static bool connect_subsystem(struct device *device, const char *transport, int index,
+			      GError **error)
 {
 	g_autofree char *nqn = nvmet_nqn(index);
 	g_autofree char *options = connect_options(&device->cell->device, transport, nqn);
-	/* The controller has no number yet when its undo is journalled, so that finds it by name. */
-	json_t *undo = json_pack("{ss ss ss s{ss ss}}", "action", "write", "path", "delete_controller", "value", "1",
-				 "beside", "files", "/sys/class/nvme/nvme*/subsysnqn", "holding", nqn);
-	g_autofree char *answer = agent_change_undone_by(device->boot->agent, "ask", "/dev/nvme-fabrics", options, undo, error);
-	g_autofree char *controller = answer ? nvme_add_namespace(device, "subsysnqn", nqn, error) : NULL;
+	/* The controller has no number yet when its undo is journalled, so that finds it by name.
+	 */
+	json_t *undo = json_pack("{ss ss ss s{ss ss}}", "action", "write", "path",
+				 "delete_controller", "value", "1", "beside", "files",
+				 "/sys/class/nvme/nvme*/subsysnqn", "holding", nqn);
+	g_autofree char *answer = agent_change_undone_by(device->boot->agent, "ask",
+							 "/dev/nvme-fabrics", options, undo, error);
+	g_autofree char *controller = answer ? nvme_add_namespace(device, "subsysnqn", nqn, error) :
+					       NULL;
 
 	return controller;
 }
@@ -56,15 +63,20 @@ bool nvme_tcp_set_up(struct device *device, GError **error)
 			return false;
 	}
 	/* The kernel would ask modprobe for the checksum, and a guest has none. */
-	if ((spec->header_digest || spec->data_digest) && !device_load(device, "crc32c_generic", error))
+	if ((spec->header_digest || spec->data_digest) &&
+	    !device_load(device, "crc32c_generic", error))
 		return false;
 	return device_load(device, "nvmet_tcp", error) && device_load(device, "nvme_tcp", error) &&
-	       nvmet_export(device, ARGV("addr_trtype", "tcp", "addr_adrfam", "ipv4", "addr_traddr", TCP_ADDRESS, "addr_trsvcid", TCP_PORT), error) &&
+	       nvmet_export(device,
+			    ARGV("addr_trtype", "tcp", "addr_adrfam", "ipv4", "addr_traddr",
+				 TCP_ADDRESS, "addr_trsvcid", TCP_PORT),
+			    error) &&
 	       connect_all(device, "transport=tcp,traddr=" TCP_ADDRESS ",trsvcid=" TCP_PORT, error);
 }
 
 bool nvme_loop_set_up(struct device *device, GError **error)
 {
-	return device_load(device, "nvme_loop", error) && nvmet_export(device, ARGV("addr_trtype", "loop"), error) &&
+	return device_load(device, "nvme_loop", error) &&
+	       nvmet_export(device, ARGV("addr_trtype", "loop"), error) &&
 	       connect_all(device, "transport=loop", error);
 }

@@ -13,7 +13,9 @@ bool nvme_pci_set_up(struct device *device, GError **error)
 	device_need_parameter(device, "nvme.poll_queues", spec->poll_queues);
 	if (spec->queue_size)
 		device_need_parameter(device, "nvme.io_queue_depth", spec->queue_size);
-	controller = device_load(device, "nvme", error) ? nvme_add_namespace(device, "serial", serial, error) : NULL;
+	controller = device_load(device, "nvme", error) ?
+			     nvme_add_namespace(device, "serial", serial, error) :
+			     NULL;
 	if (!controller)
 		return false;
 	/* Queue 0 is for admin commands. */

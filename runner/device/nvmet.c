@@ -17,7 +17,9 @@ static char *create_backend(struct device *device, int index, GError **error)
 	const struct device_spec *spec = &device->cell->device;
 
 	if (streq(spec->backend, "null_blk"))
-		return null_blk_create(device, index, device->machine->cpus, 0, error) ? g_strdup_printf("/dev/nullb%d", index) : NULL;
+		return null_blk_create(device, index, device->machine->cpus, 0, error) ?
+			       g_strdup_printf("/dev/nullb%d", index) :
+			       NULL;
 	device_need_parameter(device, "brd.rd_nr", spec->subsystems);
 	device_need_parameter(device, "brd.rd_size", spec->size / 1024);
 	return device_load(device, "brd", error) ? g_strdup_printf("/dev/ram%d", index) : NULL;
@@ -34,8 +36,14 @@ static bool export_subsystem(struct device *device, int index, GError **error)
 	g_autofree char *namespace = path_join(dir, "namespaces/1");
 	g_autofree char *link = path_join(PORT_DIR "/subsystems", nqn);
 
-	return backend && agent_make_item(agent, dir, ARGV("attr_allow_any_host", "1", limit ? "attr_qid_max" : NULL, limit_text), error) &&
-	       agent_make_item(agent, namespace, ARGV("device_path", backend, "enable", "1"), error) && agent_change(agent, "link", link, dir, error);
+	return backend &&
+	       agent_make_item(agent, dir,
+			       ARGV("attr_allow_any_host", "1", limit ? "attr_qid_max" : NULL,
+				    limit_text),
+			       error) &&
+	       agent_make_item(agent, namespace, ARGV("device_path", backend, "enable", "1"),
+			       error) &&
+	       agent_change(agent, "link", link, dir, error);
 }
 
 bool nvmet_export(struct device *device, const char *const *port_attributes, GError **error)

@@ -9,11 +9,12 @@
 #include <stdio.h>
 
 /* Of the shipped config on 6.1. */
-#define FULL_BUILD_STEPS 1150
+#define FULL_BUILD_STEPS 1300
 #define FULL_BUILD_CPU_SECONDS 1000.0
 #define INCREMENTAL_BUILD_SECONDS 15.0
 
-struct builder *builder_new(const char *source, const char *config, struct progress *progress, GError **error)
+struct builder *builder_new(const char *source, const char *config, struct progress *progress,
+			    GError **error)
 {
 	g_autoptr(Builder) builder = g_new0(struct builder, 1);
 
@@ -46,7 +47,8 @@ static bool may_change_config(const struct patch *patch)
 }
 
 /* Of all that makes a kernel or, with @config_only, of all that makes its .config. */
-static char *identity_of(const struct builder *builder, const struct variant *variant, bool config_only)
+static char *identity_of(const struct builder *builder, const struct variant *variant,
+			 bool config_only)
 {
 	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *config = asked_config(builder, variant);
@@ -80,7 +82,8 @@ bool builder_has(const struct builder *builder, const struct variant *variant)
 /* The shipped config has one object tree, and a user's configs share another. */
 static char *objects_dir(const struct builder *builder)
 {
-	return path_join(builder->source->slot, builder->kconfig.from_tinyconfig ? "objects" : "objects-user");
+	return path_join(builder->source->slot,
+			 builder->kconfig.from_tinyconfig ? "objects" : "objects-user");
 }
 
 static bool has_been_built(const struct builder *builder)
@@ -97,10 +100,13 @@ double builder_seconds(const struct builder *builder, const GPtrArray *variants)
 
 	FOR_EACH(struct variant, variant, variants)
 		seconds += builder_has(builder, variant) ? 0 : INCREMENTAL_BUILD_SECONDS;
-	return seconds + (seconds > 0 && !has_been_built(builder) ? FULL_BUILD_CPU_SECONDS / g_get_num_processors() : 0);
+	return seconds + (seconds > 0 && !has_been_built(builder) ?
+				  FULL_BUILD_CPU_SECONDS / g_get_num_processors() :
+				  0);
 }
 
-static bool check_config(const struct builder *builder, const struct variant *variant, const char *path, GError **error)
+static bool check_config(const struct builder *builder, const struct variant *variant,
+			 const char *path, GError **error)
 {
 	g_autofree char *config = read_file_or_null(path);
 	g_autofree char *own = variant_kconfig(variant);
@@ -111,13 +117,18 @@ static bool check_config(const struct builder *builder, const struct variant *va
 	g_autofree char *lost = strings_join(fatal->len ? fatal : all, ", ");
 
 	if (fatal->len)
-		return fail_input(error, "\"make olddefconfig\" did not keep %s: this kernel has no such symbol, or other symbols rule that value out", lost);
+		return fail_input(error,
+				  "\"make olddefconfig\" did not keep %s: this kernel has no such "
+				  "symbol, or other symbols rule that value out",
+				  lost);
 	if (all->len && builder->kconfig.from_tinyconfig)
-		progress_note(builder->progress, "warning: \"make olddefconfig\" did not keep %s", lost);
+		progress_note(builder->progress, "warning: \"make olddefconfig\" did not keep %s",
+			      lost);
 	return true;
 }
 
-static bool configure(const struct builder *builder, const struct variant *variant, struct kbuild *kbuild, GError **error)
+static bool configure(const struct builder *builder, const struct variant *variant,
+		      struct kbuild *kbuild, GError **error)
 {
 	g_autofree char *path = path_join(kbuild->objects, ".config");
 	g_autofree char *stamp = path_join(kbuild->objects, ".config.identity");
@@ -136,14 +147,17 @@ static bool configure(const struct builder *builder, const struct variant *varia
 		tiny = read_file_or_null(path);
 	}
 	whole = g_strconcat(tiny ?: "", asked, NULL);
-	if (!write_file(path, whole, -1, error) || !kbuild_make(kbuild, ARGV("olddefconfig"), error))
+	if (!write_file(path, whole, -1, error) ||
+	    !kbuild_make(kbuild, ARGV("olddefconfig"), error))
 		return false;
 	/* Kconfig's remarks on the symbols that we override are no warnings of this variant. */
 	g_string_truncate(kbuild->log, 0);
-	return check_config(builder, variant, path, error) && write_file(stamp, identity, -1, error);
+	return check_config(builder, variant, path, error) &&
+	       write_file(stamp, identity, -1, error);
 }
 
-static bool write_facts(const struct builder *builder, const struct kbuild *kbuild, const char *dir, GError **error)
+static bool write_facts(const struct builder *builder, const struct kbuild *kbuild, const char *dir,
+			GError **error)
 {
 	g_autofree char *vmlinux = path_join(kbuild->objects, "vmlinux");
 	g_autofree char *release_path = path_join(kbuild->objects, "include/config/kernel.release");
@@ -162,7 +176,8 @@ static bool write_facts(const struct builder *builder, const struct kbuild *kbui
 	return build_id && write_file(path, text, -1, error);
 }
 
-static bool keep_file(const struct kbuild *kbuild, const char *built, const char *dir, const char *name, GError **error)
+static bool keep_file(const struct kbuild *kbuild, const char *built, const char *dir,
+		      const char *name, GError **error)
 {
 	g_autofree char *from = path_join(kbuild->objects, built);
 	g_autofree char *to = path_join(dir, name);
@@ -171,7 +186,8 @@ static bool keep_file(const struct kbuild *kbuild, const char *built, const char
 }
 
 /* Gathers the kernel in a scratch folder, and gives it its name in one step. */
-static bool install(const struct builder *builder, struct kbuild *kbuild, const char *identity, GError **error)
+static bool install(const struct builder *builder, struct kbuild *kbuild, const char *identity,
+		    GError **error)
 {
 	g_autofree char *scratch = path_join(builder->source->slot, "installing");
 	g_autofree char *where = g_strconcat("INSTALL_MOD_PATH=", scratch, NULL);
@@ -181,12 +197,16 @@ static bool install(const struct builder *builder, struct kbuild *kbuild, const 
 
 	remove_tree(scratch);
 	remove_tree(dir);
-	return write_file(log, kbuild->log->str, -1, error) && kbuild_make(kbuild, ARGV("modules_install", "INSTALL_MOD_STRIP=1", where), error) &&
-	       keep_file(kbuild, "arch/x86/boot/bzImage", scratch, "bzImage", error) && keep_file(kbuild, ".config", scratch, "config", error) &&
-	       write_facts(builder, kbuild, scratch, error) && make_dirs(parent, error) && move_file(scratch, dir, error);
+	return write_file(log, kbuild->log->str, -1, error) &&
+	       kbuild_make(kbuild, ARGV("modules_install", "INSTALL_MOD_STRIP=1", where), error) &&
+	       keep_file(kbuild, "arch/x86/boot/bzImage", scratch, "bzImage", error) &&
+	       keep_file(kbuild, ".config", scratch, "config", error) &&
+	       write_facts(builder, kbuild, scratch, error) && make_dirs(parent, error) &&
+	       move_file(scratch, dir, error);
 }
 
-static bool build_one(const struct builder *builder, struct workshop *workshop, const struct variant *variant, GError **error)
+static bool build_one(const struct builder *builder, struct workshop *workshop,
+		      const struct variant *variant, GError **error)
 {
 	g_autofree char *objects = objects_dir(builder);
 	g_autofree char *identity = identity_of(builder, variant, false);
@@ -196,14 +216,24 @@ static bool build_one(const struct builder *builder, struct workshop *workshop, 
 	gint64 start = g_get_monotonic_time();
 	g_autofree char *took = NULL;
 
-	progress_note(builder->progress, "building %s%s", variant->name, from_nothing ? " (the first build takes minutes; later ones are incremental)" : "");
-	if (!workshop_switch(workshop, variant, error) || !configure(builder, variant, &kbuild, error))
+	progress_note(builder->progress, "building %s%s", variant->name,
+		      from_nothing ? " (the first build takes minutes; later ones are "
+				     "incremental)" :
+				     "");
+	if (!workshop_switch(workshop, variant, error) ||
+	    !configure(builder, variant, &kbuild, error))
 		return false;
-	kbuild.expected_steps = from_nothing && builder->kconfig.from_tinyconfig ? FULL_BUILD_STEPS : 0;
-	if (!kbuild_make(&kbuild, ARGV("bzImage", "modules"), error) || !install(builder, &kbuild, identity, error))
+	kbuild.expected_steps = from_nothing && builder->kconfig.from_tinyconfig ?
+					FULL_BUILD_STEPS :
+					0;
+	if (!kbuild_make(&kbuild, ARGV("bzImage", "modules"), error) ||
+	    !install(builder, &kbuild, identity, error))
 		return false;
 	took = format_duration(seconds_since(start));
-	progress_note(builder->progress, "built %s in %s%s", variant->name, took, strstr(log->str, "warning: ") ? ", with warnings: see build.log in its folder of the cache" : "");
+	progress_note(builder->progress, "built %s in %s%s", variant->name, took,
+		      strstr(log->str, "warning: ") ? ", with warnings: see build.log in its "
+						      "folder of the cache" :
+						      "");
 	return true;
 }
 

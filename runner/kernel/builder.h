@@ -15,7 +15,8 @@ struct builder {
 };
 
 /* @source and @config are --kernel and --config; NULL for the defaults. Builds nothing. */
-struct builder *builder_new(const char *source, const char *config, struct progress *progress, GError **error);
+struct builder *builder_new(const char *source, const char *config, struct progress *progress,
+			    GError **error);
 void builder_free(struct builder *builder);
 typedef struct builder Builder;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)

@@ -8,10 +8,15 @@
 #define MAX_ERROR_LINES 16
 
 /* With these fixed, the same source gives the same bytes. */
-#define FIXED_STAMPS "KBUILD_BUILD_TIMESTAMP=Thu Jan  1 00:00:00 UTC 1970", "KBUILD_BUILD_USER=patchbench", "KBUILD_BUILD_HOST=patchbench", "KBUILD_BUILD_VERSION=1"
+#define FIXED_STAMPS \
+	"KBUILD_BUILD_TIMESTAMP=Thu Jan  1 00:00:00 UTC 1970", "KBUILD_BUILD_USER=patchbench", \
+		"KBUILD_BUILD_HOST=patchbench", "KBUILD_BUILD_VERSION=1"
 /* These would change the kernel without changing its identity in the cache. */
-#define STRAY_VARIABLES "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "GNUMAKEFLAGS", "ARCH", "CROSS_COMPILE", "LLVM", "KCFLAGS", "KCPPFLAGS", "KAFLAGS", \
-	"KCONFIG_CONFIG", "KCONFIG_ALLCONFIG", "KBUILD_OUTPUT", "KBUILD_EXTMOD", "LOCALVERSION", "CFLAGS", "LDFLAGS", "CPPFLAGS", "DESTDIR"
+#define STRAY_VARIABLES \
+	"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "GNUMAKEFLAGS", "ARCH", "CROSS_COMPILE", "LLVM", \
+		"KCFLAGS", "KCPPFLAGS", "KAFLAGS", "KCONFIG_CONFIG", "KCONFIG_ALLCONFIG", \
+		"KBUILD_OUTPUT", "KBUILD_EXTMOD", "LOCALVERSION", "CFLAGS", "LDFLAGS", "CPPFLAGS", \
+		"DESTDIR"
 
 struct tally {
 	struct kbuild *kbuild;
@@ -30,7 +35,8 @@ static void count_steps(const char *bytes, size_t length, void *data)
 		tally->steps++;
 	if (tally->steps > expected / 20 && tally->steps < expected)
 		left = seconds_since(tally->start) * (expected - tally->steps) / tally->steps;
-	progress_status(tally->kbuild->progress, left, "building %s: %d files compiled", tally->kbuild->variant_name, tally->steps);
+	progress_status(tally->kbuild->progress, left, "building %s: %d files compiled",
+			tally->kbuild->variant_name, tally->steps);
 }
 
 /* From the first complaint on, without make's chatter, and with paths as the patch has them. */
@@ -45,9 +51,13 @@ static char *first_errors(const char *output, const char *tree)
 	g_string_replace(text, prefix, "", 0);
 	lines = split_lines(text->str);
 	for (char **line = lines; *line && count < MAX_ERROR_LINES; line++) {
-		if (!count && !g_regex_match_simple("\\b(error|Error|ERROR):|undefined reference|not found|No rule to make|No space left", *line, 0, 0))
+		if (!count && !g_regex_match_simple("\\b(error|Error|ERROR):|undefined "
+						    "reference|not found|No rule to make|No space "
+						    "left",
+						    *line, 0, 0))
 			continue;
-		if (count && g_regex_match_simple("^(make(\\[\\d+\\])?: |  [A-Z]{2,}\\b)", *line, 0, 0))
+		if (count &&
+		    g_regex_match_simple("^(make(\\[\\d+\\])?: |  [A-Z]{2,}\\b)", *line, 0, 0))
 			continue;
 		list_append(errors, "\n", *line);
 		count++;
@@ -81,7 +91,8 @@ bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **err
 		return true;
 	errors = first_errors(make.output->str, kbuild->workshop->tree);
 	write_file(log_path, kbuild->log->str, -1, NULL);
-	return fail_broken(error, "the kernel does not build:\n%s\nall of make's output is in %s", errors, log_path);
+	return fail_broken(error, "the kernel does not build:\n%s\nall of make's output is in %s",
+			   errors, log_path);
 }
 
 char *kbuild_compiler(GError **error)

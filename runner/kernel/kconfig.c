@@ -8,7 +8,8 @@
 
 static char *read_fragment(const char *name, GError **error)
 {
-	g_autofree char *path = find_named("kernel config", "configs/kernel", name, ".config", error);
+	g_autofree char *path = find_named("kernel config", "configs/kernel", name, ".config",
+					   error);
 
 	return path ? read_text_input(path, MAX_CONFIG_BYTES, error) : NULL;
 }
@@ -21,15 +22,18 @@ static bool check_lines(const char *text, const char *path, GError **error)
 
 	for (int i = 0; lines[i]; i++)
 		if (!g_regex_match(well_formed, lines[i], 0, NULL))
-			return fail_input(error, "%s:%d: expected CONFIG_NAME=VALUE or a comment", path, i + 1);
-	return strstr(text, "CONFIG_") || fail_input(error, "%s: there are no CONFIG_ lines in it", path);
+			return fail_input(error, "%s:%d: expected CONFIG_NAME=VALUE or a comment",
+					  path, i + 1);
+	return strstr(text, "CONFIG_") ||
+	       fail_input(error, "%s: there are no CONFIG_ lines in it", path);
 }
 
 bool kconfig_load(struct kconfig *kconfig, const char *path, GError **error)
 {
 	kconfig->from_tinyconfig = !path;
 	kconfig->label = path ? g_path_get_basename(path) : g_strdup("guest.config");
-	kconfig->base = path ? read_text_input(path, MAX_CONFIG_BYTES, error) : read_fragment("guest", error);
+	kconfig->base = path ? read_text_input(path, MAX_CONFIG_BYTES, error) :
+			       read_fragment("guest", error);
 	if (!kconfig->base || !check_lines(kconfig->base, path ?: kconfig->label, error))
 		return false;
 	kconfig->required = read_fragment("required", error);
@@ -46,12 +50,17 @@ void kconfig_clear(struct kconfig *kconfig)
 /* Each symbol's last value; "n" for one that is not set. */
 static GHashTable *read_symbols(const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new("^(?:# )?(CONFIG_\\w+)(?:=(.*)| is not set)$", G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new("^(?:# )?(CONFIG_\\w+)(?:=(.*)| is not set)$",
+					      G_REGEX_MULTILINE, 0, NULL);
 	GHashTable *symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GMatchInfo) match = NULL;
 
-	for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match); g_match_info_next(match, NULL))
-		g_hash_table_insert(symbols, g_match_info_fetch(match, 1), g_match_info_get_match_count(match) > 2 ? g_match_info_fetch(match, 2) : g_strdup("n"));
+	for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+	     g_match_info_next(match, NULL))
+		g_hash_table_insert(symbols, g_match_info_fetch(match, 1),
+				    g_match_info_get_match_count(match) > 2 ?
+					    g_match_info_fetch(match, 2) :
+					    g_strdup("n"));
 	return symbols;
 }
 

@@ -6,7 +6,9 @@
 #define MAX_LINES_QUOTED 24
 
 /* Inside a repository, git would quietly skip the files that lie outside the current folder. */
-#define NO_REPOSITORY ARGV("GIT_DIR=/dev/null", "GIT_WORK_TREE", "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1")
+#define NO_REPOSITORY \
+	ARGV("GIT_DIR=/dev/null", "GIT_WORK_TREE", "GIT_CONFIG_GLOBAL=/dev/null", \
+	     "GIT_CONFIG_NOSYSTEM=1")
 
 /* The "@@" line of the hunk that git names as "patch failed: FILE:LINE". */
 static char *failed_hunk(const struct patch *patch, const char *complaint)
@@ -14,12 +16,14 @@ static char *failed_hunk(const struct patch *patch, const char *complaint)
 	g_autofree char *file = first_match("patch failed: (.*):\\d+$", complaint);
 	g_autofree char *line = first_match("patch failed: .*:(\\d+)$", complaint);
 	g_autofree char *pattern = line ? g_strdup_printf("^(@@ -%s\\b.*)$", line) : NULL;
-	g_autofree char *hunk = pattern ? first_match(pattern, strstr(patch->text, file) ?: patch->text) : NULL;
+	g_autofree char *hunk =
+		pattern ? first_match(pattern, strstr(patch->text, file) ?: patch->text) : NULL;
 
 	return hunk ? g_strdup_printf(" to %s, at the hunk \"%s\"", file, hunk) : g_strdup("");
 }
 
-static bool run_git_apply(struct process *git, const struct patch *patch, const char *dir, GError **error)
+static bool run_git_apply(struct process *git, const struct patch *patch, const char *dir,
+			  GError **error)
 {
 	g_autofree char *complaint = NULL;
 	g_autofree char *hunk = NULL;
@@ -42,12 +46,16 @@ GPtrArray *patch_files(const struct patch *patch, const char *dir, GError **erro
 
 	/* A rename lists only its new name, so look at the patch backwards too. */
 	for (int backwards = 0; backwards < 2; backwards++) {
-		g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn", "--numstat", "-z", backwards ? "--reverse" : NULL) };
+		g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn",
+						     "--numstat", "-z",
+						     backwards ? "--reverse" : NULL) };
 
 		if (!run_git_apply(&git, patch, dir, error))
 			return NULL;
-		for (const char *record = git.output->str; record < git.output->str + git.output->len; record += strlen(record) + 1) {
-			g_autofree char *name = first_match("(?s)^[-\\d]+\\t[-\\d]+\\t(.+)\\z", record);
+		for (const char *record = git.output->str;
+		     record < git.output->str + git.output->len; record += strlen(record) + 1) {
+			g_autofree char *name = first_match("(?s)^[-\\d]+\\t[-\\d]+\\t(.+)\\z",
+							    record);
 
 			if (name)
 				strings_add_once(names, name);
@@ -61,6 +69,9 @@ bool patch_apply(const struct patch *patch, const char *dir, GError **error)
 	g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn", "--verbose") };
 
 	if (g_regex_match_simple("^new (file )?mode 120000$", patch->text, G_REGEX_MULTILINE, 0))
-		return fail_broken(error, "%s does not apply: patches that make symbolic links are not supported", patch->path);
+		return fail_broken(error,
+				   "%s does not apply: patches that make symbolic links are not "
+				   "supported",
+				   patch->path);
 	return run_git_apply(&git, patch, dir, error);
 }

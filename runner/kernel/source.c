@@ -22,34 +22,49 @@ static bool find_tarball(struct source *source, const char *path, GError **error
 	return source->identity;
 }
 
-static bool find_commit(struct source *source, const char *dir, const char *ref, struct progress *progress, GError **error)
+static bool find_commit(struct source *source, const char *dir, const char *ref,
+			struct progress *progress, GError **error)
 {
 	g_autofree char *dot_git = path_join(dir, ".git");
 	g_autofree char *wanted = g_strconcat(ref ?: "HEAD", "^{commit}", NULL);
 	g_autofree char *tree = NULL;
 	g_autofree char *key = NULL;
 
-	source->path = process_output(ARGV("git", "--git-dir", file_exists(dot_git) ? dot_git : dir, "rev-parse", "--absolute-git-dir"), NULL);
+	source->path = process_output(ARGV("git", "--git-dir", file_exists(dot_git) ? dot_git : dir,
+					   "rev-parse", "--absolute-git-dir"),
+				      NULL);
 	if (!source->path)
-		return fail_input(error, "--kernel %s: a folder has to be the top of a git tree", dir);
-	source->commit = process_output(ARGV("git", "--git-dir", source->path, "rev-parse", "--quiet", "--verify", "--end-of-options", wanted), NULL);
+		return fail_input(error, "--kernel %s: a folder has to be the top of a git tree",
+				  dir);
+	source->commit = process_output(ARGV("git", "--git-dir", source->path, "rev-parse",
+					     "--quiet", "--verify", "--end-of-options", wanted),
+					NULL);
 	if (!source->commit)
-		return fail_input(error, "--kernel %s: there is no commit '%s'", dir, ref ?: "HEAD");
+		return fail_input(error, "--kernel %s: there is no commit '%s'", dir,
+				  ref ?: "HEAD");
 	tree = g_strconcat(source->commit, "^{tree}", NULL);
-	source->identity = process_output(ARGV("git", "--git-dir", source->path, "rev-parse", tree), error);
+	source->identity = process_output(ARGV("git", "--git-dir", source->path, "rev-parse", tree),
+					  error);
 	source->label = g_strdup_printf("commit %.12s", source->commit);
 	key = hash_of_text(source->path);
 	source->slot = path_join(cache_dir(), "sources", key);
 	if (!ref) {
-		g_autofree char *edits = process_output(ARGV("git", "-C", dir, "--no-optional-locks", "status", "--porcelain", "-uno"), NULL);
+		g_autofree char *edits = process_output(ARGV("git", "-C", dir,
+							     "--no-optional-locks", "status",
+							     "--porcelain", "-uno"),
+							NULL);
 
 		if (edits && *edits)
-			progress_note(progress, "warning: %s has uncommitted edits, which are left out; save them with \"git diff\" and give that file as a variant", dir);
+			progress_note(progress,
+				      "warning: %s has uncommitted edits, which are left out; save "
+				      "them with \"git diff\" and give that file as a variant",
+				      dir);
 	}
 	return source->identity;
 }
 
-static bool find(struct source *source, const char *argument, struct progress *progress, GError **error)
+static bool find(struct source *source, const char *argument, struct progress *progress,
+		 GError **error)
 {
 	if (is_dir(argument))
 		return find_commit(source, argument, NULL, progress, error);
@@ -63,7 +78,10 @@ static bool find(struct source *source, const char *argument, struct progress *p
 			return find_commit(source, dir, at + 1, progress, error);
 	}
 	if (streq(argument, DEFAULT_KERNEL_SOURCE))
-		return fail_input(error, "%s is missing; install linux-source-6.1, or name a source with --kernel", argument);
+		return fail_input(error,
+				  "%s is missing; install linux-source-6.1, or name a source with "
+				  "--kernel",
+				  argument);
 	return fail_input(error, "--kernel %s: there is no such tarball or git tree", argument);
 }
 
@@ -71,7 +89,9 @@ struct source *source_find(const char *argument, struct progress *progress, GErr
 {
 	g_autoptr(Source) source = g_new0(struct source, 1);
 
-	return find(source, argument ?: DEFAULT_KERNEL_SOURCE, progress, error) ? g_steal_pointer(&source) : NULL;
+	return find(source, argument ?: DEFAULT_KERNEL_SOURCE, progress, error) ?
+		       g_steal_pointer(&source) :
+		       NULL;
 }
 
 void source_free(struct source *source)
@@ -90,10 +110,12 @@ static bool check_out(const struct source *source, const char *tree, GError **er
 	g_autofree char *index = g_strdup_printf("GIT_INDEX_FILE=%s/index", source->slot);
 	g_autofree char *stale_lock = path_join(source->slot, "index.lock");
 	g_auto(Process) git = {
-		.argv = ARGV("git", "--git-dir", source->path, "--work-tree", tree, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
-			     "-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.autocrlf=false",
-			     "-c", "core.checkStat=minimal", "-c", "core.trustCtime=false",
-			     "read-tree", "--reset", "-u", "--no-recurse-submodules", source->commit),
+		.argv = ARGV("git", "--git-dir", source->path, "--work-tree", tree, "-c",
+			     "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
+			     "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c",
+			     "core.autocrlf=false", "-c", "core.checkStat=minimal", "-c",
+			     "core.trustCtime=false", "read-tree", "--reset", "-u",
+			     "--no-recurse-submodules", source->commit),
 		.env = ARGV(index),
 		.dir = tree,
 		.timeout_s = CHECKOUT_TIMEOUT_S,
@@ -103,9 +125,11 @@ static bool check_out(const struct source *source, const char *tree, GError **er
 	return make_dirs(tree, error) && process_check(&git, error);
 }
 
-bool source_lay_out(const struct source *source, const char *tree, struct progress *progress, GError **error)
+bool source_lay_out(const struct source *source, const char *tree, struct progress *progress,
+		    GError **error)
 {
-	progress_note(progress, "%s %s", source->commit ? "checking out" : "unpacking", source->label);
+	progress_note(progress, "%s %s", source->commit ? "checking out" : "unpacking",
+		      source->label);
 	if (source->commit)
 		return check_out(source, tree, error);
 	return unpack_kernel(source->path, tree, progress, error);

@@ -22,4 +22,5 @@ typedef struct source Source;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 /* Makes @tree hold the source. For git, it rewrites only the files that differ. */
-bool source_lay_out(const struct source *source, const char *tree, struct progress *progress, GError **error);
+bool source_lay_out(const struct source *source, const char *tree, struct progress *progress,
+		    GError **error);

@@ -24,7 +24,8 @@ static Archive *open_tarball(const char *path, GError **error)
 	archive_read_support_format_tar(archive);
 	if (archive_read_open_filename(archive, path, 1 << 16) == ARCHIVE_OK)
 		return g_steal_pointer(&archive);
-	fail_input(error, "%s: cannot be read as a tarball: %s", path, archive_error_string(archive));
+	fail_input(error, "%s: cannot be read as a tarball: %s", path,
+		   archive_error_string(archive));
 	return NULL;
 }
 
@@ -35,10 +36,13 @@ bool unpack_check(const char *tarball, GError **error)
 	return archive;
 }
 
-static bool extract_entry(Archive *archive, struct archive_entry *entry, const char *dir, GError **error)
+static bool extract_entry(Archive *archive, struct archive_entry *entry, const char *dir,
+			  GError **error)
 {
 	g_autofree char *path = path_join(dir, archive_entry_pathname(entry));
-	g_autofree char *link = archive_entry_hardlink(entry) ? path_join(dir, archive_entry_hardlink(entry)) : NULL;
+	g_autofree char *link = archive_entry_hardlink(entry) ?
+					path_join(dir, archive_entry_hardlink(entry)) :
+					NULL;
 	mode_t type = archive_entry_filetype(entry);
 
 	if (!link && type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
@@ -47,10 +51,12 @@ static bool extract_entry(Archive *archive, struct archive_entry *entry, const c
 	if (link)
 		archive_entry_copy_hardlink(entry, link);
 	archive_entry_set_perm(entry, archive_entry_perm(entry) | S_IWUSR);
-	return archive_read_extract(archive, entry, EXTRACT_FLAGS) == ARCHIVE_OK || fail_broken(error, "%s: %s", path, archive_error_string(archive));
+	return archive_read_extract(archive, entry, EXTRACT_FLAGS) == ARCHIVE_OK ||
+	       fail_broken(error, "%s: %s", path, archive_error_string(archive));
 }
 
-static bool extract_all(const char *tarball, const char *dir, struct progress *progress, GError **error)
+static bool extract_all(const char *tarball, const char *dir, struct progress *progress,
+			GError **error)
 {
 	g_autoptr(Archive) archive = open_tarball(tarball, error);
 	gint64 start = g_get_monotonic_time();
@@ -71,7 +77,8 @@ static bool extract_all(const char *tarball, const char *dir, struct progress *p
 		if (!extract_entry(archive, entry, dir, error))
 			return false;
 		if (count % ENTRIES_PER_STATUS == 0)
-			progress_status(progress, seconds_since(start) * (1 - done) / done, "unpacking: %.0f%%", 100 * done);
+			progress_status(progress, seconds_since(start) * (1 - done) / done,
+					"unpacking: %.0f%%", 100 * done);
 	}
 	return false;
 }
@@ -91,7 +98,8 @@ static char *find_top(const char *dir)
 	return NULL;
 }
 
-static bool unpack_through(const char *tarball, const char *scratch, const char *tree, struct progress *progress, GError **error)
+static bool unpack_through(const char *tarball, const char *scratch, const char *tree,
+			   struct progress *progress, GError **error)
 {
 	/* The guard against symbolic links looks at the whole path, ours too. */
 	g_autofree char *real = realpath(scratch, NULL);
@@ -103,7 +111,9 @@ static bool unpack_through(const char *tarball, const char *scratch, const char 
 	if (!top)
 		return fail_input(error, "%s: there is no kernel source in it", tarball);
 	/* Kbuild refuses a separate object tree if the source has been built in. */
-	for (const char *const *built = ARGV(".config", "include/config", "include/generated", "arch/x86/include/generated"); *built; built++) {
+	for (const char *const *built = ARGV(".config", "include/config", "include/generated",
+					     "arch/x86/include/generated");
+	     *built; built++) {
 		g_autofree char *path = path_join(top, *built);
 
 		remove_tree(path);

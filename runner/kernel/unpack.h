@@ -7,4 +7,5 @@
 /* Quickly: is it a tarball at all? */
 bool unpack_check(const char *tarball, GError **error);
 /* Replaces @tree with the kernel source in @tarball. Nothing is written outside tree's folder. */
-bool unpack_kernel(const char *tarball, const char *tree, struct progress *progress, GError **error);
+bool unpack_kernel(const char *tarball, const char *tree, struct progress *progress,
+		   GError **error);

@@ -16,7 +16,8 @@ static bool take_lock(struct workshop *workshop, struct progress *progress, GErr
 	g_autofree char *path = path_join(workshop->dir, "lock");
 
 	workshop->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-	for (bool told = false; workshop->lock < 0 || flock(workshop->lock, LOCK_EX | LOCK_NB); told = true) {
+	for (bool told = false; workshop->lock < 0 || flock(workshop->lock, LOCK_EX | LOCK_NB);
+	     told = true) {
 		if (errno != EWOULDBLOCK)
 			return fail_broken(error, "cannot lock %s: %s", path, g_strerror(errno));
 		if (!told)
@@ -34,11 +35,13 @@ static bool same_file(const char *a, const char *b)
 	g_autoptr(GBytes) first_bytes = first ? g_mapped_file_get_bytes(first) : NULL;
 	g_autoptr(GBytes) second_bytes = second ? g_mapped_file_get_bytes(second) : NULL;
 
-	return first && second && g_bytes_equal(first_bytes, second_bytes) && access(a, X_OK) == access(b, X_OK);
+	return first && second && g_bytes_equal(first_bytes, second_bytes) &&
+	       access(a, X_OK) == access(b, X_OK);
 }
 
 /* Makes one file in the folder @to what it is in the folder @from, absent included. */
-static bool mirror_file(const struct workshop *workshop, const char *from, const char *to, const char *name, GError **error)
+static bool mirror_file(const struct workshop *workshop, const char *from, const char *to,
+			const char *name, GError **error)
 {
 	g_autofree char *source = path_join(workshop->dir, from, name);
 	g_autofree char *target = path_join(workshop->dir, to, name);
@@ -49,7 +52,8 @@ static bool mirror_file(const struct workshop *workshop, const char *from, const
 	return true;
 }
 
-static bool mirror(const struct workshop *workshop, const char *from, const char *to, GError **error)
+static bool mirror(const struct workshop *workshop, const char *from, const char *to,
+		   GError **error)
 {
 	FOR_EACH(char, name, workshop->touched)
 		if (!mirror_file(workshop, from, to, name, error))
@@ -65,7 +69,8 @@ static bool save_touched(const struct workshop *workshop, GError **error)
 	return write_file(path, list, -1, error);
 }
 
-static bool lay_out(struct workshop *workshop, const struct source *source, struct progress *progress, GError **error)
+static bool lay_out(struct workshop *workshop, const struct source *source,
+		    struct progress *progress, GError **error)
 {
 	g_autofree char *stamp = path_join(workshop->dir, "identity");
 	g_autofree char *present = read_file_or_null(stamp);
@@ -77,7 +82,8 @@ static bool lay_out(struct workshop *workshop, const struct source *source, stru
 		return false;
 	g_ptr_array_unref(workshop->touched);
 	workshop->touched = strings_new();
-	return save_touched(workshop, error) && source_lay_out(source, workshop->tree, progress, error) &&
+	return save_touched(workshop, error) &&
+	       source_lay_out(source, workshop->tree, progress, error) &&
 	       write_file(stamp, source->identity, -1, error);
 }
 
@@ -90,13 +96,18 @@ static void load_touched(struct workshop *workshop)
 	strings_add_all(workshop->touched, (const char *const *)names);
 }
 
-struct workshop *workshop_open(const struct source *source, struct progress *progress, GError **error)
+struct workshop *workshop_open(const struct source *source, struct progress *progress,
+			       GError **error)
 {
 	g_autoptr(Workshop) workshop = g_new(struct workshop, 1);
 
-	*workshop = (struct workshop){ g_strdup(source->slot), path_join(source->slot, "tree"), -1, strings_new() };
+	*workshop = (struct workshop){ g_strdup(source->slot), path_join(source->slot, "tree"), -1,
+				       strings_new() };
 	if (strpbrk(workshop->dir, " \t:")) {
-		fail_input(error, "the kernel cannot be built in a path with a blank or a colon (%s); set PATCHBENCH_CACHE", workshop->dir);
+		fail_input(error,
+			   "the kernel cannot be built in a path with a blank or a colon (%s); set "
+			   "PATCHBENCH_CACHE",
+			   workshop->dir);
 		return NULL;
 	}
 	if (!make_dirs(workshop->dir, error) || !take_lock(workshop, progress, error))
@@ -123,8 +134,11 @@ static bool check_plain_path(const struct workshop *workshop, const char *name, 
 
 	for (char **part = parts; *part; part++) {
 		g_string_append_printf(path, "/%s", *part);
-		if (!**part || streq(*part, ".") || streq(*part, "..") || strchr(*part, '\n') || g_file_test(path->str, G_FILE_TEST_IS_SYMLINK))
-			return fail_broken(error, "'%s' is outside the source, or behind a symbolic link", name);
+		if (!**part || streq(*part, ".") || streq(*part, "..") || strchr(*part, '\n') ||
+		    g_file_test(path->str, G_FILE_TEST_IS_SYMLINK))
+			return fail_broken(error,
+					   "'%s' is outside the source, or behind a symbolic link",
+					   name);
 	}
 	return !is_dir(path->str) || fail_broken(error, "'%s' is a folder", name);
 }

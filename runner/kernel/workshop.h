@@ -19,7 +19,8 @@ struct workshop {
 };
 
 /* Waits for any other patchbench to leave it, and lays out the source if need be. */
-struct workshop *workshop_open(const struct source *source, struct progress *progress, GError **error);
+struct workshop *workshop_open(const struct source *source, struct progress *progress,
+			       GError **error);
 void workshop_close(struct workshop *workshop);
 typedef struct workshop Workshop;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_close)

@@ -83,7 +83,8 @@ static json_t *exchange(struct agent *agent, const char *line, gint64 timeout_us
 	}
 	agent->lost = true;
 	if (error_is(cause, PB_ERROR_TIMEOUT))
-		fail_with(error, PB_ERROR_TIMEOUT, "the machine hangs: no answer for %d s", (int)(timeout_us / G_TIME_SPAN_SECOND));
+		fail_with(error, PB_ERROR_TIMEOUT, "the machine hangs: no answer for %d s",
+			  (int)(timeout_us / G_TIME_SPAN_SECOND));
 	else
 		g_propagate_error(error, g_steal_pointer(&cause));
 	return NULL;
@@ -118,9 +119,12 @@ static char *call_for_text(struct agent *agent, json_t *request, const char *key
 bool agent_greet(struct agent *agent, gint64 timeout_us, GError **error)
 {
 	g_autoptr(json_t) greeting = exchange(agent, "", timeout_us, error);
-	g_autoptr(json_t) hello = greeting ? agent_call(agent, json_pack("{ss}", "verb", "hello"), CALL_TIMEOUT_US, error) : NULL;
+	g_autoptr(json_t) hello = greeting ? agent_call(agent, json_pack("{ss}", "verb", "hello"),
+							CALL_TIMEOUT_US, error) :
+					     NULL;
 
-	return hello && (json_get_int(hello, "protocol") == PROTOCOL || fail_broken(error, "the agent is from another release of patchbench"));
+	return hello && (json_get_int(hello, "protocol") == PROTOCOL ||
+			 fail_broken(error, "the agent is from another release of patchbench"));
 }
 
 bool agent_read(struct agent *agent, const char *path, char **text, GError **error)
@@ -140,12 +144,14 @@ char *agent_read_value(struct agent *agent, const char *dir, const char *name, G
 
 char *agent_read_hex(struct agent *agent, const char *path, GError **error)
 {
-	return call_for_text(agent, json_pack("{ss ss}", "verb", "read_hex", "path", path), "hex", error);
+	return call_for_text(agent, json_pack("{ss ss}", "verb", "read_hex", "path", path), "hex",
+			     error);
 }
 
 char *agent_await(struct agent *agent, const char *path, bool open_only, GError **error)
 {
-	json_t *request = json_pack("{ss ss sb sb si}", "verb", "read", "path", path, "wait", true, "open_only", open_only, "timeout_ms", APPEAR_TIMEOUT_MS);
+	json_t *request = json_pack("{ss ss sb sb si}", "verb", "read", "path", path, "wait", true,
+				    "open_only", open_only, "timeout_ms", APPEAR_TIMEOUT_MS);
 	char *text = NULL;
 
 	if (call(agent, request, "text", &text, error) && !text)
@@ -161,24 +167,33 @@ char *agent_log(struct agent *agent, GError **error)
 bool agent_put(struct agent *agent, const char *local_path, const char *path, GError **error)
 {
 	g_autoptr(GString) bytes = read_input(local_path, MAX_REPLY_BYTES, error);
-	g_autofree char *base64 = bytes ? g_base64_encode((const guchar *)bytes->str, bytes->len) : NULL;
+	g_autofree char *base64 = bytes ? g_base64_encode((const guchar *)bytes->str, bytes->len) :
+					  NULL;
 
-	return base64 && call(agent, json_pack("{ss ss ss}", "verb", "put", "path", path, "base64", base64), NULL, NULL, error);
+	return base64 &&
+	       call(agent, json_pack("{ss ss ss}", "verb", "put", "path", path, "base64", base64),
+		    NULL, NULL, error);
 }
 
-char *agent_change_undone_by(struct agent *agent, const char *action, const char *path, const char *value, json_t *undo, GError **error)
+char *agent_change_undone_by(struct agent *agent, const char *action, const char *path,
+			     const char *value, json_t *undo, GError **error)
 {
-	return call_for_text(agent, json_pack("{ss ss ss ss* so*}", "verb", "change", "action", action, "path", path, "value", value, "undo", undo), "text", error);
+	return call_for_text(agent,
+			     json_pack("{ss ss ss ss* so*}", "verb", "change", "action", action,
+				       "path", path, "value", value, "undo", undo),
+			     "text", error);
 }
 
-bool agent_change(struct agent *agent, const char *action, const char *path, const char *value, GError **error)
+bool agent_change(struct agent *agent, const char *action, const char *path, const char *value,
+		  GError **error)
 {
 	g_autofree char *answer = agent_change_undone_by(agent, action, path, value, NULL, error);
 
 	return answer;
 }
 
-bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes, GError **error)
+bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes,
+		     GError **error)
 {
 	if (!agent_change(agent, "mkdir", dir, NULL, error))
 		return false;

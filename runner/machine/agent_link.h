@@ -31,12 +31,15 @@ char *agent_log(struct agent *agent, GError **error);
 bool agent_put(struct agent *agent, const char *local_path, const char *path, GError **error);
 
 /*
- * A change, with its undo journalled: "set" (the old value comes back), "mkdir", "link" (to @value),
- * or "write" (no undo of its own: it goes with a folder that we made).
+ * A change, with its undo journalled: "set" (the old value comes back), "mkdir", "link" (to
+ * @value), or "write" (no undo of its own: it goes with a folder that we made).
  */
-bool agent_change(struct agent *agent, const char *action, const char *path, const char *value, GError **error);
+bool agent_change(struct agent *agent, const char *action, const char *path, const char *value,
+		  GError **error);
 /* Any action, with an undo of the caller's making, which it takes over. Gives what "ask" read. */
-char *agent_change_undone_by(struct agent *agent, const char *action, const char *path, const char *value, json_t *undo, GError **error);
+char *agent_change_undone_by(struct agent *agent, const char *action, const char *path,
+			     const char *value, json_t *undo, GError **error);
 /* Makes a configfs folder, then writes each NAME, VALUE pair of @attributes in it. */
-bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes, GError **error);
+bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes,
+		     GError **error);
 bool agent_undo(struct agent *agent, GError **error);

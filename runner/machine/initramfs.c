@@ -17,11 +17,15 @@
 static bool add_program(GPtrArray *files, const char *name, GError **error)
 {
 	g_autofree char *path = find_program(name);
-	g_auto(Process) ldd = { .argv = ARGV("ldd", path), .env = ARGV("LD_PRELOAD", "LD_LIBRARY_PATH") };
+	g_auto(Process) ldd = { .argv = ARGV("ldd", path),
+				.env = ARGV("LD_PRELOAD", "LD_LIBRARY_PATH") };
 	g_auto(GStrv) lines = NULL;
 
 	if (!path)
-		return fail_broken(error, "%s is not installed; \"patchbench doctor\" says what to install", name);
+		return fail_broken(error,
+				   "%s is not installed; \"patchbench doctor\" says what to "
+				   "install",
+				   name);
 	strings_add(files, "%s", path);
 	strings_add(files, "/bin/%s", name);
 	/* ldd fails on a static program, which needs nothing more. */
@@ -32,16 +36,21 @@ static bool add_program(GPtrArray *files, const char *name, GError **error)
 		g_autofree char *library = first_match("(/.*) \\(0x", *line);
 		g_autofree char *base = library ? g_path_get_basename(library) : NULL;
 		/* With no ld.so.cache in the guest, libraries go where LD_LIBRARY_PATH points. */
-		g_autofree char *inside = !library ? NULL : strstr(*line, "=>") ? path_join("/lib", base) : g_strdup(library);
+		g_autofree char *inside = !library	      ? NULL :
+					  strstr(*line, "=>") ? path_join("/lib", base) :
+								g_strdup(library);
 		guint index;
 
-		if (inside && !(g_ptr_array_find_with_equal_func(files, library, g_str_equal, &index) && streq(files->pdata[index + 1], inside)))
+		if (inside &&
+		    !(g_ptr_array_find_with_equal_func(files, library, g_str_equal, &index) &&
+		      streq(files->pdata[index + 1], inside)))
 			strings_add_all(files, ARGV(library, inside));
 	}
 	return true;
 }
 
-static bool write_entry(struct archive *archive, const char *path, const GString *content, GError **error)
+static bool write_entry(struct archive *archive, const char *path, const GString *content,
+			GError **error)
 {
 	struct archive_entry *entry = archive_entry_new();
 	bool ok;
@@ -50,7 +59,8 @@ static bool write_entry(struct archive *archive, const char *path, const GString
 	archive_entry_set_mode(entry, (content ? AE_IFREG : AE_IFDIR) | 0755);
 	archive_entry_set_nlink(entry, 1);
 	archive_entry_set_size(entry, content ? (la_int64_t)content->len : 0);
-	ok = archive_write_header(archive, entry) == ARCHIVE_OK && (!content || archive_write_data(archive, content->str, content->len) >= 0);
+	ok = archive_write_header(archive, entry) == ARCHIVE_OK &&
+	     (!content || archive_write_data(archive, content->str, content->len) >= 0);
 	archive_entry_free(entry);
 	return ok || fail_broken(error, "%s", archive_error_string(archive));
 }
@@ -63,7 +73,8 @@ static bool write_files(struct archive *archive, const GPtrArray *files, GError 
 		g_autoptr(GString) content = read_input(files->pdata[i], MAX_FILE_BYTES, error);
 		const char *path = files->pdata[i + 1];
 
-		for (const char *slash = strchr(path + 1, '/'); content && slash; slash = strchr(slash + 1, '/')) {
+		for (const char *slash = strchr(path + 1, '/'); content && slash;
+		     slash = strchr(slash + 1, '/')) {
 			g_autofree char *dir = g_strndup(path, slash - path);
 
 			if (!strings_have(dirs, dir) && !write_entry(archive, dir, NULL, error))
@@ -84,9 +95,11 @@ static bool write_archive(const char *path, const GPtrArray *files, GError **err
 	bool ok;
 
 	archive_write_set_format_cpio_newc(archive);
-	ok = (archive_write_open_filename(archive, scratch) == ARCHIVE_OK || fail_broken(error, "%s", archive_error_string(archive))) &&
+	ok = (archive_write_open_filename(archive, scratch) == ARCHIVE_OK ||
+	      fail_broken(error, "%s", archive_error_string(archive))) &&
 	     write_files(archive, files, error) &&
-	     (archive_write_close(archive) == ARCHIVE_OK || fail_broken(error, "%s", archive_error_string(archive))) &&
+	     (archive_write_close(archive) == ARCHIVE_OK ||
+	      fail_broken(error, "%s", archive_error_string(archive))) &&
 	     move_file(scratch, path, error);
 	archive_write_free(archive);
 	unlink(scratch);

@@ -3,5 +3,6 @@
 
 #include "lib/error.h"
 
-/* The path of a cached initramfs: the agent as /init, and this host's @programs with their libraries. */
+/* The path of a cached initramfs: the agent as /init, and this host's @programs with their
+ * libraries. */
 char *initramfs_get(const char *const *programs, GError **error);

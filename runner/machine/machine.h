@@ -26,7 +26,8 @@ struct boot {
 };
 
 /* @programs are those of this host that the measurements run. */
-struct machine *machine_new(const struct plan *plan, const char *const *programs, struct progress *progress, GError **error);
+struct machine *machine_new(const struct plan *plan, const char *const *programs,
+			    struct progress *progress, GError **error);
 void machine_free(struct machine *machine);
 typedef struct machine Machine;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
@@ -35,7 +36,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
  * Starts @kernel with @arguments on its command line, and proves by build ID that it is what runs.
  * *@boot is set even on failure, for boot_explain().
  */
-bool machine_start(struct machine *machine, const struct kernel *kernel, const char *arguments, struct boot **boot, GError **error);
+bool machine_start(struct machine *machine, const struct kernel *kernel, const char *arguments,
+		   struct boot **boot, GError **error);
 void boot_stop(struct boot *boot);
 typedef struct boot Boot;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Boot, boot_stop)

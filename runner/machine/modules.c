@@ -10,7 +10,8 @@ static void append_argument(GString *arguments, const char *key, const struct in
 		g_string_append_printf(arguments, "=%s%s%s", quote, entry->value, quote);
 }
 
-char *kernel_arguments(const struct kernel *kernel, const struct variant *variant, const GPtrArray *tuning)
+char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
+		       const GPtrArray *tuning)
 {
 	GString *arguments = g_string_new(NULL);
 
@@ -31,7 +32,9 @@ static bool prove_module(struct boot *boot, const char *name, const char *file, 
 	g_autofree char *build_id = elf_build_id(file, error);
 	g_autofree char *note = build_id ? agent_read_hex(boot->agent, path, error) : NULL;
 
-	return note && (strstr(note, build_id) || fail_broken(error, "the module %s that runs does not have the build ID %s", name, build_id));
+	return note && (strstr(note, build_id) ||
+			fail_broken(error, "the module %s that runs does not have the build ID %s",
+				    name, build_id));
 }
 
 static bool load_file(struct boot *boot, const char *file, const GPtrArray *tuning, GError **error)
@@ -50,7 +53,9 @@ static bool load_file(struct boot *boot, const char *file, const GPtrArray *tuni
 	if (is_new && !agent_put(boot->agent, file, path, error))
 		return false;
 	strings_add_once(boot->sent_modules, name);
-	answer = agent_change_undone_by(boot->agent, "load", path, parameters->str, json_pack("{ss ss}", "action", "unload", "path", name), error);
+	answer = agent_change_undone_by(boot->agent, "load", path, parameters->str,
+					json_pack("{ss ss}", "action", "unload", "path", name),
+					error);
 	if (!answer)
 		return false;
 	strings_add(boot->loaded_modules, "%s", name);

@@ -12,4 +12,5 @@ bool boot_load_module(struct boot *boot, const char *name, const GPtrArray *tuni
 bool boot_reset(struct boot *boot, GError **error);
 
 /* The variant's [cmdline], and those [module] keys of @tuning whose module is built in. */
-char *kernel_arguments(const struct kernel *kernel, const struct variant *variant, const GPtrArray *tuning);
+char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
+		       const GPtrArray *tuning);

@@ -8,7 +8,8 @@ GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **n
 {
 	g_autofree char *folder = g_strdup_printf("configs/%ss", kind);
 	bool is_path = strchr(name_or_path, '/') || g_str_has_suffix(name_or_path, ".ini");
-	g_autofree char *path = is_path ? g_strdup(name_or_path) : find_named(kind, folder, name_or_path, ".ini", error);
+	g_autofree char *path = is_path ? g_strdup(name_or_path) :
+					  find_named(kind, folder, name_or_path, ".ini", error);
 
 	if (!path)
 		return NULL;
@@ -28,11 +29,13 @@ GPtrArray *config_overrides(const char *const *assignments, GError **error)
 		char *dot = sides[0] ? strchr(sides[0], '.') : NULL;
 
 		if (!dot || !dot[1] || strchr(*assignments, '\n')) {
-			fail_input(error, "%s: expected SECTION.KEY=VALUE, such as fio.runtime=5s", origin);
+			fail_input(error, "%s: expected SECTION.KEY=VALUE, such as fio.runtime=5s",
+				   origin);
 			return NULL;
 		}
 		*dot = '\0';
-		ini_set(ini, sides[0], g_strstrip(dot + 1), sides[1] ? g_strstrip(sides[1]) : NULL, origin);
+		ini_set(ini, sides[0], g_strstrip(dot + 1), sides[1] ? g_strstrip(sides[1]) : NULL,
+			origin);
 	}
 	return g_steal_pointer(&ini);
 }

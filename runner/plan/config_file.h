@@ -4,7 +4,8 @@
 #include "lib/ini.h"
 
 /* An "experiment" or "machine" file, by path or by name in configs/. Also gives its short name. */
-GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **name, GError **error);
+GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **name,
+			    GError **error);
 
 /* The flags "--set SECTION.KEY=VALUE", as if they were a file. */
 GPtrArray *config_overrides(const char *const *assignments, GError **error);

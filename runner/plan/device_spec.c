@@ -8,7 +8,8 @@
 #define MAX_QUEUES 128
 
 static const struct setting settings[] = {
-	SETTING(device_spec, type, SETTING_TEXT, NULL, .choices = "null_blk nvme-tcp nvme-loop nvme-pci"),
+	SETTING(device_spec, type, SETTING_TEXT, NULL,
+		.choices = "null_blk nvme-tcp nvme-loop nvme-pci"),
 	SETTING(device_spec, backend, SETTING_TEXT, "null_blk", .choices = "null_blk ram"),
 	SETTING(device_spec, size, SETTING_SIZE, "256M", MIB, 1024LL * 1024 * MIB),
 	SETTING(device_spec, latency, SETTING_DURATION, "0", 0, G_TIME_SPAN_SECOND),
@@ -30,7 +31,8 @@ static const struct setting settings[] = {
 /* A key that a type would ignore is refused: the table would claim what was never measured. */
 static bool check_keys_apply(const struct device_spec *device, const GPtrArray *ini, GError **error)
 {
-	bool tcp = device_is(device, "nvme-tcp"), loop = device_is(device, "nvme-loop"), pci = device_is(device, "nvme-pci");
+	bool tcp = device_is(device, "nvme-tcp"), loop = device_is(device, "nvme-loop"),
+	     pci = device_is(device, "nvme-pci");
 	bool ram = streq(device->backend, "ram");
 	const struct {
 		const char *key;
@@ -49,7 +51,8 @@ static bool check_keys_apply(const struct device_spec *device, const GPtrArray *
 
 	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
 		if (keys[i].used && !keys[i].applies)
-			return fail_key(ini, keys[i].key, error, "%s%s has no such thing", device->type, ram ? " over ram" : "");
+			return fail_key(ini, keys[i].key, error, "%s%s has no such thing",
+					device->type, ram ? " over ram" : "");
 	return true;
 }
 
@@ -59,41 +62,57 @@ static bool read_limits(struct device_spec *device, const GPtrArray *ini, GError
 	int count = (int)g_strv_length(words);
 
 	if (count > 1 && count != device->subsystems)
-		return fail_key(ini, "queue_limits", error, "expected one limit, or one for each of the %d subsystems", device->subsystems);
+		return fail_key(ini, "queue_limits", error,
+				"expected one limit, or one for each of the %d subsystems",
+				device->subsystems);
 	for (int i = 0; count && i < device->subsystems; i++) {
 		gint64 limit;
 
 		if (!parse_integer(words[i % count], &limit) || limit < 1 || limit > MAX_QUEUES)
-			return fail_key(ini, "queue_limits", error, "a limit is from 1 to %d", MAX_QUEUES);
+			return fail_key(ini, "queue_limits", error, "a limit is from 1 to %d",
+					MAX_QUEUES);
 		device->limits[i] = (int)limit;
 	}
 	return true;
 }
 
-static bool check_fits(const struct device_spec *device, const GPtrArray *ini, const struct machine_spec *machine, GError **error)
+static bool check_fits(const struct device_spec *device, const GPtrArray *ini,
+		       const struct machine_spec *machine, GError **error)
 {
-	const char *excess = device->io_queues > machine->cpus ? "io_queues" : device->write_queues > machine->cpus ? "write_queues" :
-			     device->poll_queues > machine->cpus ? "poll_queues" : NULL;
+	const char *excess = device->io_queues > machine->cpus	  ? "io_queues" :
+			     device->write_queues > machine->cpus ? "write_queues" :
+			     device->poll_queues > machine->cpus  ? "poll_queues" :
+								    NULL;
 
 	if (machine->counted && device_is(device, "nvme-pci"))
-		return fail_key(ini, "type", error, "the counted clock cannot measure nvme-pci: the emulated drive completes I/O in the host's time, not in instructions");
+		return fail_key(ini, "type", error,
+				"the counted clock cannot measure nvme-pci: the emulated drive "
+				"completes I/O in the host's time, not in instructions");
 	if (excess)
-		return fail_key(ini, excess, error, "the kernel grants at most one per CPU, and machine '%s' has %d", machine->name, machine->cpus);
+		return fail_key(ini, excess, error,
+				"the kernel grants at most one per CPU, and machine '%s' has %d",
+				machine->name, machine->cpus);
 	if (device->node >= machine->nodes)
-		return fail_key(ini, "node", error, "machine '%s' has no node %d", machine->name, device->node);
-	if (streq(device->backend, "ram") && device->size * device->subsystems > machine->memory / 2)
-		return fail_key(ini, "size", error, "the RAM disks would take more than half of the machine's memory");
+		return fail_key(ini, "node", error, "machine '%s' has no node %d", machine->name,
+				device->node);
+	if (streq(device->backend, "ram") &&
+	    device->size * device->subsystems > machine->memory / 2)
+		return fail_key(ini, "size", error,
+				"the RAM disks would take more than half of the machine's memory");
 	return true;
 }
 
-bool device_spec_read(struct device_spec *device, const GPtrArray *ini, const struct machine_spec *machine, GError **error)
+bool device_spec_read(struct device_spec *device, const GPtrArray *ini,
+		      const struct machine_spec *machine, GError **error)
 {
 	*device = (struct device_spec){ .io_queues = machine->cpus, .node = machine->device_node };
 	if (!settings_read(ini, "device", settings, device, error))
 		return false;
 	if (!device->type)
-		return fail_input(error, "%s: the experiment needs a type in [device]: %s", setting_origin(ini, "device", NULL), settings[0].choices);
-	return check_keys_apply(device, ini, error) && read_limits(device, ini, error) && check_fits(device, ini, machine, error);
+		return fail_input(error, "%s: the experiment needs a type in [device]: %s",
+				  setting_origin(ini, "device", NULL), settings[0].choices);
+	return check_keys_apply(device, ini, error) && read_limits(device, ini, error) &&
+	       check_fits(device, ini, machine, error);
 }
 
 /* As the host shares out what the target offers: reads first, poll queues last. */
@@ -103,7 +122,8 @@ struct queue_counts device_spec_queues(const struct device_spec *device, int sub
 	bool separate_reads = device->write_queues && device->io_queues < left;
 	struct queue_counts counts = { .read = separate_reads ? device->io_queues : 0 };
 
-	counts.plain = MIN(separate_reads ? device->write_queues : device->io_queues, left - counts.read);
+	counts.plain = MIN(separate_reads ? device->write_queues : device->io_queues,
+			   left - counts.read);
 	counts.poll = MIN(device->poll_queues, left - counts.read - counts.plain);
 	return counts;
 }

@@ -17,10 +17,12 @@ struct device_spec {
 	int io_queues, write_queues, poll_queues, queue_size, subsystems, node;
 	bool header_digest, data_digest;
 
-	int limits[MAX_SUBSYSTEMS]; /* the most queues that each subsystem grants; 0 for any number */
+	int limits[MAX_SUBSYSTEMS]; /* the most queues that each subsystem grants; 0 for any number
+				     */
 };
 
-bool device_spec_read(struct device_spec *device, const GPtrArray *ini, const struct machine_spec *machine, GError **error);
+bool device_spec_read(struct device_spec *device, const GPtrArray *ini,
+		      const struct machine_spec *machine, GError **error);
 
 /* What one subsystem should grant, given its limit. */
 struct queue_counts device_spec_queues(const struct device_spec *device, int subsystem);

@@ -27,11 +27,16 @@ static const struct alias {
 static const struct refusal {
 	const char *pattern, *reason;
 } refusals[] = {
-	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_write|unlink.*|read_iolog|replay_redirect",
+	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_"
+	  "write|unlink.*|read_iolog|replay_redirect",
 	  "patchbench chooses what fio opens; say it in [device]" },
-	{ "exec_prerun|exec_postrun|profile|include|ioscheduler", "it runs or changes things outside the measurement" },
+	{ "exec_prerun|exec_postrun|profile|include|ioscheduler", "it runs or changes things "
+								  "outside the measurement" },
 	{ "cpumask", "say it with cpus_allowed or in [placement]" },
-	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base", "patchbench could not read the result" },
+	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base", "patchbench "
+										     "could not "
+										     "read the "
+										     "result" },
 };
 
 /* Any other name fio would try to load as a library, or it would not touch the device. */
@@ -48,7 +53,8 @@ struct known {
 
 static const struct setting settings[] = {
 	SETTING(known, ioengine, SETTING_TEXT, .choices = QUEUEING_ENGINES " " SYNCHRONOUS_ENGINES),
-	SETTING(known, runtime, SETTING_DURATION, NULL, 20 * G_TIME_SPAN_MILLISECOND, 7 * G_TIME_SPAN_DAY),
+	SETTING(known, runtime, SETTING_DURATION, NULL, 20 * G_TIME_SPAN_MILLISECOND,
+		7 * G_TIME_SPAN_DAY),
 	SETTING(known, ramp_time, SETTING_DURATION, NULL, 0, G_TIME_SPAN_DAY),
 	SETTING(known, startdelay, SETTING_DURATION, NULL, 0, G_TIME_SPAN_DAY),
 	SETTING(known, iodepth, SETTING_INT, "1", 1, 32768),
@@ -64,7 +70,8 @@ static const struct setting settings[] = {
 
 /* The engine is first: on a command line its own options have to follow it. */
 static const char *const defaults[][2] = {
-	{ "ioengine", "io_uring" }, { "direct", "1" }, { "rw", "randread" }, { "bs", "4k" }, { "runtime", "1s" }, { "time_based", NULL },
+	{ "ioengine", "io_uring" }, { "direct", "1" },	    { "rw", "randread" }, { "bs", "4k" },
+	{ "runtime", "1s" },	    { "time_based", NULL },
 };
 
 #define fail_option(job, key, error, format, ...) \
@@ -93,7 +100,8 @@ static bool check_allowed(const struct ini_entry *option, GError **error)
 		g_autofree char *whole = g_strdup_printf("^(%s)$", refusals[i].pattern);
 
 		if (g_regex_match_simple(whole, option->key, 0, 0))
-			return fail_input(error, "%s: fio's '%s' cannot be set: %s", option->origin, option->key, refusals[i].reason);
+			return fail_input(error, "%s: fio's '%s' cannot be set: %s", option->origin,
+					  option->key, refusals[i].reason);
 	}
 	if (!g_regex_match_simple("^[a-z][a-z0-9_-]*$", option->key, 0, 0))
 		return fail_input(error, "%s: '%s' is no fio option", option->origin, option->key);
@@ -101,7 +109,8 @@ static bool check_allowed(const struct ini_entry *option, GError **error)
 		return fail_input(error, "%s: %s has no value", option->origin, option->key);
 	/* fio hands such values to a shell. */
 	if (strchr(option->value, '$'))
-		return fail_input(error, "%s: %s: fio's $variables are not supported", option->origin, option->key);
+		return fail_input(error, "%s: %s: fio's $variables are not supported",
+				  option->origin, option->key);
 	return true;
 }
 
@@ -121,7 +130,8 @@ static bool read_known(struct job *job, struct known *known, GError **error)
 	job->depth = known->iodepth;
 	job->hipri = known->hipri;
 	job->direct = known->direct && !known->buffered;
-	job->writes = !g_regex_match_simple("^(rand)?read(:|$)", ini_value(job->options, "fio", "rw"), 0, 0);
+	job->writes = !g_regex_match_simple("^(rand)?read(:|$)",
+					    ini_value(job->options, "fio", "rw"), 0, 0);
 	return true;
 }
 
@@ -133,7 +143,10 @@ static bool read_block_sizes(struct job *job, GError **error)
 		gint64 bytes;
 
 		if (!parse_size(*size, &bytes) || !bytes || (job->direct && bytes % 512))
-			return fail_option(job, "bs", error, "bs = %s: expected a size such as 4k, a multiple of 512 for direct I/O", *size);
+			return fail_option(job, "bs", error,
+					   "bs = %s: expected a size such as 4k, a multiple of 512 "
+					   "for direct I/O",
+					   *size);
 		job->largest_block = MAX(job->largest_block, bytes);
 	}
 	return true;
@@ -145,24 +158,37 @@ static bool check_depth(const struct job *job, const struct known *known, GError
 	g_auto(GStrv) queueing = split_words(QUEUEING_ENGINES);
 
 	if (job->depth > 1 && !g_strv_contains((const char *const *)queueing, job->engine))
-		return fail_option(job, "iodepth", error, "the %s engine has one I/O in flight, never %d", job->engine, job->depth);
+		return fail_option(job, "iodepth", error,
+				   "the %s engine has one I/O in flight, never %d", job->engine,
+				   job->depth);
 	if (MAX(known->iodepth_batch_submit, known->iodepth_batch_complete_min) > job->depth)
-		return fail_option(job, known->iodepth_batch_submit > job->depth ? "iodepth_batch_submit" : "iodepth_batch_complete_min",
-				   error, "a batch cannot be larger than the depth of %d", job->depth);
+		return fail_option(job,
+				   known->iodepth_batch_submit > job->depth ? "iodepth_batch_"
+									      "submit" :
+									      "iodepth_batch_"
+									      "complete_min",
+				   error, "a batch cannot be larger than the depth of %d",
+				   job->depth);
 	return true;
 }
 
 static bool check_polling(const struct job *job, const struct device_spec *device, GError **error)
 {
 	if (!streq(job->engine, "io_uring"))
-		return fail_option(job, "hipri", error, "hipri with %s does not poll; only io_uring does", job->engine);
+		return fail_option(job, "hipri", error,
+				   "hipri with %s does not poll; only io_uring does", job->engine);
 	if (!job->direct)
 		return fail_option(job, "hipri", error, "hipri polls only with direct = 1");
 	if (!device->poll_queues)
-		return fail_option(job, "hipri", error, "hipri needs poll_queues in [device]; without one the kernel quietly uses interrupts");
+		return fail_option(job, "hipri", error,
+				   "hipri needs poll_queues in [device]; without one the kernel "
+				   "quietly uses interrupts");
 	for (int i = 0; i < device->subsystems; i++)
 		if (!device_spec_queues(device, i).poll)
-			return fail_option(job, "hipri", error, "hipri needs a poll queue, and a limit of %d leaves none for subsystem %d", device->limits[i], i + 1);
+			return fail_option(job, "hipri", error,
+					   "hipri needs a poll queue, and a limit of %d leaves "
+					   "none for subsystem %d",
+					   device->limits[i], i + 1);
 	return true;
 }
 
@@ -171,7 +197,10 @@ static void restate_duration(struct job *job, const char *key, gint64 microsecon
 {
 	const struct ini_entry *entry = ini_find(job->options, "fio", key);
 	bool whole = microseconds % G_TIME_SPAN_SECOND == 0;
-	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "%s", microseconds / (whole ? G_TIME_SPAN_SECOND : G_TIME_SPAN_MILLISECOND), whole ? "s" : "ms");
+	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "%s",
+						microseconds / (whole ? G_TIME_SPAN_SECOND :
+									G_TIME_SPAN_MILLISECOND),
+						whole ? "s" : "ms");
 
 	if (entry)
 		ini_set(job->options, "fio", key, text, entry->origin);
@@ -187,7 +216,8 @@ void job_set_times(struct job *job, gint64 runtime, gint64 ramp, gint64 delay)
 	restate_duration(job, "startdelay", delay);
 }
 
-bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device, GError **error)
+bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device,
+	      GError **error)
 {
 	struct known known = { 0 };
 
@@ -198,14 +228,16 @@ bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *d
 	INI_FOR_EACH(option, job->options, "fio")
 		if (!check_allowed(option, error))
 			return false;
-	if (!read_known(job, &known, error) || !read_block_sizes(job, error) || !check_depth(job, &known, error) ||
-	    (job->hipri && !check_polling(job, device, error)))
+	if (!read_known(job, &known, error) || !read_block_sizes(job, error) ||
+	    !check_depth(job, &known, error) || (job->hipri && !check_polling(job, device, error)))
 		return false;
 	if (!known.time_based)
-		return fail_option(job, "time_based", error, "a measurement always runs for its runtime");
+		return fail_option(job, "time_based", error,
+				   "a measurement always runs for its runtime");
 	job_set_times(job, known.runtime, known.ramp_time, known.startdelay);
 	/* Engines that cannot poll refuse even hipri=0. */
-	g_ptr_array_remove(job->options, job->hipri ? NULL : (void *)ini_find(job->options, "fio", "hipri"));
+	g_ptr_array_remove(job->options,
+			   job->hipri ? NULL : (void *)ini_find(job->options, "fio", "hipri"));
 	return true;
 }
 
@@ -214,13 +246,16 @@ void job_clear(struct job *job)
 	g_clear_pointer(&job->options, g_ptr_array_unref);
 }
 
-GPtrArray *job_command(const struct job *job, const struct placement *placement, const char *const *paths, int round)
+GPtrArray *job_command(const struct job *job, const struct placement *placement,
+		       const char *const *paths, int round)
 {
 	GPtrArray *argv = strings_new();
 
-	strings_add_all(argv, ARGV("fio", "--output-format=json+", "--allow_file_create=0", job->writes ? NULL : "--readonly"));
+	strings_add_all(argv, ARGV("fio", "--output-format=json+", "--allow_file_create=0",
+				   job->writes ? NULL : "--readonly"));
 	INI_FOR_EACH(option, job->options, "fio")
-		strings_add(argv, "--%s%s%s", option->key, option->raw ? "=" : "", option->raw ? option->value : "");
+		strings_add(argv, "--%s%s%s", option->key, option->raw ? "=" : "",
+			    option->raw ? option->value : "");
 	if (!ini_find(job->options, "fio", "randseed"))
 		strings_add(argv, "--randseed=%d", round);
 	if (placement->fio) {

@@ -19,12 +19,14 @@ struct job {
  */
 void job_set_option(GPtrArray *ini, const char *key, const char *raw, const char *origin);
 
-bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device, GError **error);
+bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device,
+	      GError **error);
 void job_set_times(struct job *job, gint64 runtime, gint64 ramp, gint64 delay);
 void job_clear(struct job *job);
 
 /* One fio job for each of @paths. Both sides of a round get the same random offsets. */
-GPtrArray *job_command(const struct job *job, const struct placement *placement, const char *const *paths, int round);
+GPtrArray *job_command(const struct job *job, const struct placement *placement,
+		       const char *const *paths, int round);
 
 /* Asks the installed fio about every option of these jobs, without running them. */
 bool jobs_check_with_fio(const GPtrArray *jobs, GError **error);

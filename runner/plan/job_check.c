@@ -13,14 +13,18 @@ static void append_job(GString *file, const struct job *job, guint option_count)
 		const struct ini_entry *option = job->options->pdata[i];
 
 		if (!streq(option->key, "numjobs"))
-			g_string_append_printf(file, "%s%s%s\n", option->key, option->raw ? "=" : "", option->raw ? option->value : "");
+			g_string_append_printf(file, "%s%s%s\n", option->key,
+					       option->raw ? "=" : "",
+					       option->raw ? option->value : "");
 	}
 }
 
 /* Sets @complaint if fio refuses the file. */
 static bool ask_fio(const GString *file, char **complaint, GError **error)
 {
-	g_auto(Process) fio = { .argv = ARGV("fio", "--parse-only", "-"), .input = file->str, .dir = "/proc" };
+	g_auto(Process) fio = { .argv = ARGV("fio", "--parse-only", "-"),
+				.input = file->str,
+				.dir = "/proc" };
 
 	if (!process_run(&fio, error))
 		return false;
@@ -51,7 +55,8 @@ static bool check_one_job(const struct job *job, GError **error)
 		if (found && count > 1)
 			continue;
 		option = job->options->pdata[found ? 0 : count];
-		return fail_input(error, "%s: fio refuses '%s = %s':\n%s", option->origin, option->key, option->value, complaint);
+		return fail_input(error, "%s: fio refuses '%s = %s':\n%s", option->origin,
+				  option->key, option->value, complaint);
 	}
 	return true;
 }

@@ -12,7 +12,8 @@ static Cpuset *parse_list(const char *list, GError **error)
 	return set;
 }
 
-static bool listed_cpus(const struct topology *topology, const char *list, Cpuset *cpus, GError **error)
+static bool listed_cpus(const struct topology *topology, const char *list, Cpuset *cpus,
+			GError **error)
 {
 	g_autoptr(Cpuset) asked = parse_list(list, error);
 	g_autofree char *present = cpuset_describe(topology->cpus);
@@ -21,7 +22,8 @@ static bool listed_cpus(const struct topology *topology, const char *list, Cpuse
 		return false;
 	CPUSET_FOR_EACH(cpu, asked)
 		if (!hwloc_bitmap_isset(topology->cpus, cpu))
-			return fail_input(error, "the machine has no CPU %d, only %s", cpu, present);
+			return fail_input(error, "the machine has no CPU %d, only %s", cpu,
+					  present);
 	hwloc_bitmap_copy(cpus, asked);
 	return true;
 }
@@ -46,7 +48,8 @@ static Cpuset *listed_nodes(const struct topology *topology, const char *list, G
 	return g_steal_pointer(&asked);
 }
 
-static bool cpus_of_nodes(const struct topology *topology, const char *list, Cpuset *cpus, GError **error)
+static bool cpus_of_nodes(const struct topology *topology, const char *list, Cpuset *cpus,
+			  GError **error)
 {
 	g_autoptr(Cpuset) ids = listed_nodes(topology, list, error);
 
@@ -78,14 +81,17 @@ static bool far_cpus(const struct surroundings *around, Cpuset *cpus, GError **e
 	gint64 best = -1;
 
 	FOR_EACH(struct node, node, around->topology->nodes) {
-		gint64 rank = 2LL * distance_from(around->topology, around->near, node) + node->has_memory;
+		gint64 rank = 2LL * distance_from(around->topology, around->near, node) +
+			      node->has_memory;
 
-		if (hwloc_bitmap_iszero(node->cpus) || hwloc_bitmap_intersects(node->cpus, around->near) || rank <= best)
+		if (hwloc_bitmap_iszero(node->cpus) ||
+		    hwloc_bitmap_intersects(node->cpus, around->near) || rank <= best)
 			continue;
 		best = rank;
 		hwloc_bitmap_copy(cpus, node->cpus);
 	}
-	return best >= 0 || fail_input(error, "no node with CPUs is far from the device; a machine with several nodes is needed, such as qemu-2node");
+	return best >= 0 || fail_input(error, "no node with CPUs is far from the device; a machine "
+					      "with several nodes is needed, such as qemu-2node");
 }
 
 static const Cpuset *group_of(const GPtrArray *groups, int cpu)
@@ -96,13 +102,16 @@ static const Cpuset *group_of(const GPtrArray *groups, int cpu)
 	return NULL;
 }
 
-static bool worker_cpus(const struct surroundings *around, const char *name, Cpuset *cpus, GError **error)
+static bool worker_cpus(const struct surroundings *around, const char *name, Cpuset *cpus,
+			GError **error)
 {
 	bool by_cache = streq(name, "worker-cache");
 	const Cpuset *core, *group;
 
 	if (around->worker_cpu < 0)
-		return fail_input(error, "there is no one worker to follow; that takes nvme-tcp with one subsystem and io_queues = 1, and only fio and load can follow it");
+		return fail_input(error, "there is no one worker to follow; that takes nvme-tcp "
+					 "with one subsystem and io_queues = 1, and only fio and "
+					 "load can follow it");
 	hwloc_bitmap_only(cpus, around->worker_cpu);
 	if (streq(name, "worker"))
 		return true;
@@ -110,7 +119,11 @@ static bool worker_cpus(const struct surroundings *around, const char *name, Cpu
 	group = by_cache ? group_of(around->topology->caches, around->worker_cpu) : core;
 	hwloc_bitmap_andnot(cpus, group ?: cpus, by_cache && core ? core : cpus);
 	if (hwloc_bitmap_iszero(cpus))
-		return fail_input(error, by_cache ? "no other core shares a cache with the worker's CPU %d" : "the worker's CPU %d has no SMT sibling", around->worker_cpu);
+		return fail_input(error,
+				  by_cache ? "no other core shares a cache with the worker's CPU "
+					     "%d" :
+					     "the worker's CPU %d has no SMT sibling",
+				  around->worker_cpu);
 	return true;
 }
 
@@ -124,16 +137,19 @@ static bool narrow(Cpuset *cpus, const char *positions, GError **error)
 	if (!wanted)
 		return false;
 	if (hwloc_bitmap_last(wanted) >= hwloc_bitmap_weight(cpus))
-		return fail_input(error, "that is only %s, so positions run from 0 to %d", all, hwloc_bitmap_weight(cpus) - 1);
+		return fail_input(error, "that is only %s, so positions run from 0 to %d", all,
+				  hwloc_bitmap_weight(cpus) - 1);
 	CPUSET_FOR_EACH(cpu, cpus)
 		if (!hwloc_bitmap_isset(wanted, position++))
 			hwloc_bitmap_clr(cpus, cpu);
 	return true;
 }
 
-static bool resolve(const struct surroundings *around, const char *name, const char *detail, Cpuset *cpus, GError **error)
+static bool resolve(const struct surroundings *around, const char *name, const char *detail,
+		    Cpuset *cpus, GError **error)
 {
-	const char *const *names = ARGV("cpu", "node", "near", "far", "unpinned", "worker", "worker-sibling", "worker-cache");
+	const char *const *names = ARGV("cpu", "node", "near", "far", "unpinned", "worker",
+					"worker-sibling", "worker-cache");
 	g_autofree char *advice = suggest_name(name, names);
 
 	if (!g_strv_contains(names, name))
@@ -147,7 +163,8 @@ static bool resolve(const struct surroundings *around, const char *name, const c
 	if (location_follows_worker(name) && !worker_cpus(around, name, cpus, error))
 		return false;
 	if (streq(name, "near") || streq(name, "unpinned"))
-		hwloc_bitmap_copy(cpus, streq(name, "near") ? around->near : around->topology->cpus);
+		hwloc_bitmap_copy(cpus,
+				  streq(name, "near") ? around->near : around->topology->cpus);
 	if (hwloc_bitmap_iszero(cpus))
 		return fail_input(error, "the device's node has no CPUs");
 	return !detail || narrow(cpus, detail, error);
@@ -158,7 +175,9 @@ Cpuset *location_cpus(const struct surroundings *around, const char *words, GErr
 	g_auto(GStrv) parts = g_strsplit(words, ":", 2);
 	g_autoptr(Cpuset) cpus = hwloc_bitmap_alloc();
 
-	return resolve(around, parts[0] ?: "", parts[0] ? parts[1] : NULL, cpus, error) ? g_steal_pointer(&cpus) : NULL;
+	return resolve(around, parts[0] ?: "", parts[0] ? parts[1] : NULL, cpus, error) ?
+		       g_steal_pointer(&cpus) :
+		       NULL;
 }
 
 /* The nodes of @cpus that have memory, or failing that the closest one that has. */
@@ -172,7 +191,8 @@ static Cpuset *memory_beside(const struct topology *topology, const Cpuset *cpus
 			continue;
 		if (hwloc_bitmap_intersects(node->cpus, cpus))
 			hwloc_bitmap_set(ids, node->id);
-		if (!closest || distance_from(topology, cpus, node) < distance_from(topology, cpus, closest))
+		if (!closest ||
+		    distance_from(topology, cpus, node) < distance_from(topology, cpus, closest))
 			closest = node;
 	}
 	if (closest && hwloc_bitmap_iszero(ids))
@@ -185,11 +205,13 @@ static Cpuset *memory_nodes(const struct surroundings *around, const char *words
 	g_autoptr(Cpuset) ids = NULL;
 
 	if (streq(words, "near") || streq(words, "far") || streq(words, "all")) {
-		g_autoptr(Cpuset) cpus = location_cpus(around, streq(words, "all") ? "unpinned" : words, error);
+		g_autoptr(Cpuset) cpus =
+			location_cpus(around, streq(words, "all") ? "unpinned" : words, error);
 
 		return cpus ? memory_beside(around->topology, cpus) : NULL;
 	}
-	ids = listed_nodes(around->topology, words + (g_str_has_prefix(words, "node:") ? 5 : 0), error);
+	ids = listed_nodes(around->topology, words + (g_str_has_prefix(words, "node:") ? 5 : 0),
+			   error);
 	if (!ids)
 		return NULL;
 	/* fio only warns of this, and carries on with memory from elsewhere. */
@@ -211,7 +233,8 @@ char *location_memory(const struct surroundings *around, const char *words, GErr
 	if (streq(words, "default") || streq(words, "local"))
 		return g_strdup(words);
 	if (!policy && !g_regex_match_simple("^(near|far|node:.*)$", words, 0, 0)) {
-		fail_input(error, "expected default, local, near, far or node:LIST, perhaps after bind:, prefer: or interleave:");
+		fail_input(error, "expected default, local, near, far or node:LIST, perhaps after "
+				  "bind:, prefer: or interleave:");
 		return NULL;
 	}
 	ids = memory_nodes(around, words + (policy ? strlen(policy) + 1 : 0), error);

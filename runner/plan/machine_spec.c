@@ -21,13 +21,15 @@ static const struct setting settings[] = {
 	SETTING(machine_spec, memoryless, SETTING_TEXT),
 	SETTING(machine_spec, distances, SETTING_ENTRY),
 	SETTING(machine_spec, memory, SETTING_SIZE, "1G", 512 * MIB, 1024LL * 1024 * MIB),
-	SETTING(machine_spec, boot_timeout, SETTING_DURATION, "120s", G_TIME_SPAN_SECOND, G_TIME_SPAN_HOUR),
+	SETTING(machine_spec, boot_timeout, SETTING_DURATION, "120s", G_TIME_SPAN_SECOND,
+		G_TIME_SPAN_HOUR),
 	SETTING(machine_spec, parallel, SETTING_INT, NULL, 1, 1024),
 	{ 0 },
 };
 
 #define fail_key(machine, key, error, format, ...) \
-	fail_input(error, "%s: " format, setting_origin((machine)->ini, "machine", key), ##__VA_ARGS__)
+	fail_input(error, "%s: " format, setting_origin((machine)->ini, "machine", key), \
+		   ##__VA_ARGS__)
 
 static bool check_clock(struct machine_spec *machine, GError **error)
 {
@@ -35,11 +37,17 @@ static bool check_clock(struct machine_spec *machine, GError **error)
 	if (!machine->parallel)
 		machine->parallel = machine->counted ? (int)g_get_num_processors() : 1;
 	if (!machine->counted && machine->parallel > 1)
-		return fail_key(machine, "parallel", error, "guests on the real clock would disturb each other; only counted ones run side by side");
+		return fail_key(machine, "parallel", error,
+				"guests on the real clock would disturb each other; only counted "
+				"ones run side by side");
 	if (machine->counted && machine->cpus > 1)
-		return fail_key(machine, "cpus", error, "the counted clock cannot measure several CPUs: QEMU runs them in turns, so a CPU that waits or polls is charged for whole time slices");
+		return fail_key(machine, "cpus", error,
+				"the counted clock cannot measure several CPUs: QEMU runs them in "
+				"turns, so a CPU that waits or polls is charged for whole time "
+				"slices");
 	if (machine->counted && streq(machine->accel, "kvm"))
-		return fail_key(machine, "accel", error, "only emulation can count instructions; KVM cannot");
+		return fail_key(machine, "accel", error,
+				"only emulation can count instructions; KVM cannot");
 	return true;
 }
 
@@ -58,14 +66,19 @@ static bool read_distances(struct machine_spec *machine, GError **error)
 	char **words = machine->distances ? machine->distances->words : NULL;
 
 	if (words && (int)g_strv_length(words) != machine->nodes * machine->nodes)
-		return fail_key(machine, "distances", error, "%d nodes need %d distances, row by row", machine->nodes, machine->nodes * machine->nodes);
+		return fail_key(machine, "distances", error,
+				"%d nodes need %d distances, row by row", machine->nodes,
+				machine->nodes * machine->nodes);
 	FOR_EACH(struct node, node, machine->topology->nodes) {
 		for (int to = 0; to < machine->nodes; to++) {
 			gint64 distance = to == node->id ? LOCAL_DISTANCE : REMOTE_DISTANCE;
 
-			if (words && (!parse_integer(*words++, &distance) || distance < LOCAL_DISTANCE || distance > 254 ||
-				      (distance == LOCAL_DISTANCE) != (to == node->id)))
-				return fail_key(machine, "distances", error, "a node is 10 from itself, and 11 to 254 from another");
+			if (words &&
+			    (!parse_integer(*words++, &distance) || distance < LOCAL_DISTANCE ||
+			     distance > 254 || (distance == LOCAL_DISTANCE) != (to == node->id)))
+				return fail_key(machine, "distances", error,
+						"a node is 10 from itself, and 11 to 254 from "
+						"another");
 			node_set_distance(node, to, (int)distance);
 		}
 	}
@@ -75,24 +88,35 @@ static bool read_distances(struct machine_spec *machine, GError **error)
 /* A guest has a socket, with a cache, for each node. Every boot is checked against this. */
 static bool build_topology(struct machine_spec *machine, GError **error)
 {
-	g_autoptr(Cpuset) memoryless = machine->memoryless ? cpuset_parse(machine->memoryless) : hwloc_bitmap_alloc();
+	g_autoptr(Cpuset) memoryless = machine->memoryless ? cpuset_parse(machine->memoryless) :
+							     hwloc_bitmap_alloc();
 	struct topology *topology = machine->topology = topology_new();
 
 	if (machine->cpus % (machine->nodes * machine->threads_per_core))
-		return fail_key(machine, "cpus", error, "%d CPUs do not divide into %d nodes with %d threads per core", machine->cpus, machine->nodes, machine->threads_per_core);
-	if (!memoryless || hwloc_bitmap_last(memoryless) >= machine->nodes || hwloc_bitmap_weight(memoryless) == machine->nodes)
-		return fail_key(machine, "memoryless", error, "memoryless lists some of the nodes 0 to %d, such as 0,2, but not all", machine->nodes - 1);
+		return fail_key(machine, "cpus", error,
+				"%d CPUs do not divide into %d nodes with %d threads per core",
+				machine->cpus, machine->nodes, machine->threads_per_core);
+	if (!memoryless || hwloc_bitmap_last(memoryless) >= machine->nodes ||
+	    hwloc_bitmap_weight(memoryless) == machine->nodes)
+		return fail_key(machine, "memoryless", error,
+				"memoryless lists some of the nodes 0 to %d, such as 0,2, but not "
+				"all",
+				machine->nodes - 1);
 	if (machine->device_node >= machine->nodes)
-		return fail_key(machine, "device_node", error, "the machine has no node %d", machine->device_node);
+		return fail_key(machine, "device_node", error, "the machine has no node %d",
+				machine->device_node);
 	hwloc_bitmap_set_range(topology->cpus, 0, machine->cpus - 1);
 	add_groups(topology->cores, machine->cpus, machine->threads_per_core);
 	add_groups(topology->caches, machine->cpus, machine->cpus / machine->nodes);
 	for (int id = 0; id < machine->nodes; id++)
-		hwloc_bitmap_copy(topology_add_node(topology, id, !hwloc_bitmap_isset(memoryless, id))->cpus, topology->caches->pdata[id]);
+		hwloc_bitmap_copy(
+			topology_add_node(topology, id, !hwloc_bitmap_isset(memoryless, id))->cpus,
+			topology->caches->pdata[id]);
 	return read_distances(machine, error);
 }
 
-struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray *overrides, GError **error)
+struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray *overrides,
+				       GError **error)
 {
 	g_autoptr(MachineSpec) machine = g_new0(struct machine_spec, 1);
 
@@ -101,7 +125,8 @@ struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray
 		return NULL;
 	if (overrides)
 		ini_overlay(machine->ini, overrides, "machine");
-	if (!settings_read(machine->ini, "machine", settings, machine, error) || !check_clock(machine, error) || !build_topology(machine, error))
+	if (!settings_read(machine->ini, "machine", settings, machine, error) ||
+	    !check_clock(machine, error) || !build_topology(machine, error))
 		return NULL;
 	return g_steal_pointer(&machine);
 }

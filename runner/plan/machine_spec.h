@@ -20,7 +20,8 @@ struct machine_spec {
 };
 
 /* @overrides holds what --set said; its [machine] keys beat the file's. */
-struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray *overrides, GError **error);
+struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray *overrides,
+				       GError **error);
 void machine_spec_free(struct machine_spec *machine);
 typedef struct machine_spec MachineSpec;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(MachineSpec, machine_spec_free)

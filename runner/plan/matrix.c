@@ -22,8 +22,10 @@ char *cell_drive_serial(const struct cell *cell)
 {
 	const struct device_spec *device = &cell->device;
 
-	return g_strdup_printf("q%dn%d%cm%d", device->io_queues + device->write_queues + device->poll_queues, device->node,
-			       cell->placement.irq ? 'i' : '-', (int)(device->size >> 20));
+	return g_strdup_printf("q%dn%d%cm%d",
+			       device->io_queues + device->write_queues + device->poll_queues,
+			       device->node, cell->placement.irq ? 'i' : '-',
+			       (int)(device->size >> 20));
 }
 
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
@@ -31,7 +33,8 @@ bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
 	return device_is(&cell->device, "nvme-tcp") && (machine->nodes > 1 || cell->placement.irq);
 }
 
-static void set_key(GPtrArray *ini, const char *section, const char *key, const char *raw, const char *origin)
+static void set_key(GPtrArray *ini, const char *section, const char *key, const char *raw,
+		    const char *origin)
 {
 	if (streq(section, "fio"))
 		job_set_option(ini, key, raw, origin);
@@ -54,7 +57,8 @@ static GPtrArray *cell_keys(const GPtrArray *from, GError **error)
 			const struct ini_entry *earlier = ini_find(keys, key->section, key->key);
 
 			if (earlier) {
-				fail_input(error, "%s: '%s' sets what %s has set already", entry->origin, entry->key, earlier->origin);
+				fail_input(error, "%s: '%s' sets what %s has set already",
+					   entry->origin, entry->key, earlier->origin);
 				return NULL;
 			}
 		}
@@ -64,7 +68,8 @@ static GPtrArray *cell_keys(const GPtrArray *from, GError **error)
 }
 
 /* A value of the placement axis names a [placement NAME] section, or else says where fio runs. */
-static void set_placement(GPtrArray *point, const GPtrArray *experiment, const char *value, const char *origin)
+static void set_placement(GPtrArray *point, const GPtrArray *experiment, const char *value,
+			  const char *origin)
 {
 	g_autofree char *section = g_strconcat("placement ", value, NULL);
 	bool named = ini_find(experiment, section, NULL);
@@ -77,13 +82,15 @@ static void set_placement(GPtrArray *point, const GPtrArray *experiment, const c
 		ini_set(point, "placement", "fio", value, origin);
 }
 
-static bool set_axis_key(GPtrArray *point, const GPtrArray *experiment, const char *key, const char *value, const char *origin, GError **error)
+static bool set_axis_key(GPtrArray *point, const GPtrArray *experiment, const char *key,
+			 const char *value, const char *origin, GError **error)
 {
 	g_auto(GStrv) parts = g_strsplit(key, ".", 2);
 	g_autofree char *advice = NULL;
 
 	if (!*key || !*value || strchr(value, ';'))
-		return fail_input(error, "%s: a key or a value of the matrix is empty, or has a ';'", origin);
+		return fail_input(
+			error, "%s: a key or a value of the matrix is empty, or has a ';'", origin);
 	if (streq(key, "placement")) {
 		set_placement(point, experiment, value, origin);
 	} else if (!parts[1]) {
@@ -92,20 +99,23 @@ static bool set_axis_key(GPtrArray *point, const GPtrArray *experiment, const ch
 		set_key(point, parts[0], parts[1], value, origin);
 	} else {
 		advice = suggest_name(parts[0], CELL_SECTIONS);
-		return fail_input(error, "%s: [%s] cannot vary in a matrix; %s", origin, parts[0], advice);
+		return fail_input(error, "%s: [%s] cannot vary in a matrix; %s", origin, parts[0],
+				  advice);
 	}
 	return true;
 }
 
 /* Adds one value of an axis to the cell, unless a flag has set that key: then the flag names it. */
-static bool add_axis_value(struct cell *cell, GString *name, const struct ini_entry *axis, const char *word,
-			   const GPtrArray *experiment, const GPtrArray *flags, GError **error)
+static bool add_axis_value(struct cell *cell, GString *name, const struct ini_entry *axis,
+			   const char *word, const GPtrArray *experiment, const GPtrArray *flags,
+			   GError **error)
 {
 	g_auto(GStrv) keys = g_strsplit(axis->key, "/", -1);
 	g_auto(GStrv) values = g_strsplit(word, "/", keys[1] ? -1 : 1);
 
 	if (g_strv_length(keys) != g_strv_length(values))
-		return fail_input(error, "%s: '%s' does not have a part for each of %s", axis->origin, word, axis->key);
+		return fail_input(error, "%s: '%s' does not have a part for each of %s",
+				  axis->origin, word, axis->key);
 	for (int i = 0; keys[i]; i++) {
 		g_autoptr(GPtrArray) added = ini_new();
 		const char *value = values[i];
@@ -116,9 +126,13 @@ static bool add_axis_value(struct cell *cell, GString *name, const struct ini_en
 			const struct ini_entry *flag = ini_find(flags, entry->section, entry->key);
 
 			if (ini_find(cell->point, entry->section, entry->key))
-				return fail_input(error, "%s: %s.%s is on two axes", axis->origin, entry->section, entry->key);
+				return fail_input(error, "%s: %s.%s is on two axes", axis->origin,
+						  entry->section, entry->key);
 			if (flag && (keys[1] || added->len > 1))
-				return fail_input(error, "%s: the matrix sets that; use --set matrix.%s=...", flag->origin, axis->key);
+				return fail_input(error,
+						  "%s: the matrix sets that; use --set "
+						  "matrix.%s=...",
+						  flag->origin, axis->key);
 			if (flag)
 				value = flag->value;
 		}
@@ -133,18 +147,23 @@ static bool count_cells(const GPtrArray *experiment, guint *count, GError **erro
 	*count = 1;
 	INI_FOR_EACH(axis, experiment, "matrix") {
 		if (!axis->words[0])
-			return fail_input(error, "%s: the axis %s has no values", axis->origin, axis->key);
+			return fail_input(error, "%s: the axis %s has no values", axis->origin,
+					  axis->key);
 		*count *= MIN(g_strv_length(axis->words), MAX_CELLS + 1);
 		if (*count > MAX_CELLS)
-			return fail_input(error, "%s: the matrix has more than the limit of %d cells", axis->origin, MAX_CELLS);
+			return fail_input(error,
+					  "%s: the matrix has more than the limit of %d cells",
+					  axis->origin, MAX_CELLS);
 		for (char **word = axis->words; *word; word++)
 			if (g_strv_contains((const char *const *)word + 1, *word))
-				return fail_input(error, "%s: '%s' is repeated", axis->origin, *word);
+				return fail_input(error, "%s: '%s' is repeated", axis->origin,
+						  *word);
 	}
 	return true;
 }
 
-static bool choose_point(struct cell *cell, guint index, guint count, const GPtrArray *experiment, const GPtrArray *flags, GError **error)
+static bool choose_point(struct cell *cell, guint index, guint count, const GPtrArray *experiment,
+			 const GPtrArray *flags, GError **error)
 {
 	g_autoptr(GString) name = g_string_new(NULL);
 
@@ -152,7 +171,8 @@ static bool choose_point(struct cell *cell, guint index, guint count, const GPtr
 		guint length = g_strv_length(axis->words);
 
 		count /= length;
-		if (!add_axis_value(cell, name, axis, axis->words[index / count % length], experiment, flags, error))
+		if (!add_axis_value(cell, name, axis, axis->words[index / count % length],
+				    experiment, flags, error))
 			return false;
 	}
 	cell->name = g_strdup(name->len ? name->str : "default");
@@ -161,11 +181,14 @@ static bool choose_point(struct cell *cell, guint index, guint count, const GPtr
 
 static bool resolve_cell(struct cell *cell, const struct machine_spec *machine, GError **error)
 {
-	return device_spec_read(&cell->device, cell->settings, machine, error) && job_read(&cell->job, cell->settings, &cell->device, error) &&
-	       placement_read(&cell->placement, cell->settings, &cell->device, machine, hwloc_bitmap_first(machine->topology->cpus), error);
+	return device_spec_read(&cell->device, cell->settings, machine, error) &&
+	       job_read(&cell->job, cell->settings, &cell->device, error) &&
+	       placement_read(&cell->placement, cell->settings, &cell->device, machine,
+			      hwloc_bitmap_first(machine->topology->cpus), error);
 }
 
-GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides, const struct machine_spec *machine, GError **error)
+GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides,
+			 const struct machine_spec *machine, GError **error)
 {
 	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);

@@ -13,11 +13,14 @@ struct cell {
 	struct placement placement;
 };
 
-/* The serial number of the emulated drive for an nvme-pci cell. Cells with equal drives share one. */
+/* The serial number of the emulated drive for an nvme-pci cell. Cells with equal drives share one.
+ */
 char *cell_drive_serial(const struct cell *cell);
 
 /* Whether a guest gives the cell a NIC: to be near to, or to move the interrupts of. */
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine);
 
-/* The product of the lines of [matrix], the last varying fastest. @overrides beat the experiment. */
-GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides, const struct machine_spec *machine, GError **error);
+/* The product of the lines of [matrix], the last varying fastest. @overrides beat the experiment.
+ */
+GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides,
+			 const struct machine_spec *machine, GError **error);

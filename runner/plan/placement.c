@@ -18,14 +18,18 @@ static const struct setting settings[] = {
 	{ 0 },
 };
 
-struct surroundings placement_surroundings(const struct device_spec *device, const struct machine_spec *machine)
+struct surroundings placement_surroundings(const struct device_spec *device,
+					   const struct machine_spec *machine)
 {
-	return (struct surroundings){ machine->topology, topology_node(machine->topology, device->node)->cpus, -1 };
+	return (struct surroundings){ machine->topology,
+				      topology_node(machine->topology, device->node)->cpus, -1 };
 }
 
-static bool resolve_cpus(const struct surroundings *around, const struct ini_entry *entry, Cpuset **cpus, GError **error)
+static bool resolve_cpus(const struct surroundings *around, const struct ini_entry *entry,
+			 Cpuset **cpus, GError **error)
 {
-	if (!entry || streq(entry->value, "none") || (streq(entry->value, "unpinned") && !streq(entry->key, "load")))
+	if (!entry || streq(entry->value, "none") ||
+	    (streq(entry->value, "unpinned") && !streq(entry->key, "load")))
 		return true;
 	*cpus = location_cpus(around, entry->value, error);
 	return *cpus || fail_within(error, "%s: %s: ", entry->origin, entry->value);
@@ -43,42 +47,56 @@ static Cpuset *spare_cpu(const struct placement *placement, const struct topolog
 	return cpuset_of(hwloc_bitmap_last(hwloc_bitmap_iszero(spare) ? topology->cpus : spare));
 }
 
-static bool check_against_device(const struct placement *placement, const struct keys *keys, const GPtrArray *ini,
-				 const struct device_spec *device, GError **error)
+static bool check_against_device(const struct placement *placement, const struct keys *keys,
+				 const GPtrArray *ini, const struct device_spec *device,
+				 GError **error)
 {
 	if (device_is(device, "nvme-tcp"))
 		return true;
 	if (placement->target)
-		return fail_input(error, "%s: target: only nvme-tcp has a target whose CPUs can be chosen", keys->target->origin);
+		return fail_input(error,
+				  "%s: target: only nvme-tcp has a target whose CPUs can be chosen",
+				  keys->target->origin);
 	if (placement->rfs)
-		return fail_input(error, "%s: rfs: %s uses no network", setting_origin(ini, "placement", "rfs"), device->type);
+		return fail_input(error, "%s: rfs: %s uses no network",
+				  setting_origin(ini, "placement", "rfs"), device->type);
 	if (placement->irq && !device_is(device, "nvme-pci"))
-		return fail_input(error, "%s: irq: %s has no interrupts", keys->irq->origin, device->type);
+		return fail_input(error, "%s: irq: %s has no interrupts", keys->irq->origin,
+				  device->type);
 	if (placement->irq && device->io_queues + device->write_queues > 1)
-		return fail_input(error, "%s: irq: the kernel ties each of several nvme-pci queues to its CPUs; only with io_queues = 1 can the interrupt move", keys->irq->origin);
+		return fail_input(error,
+				  "%s: irq: the kernel ties each of several nvme-pci queues to its "
+				  "CPUs; only with io_queues = 1 can the interrupt move",
+				  keys->irq->origin);
 	return true;
 }
 
-bool placement_read(struct placement *placement, const GPtrArray *ini, const struct device_spec *device,
-		    const struct machine_spec *machine, int worker_cpu, GError **error)
+bool placement_read(struct placement *placement, const GPtrArray *ini,
+		    const struct device_spec *device, const struct machine_spec *machine,
+		    int worker_cpu, GError **error)
 {
 	struct surroundings fixed = placement_surroundings(device, machine), following = fixed;
 	struct keys keys = { 0 };
 
-	if (device_is(device, "nvme-tcp") && device->subsystems == 1 && device->io_queues == 1 && device->write_queues <= 1 && device->poll_queues <= 1)
+	if (device_is(device, "nvme-tcp") && device->subsystems == 1 && device->io_queues == 1 &&
+	    device->write_queues <= 1 && device->poll_queues <= 1)
 		following.worker_cpu = worker_cpu;
-	if (!settings_read(ini, "placement", settings, &keys, error) || !resolve_cpus(&following, keys.fio, &placement->fio, error) ||
-	    !resolve_cpus(&following, keys.load, &placement->load, error) || !resolve_cpus(&fixed, keys.irq, &placement->irq, error) ||
+	if (!settings_read(ini, "placement", settings, &keys, error) ||
+	    !resolve_cpus(&following, keys.fio, &placement->fio, error) ||
+	    !resolve_cpus(&following, keys.load, &placement->load, error) ||
+	    !resolve_cpus(&fixed, keys.irq, &placement->irq, error) ||
 	    !resolve_cpus(&fixed, keys.target, &placement->target, error))
 		return false;
 	if (keys.mem) {
 		placement->memory_policy = location_memory(&fixed, keys.mem->value, error);
 		if (!placement->memory_policy)
-			return fail_within(error, "%s: mem = %s: ", keys.mem->origin, keys.mem->value);
+			return fail_within(error, "%s: mem = %s: ", keys.mem->origin,
+					   keys.mem->value);
 	}
 	placement->rfs = keys.rfs;
 	placement->fio_words = placement->fio ? keys.fio->value : "unpinned";
-	placement->follows_worker = location_follows_worker(placement->fio_words) || location_follows_worker(keys.load ? keys.load->value : NULL);
+	placement->follows_worker = location_follows_worker(placement->fio_words) ||
+				    location_follows_worker(keys.load ? keys.load->value : NULL);
 	if (!check_against_device(placement, &keys, ini, device, error))
 		return false;
 	if (!keys.target && device_is(device, "nvme-tcp") && machine->cpus > 1)

@@ -13,14 +13,16 @@ struct placement {
 	bool follows_worker;
 };
 
-struct surroundings placement_surroundings(const struct device_spec *device, const struct machine_spec *machine);
+struct surroundings placement_surroundings(const struct device_spec *device,
+					   const struct machine_spec *machine);
 
 /*
  * Resolves the [placement] section. Only a running kernel can say where a queue's worker is, so
  * a plan takes @worker_cpu to be the first CPU, and each boot resolves again.
  */
-bool placement_read(struct placement *placement, const GPtrArray *ini, const struct device_spec *device,
-		    const struct machine_spec *machine, int worker_cpu, GError **error);
+bool placement_read(struct placement *placement, const GPtrArray *ini,
+		    const struct device_spec *device, const struct machine_spec *machine,
+		    int worker_cpu, GError **error);
 void placement_clear(struct placement *placement);
 typedef struct placement Placement;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Placement, placement_clear)

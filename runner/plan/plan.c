@@ -13,10 +13,12 @@
 #define MAX_ROUNDS_FACTOR 4
 
 #define BOOT_SECONDS 5.0
-#define CELL_OVERHEAD_SECONDS 1.5
-#define HOST_SECONDS_PER_COUNTED_SECOND 8.0
+#define CELL_OVERHEAD_SECONDS 0.8
+#define HOST_SECONDS_PER_COUNTED_SECOND 4.0
 
-#define EXPERIMENT_SECTIONS "experiment", "device", "fio", "matrix", "placement", "placement *", "module", "sysctl", "counters", "gate"
+#define EXPERIMENT_SECTIONS \
+	"experiment", "device", "fio", "matrix", "placement", "placement *", "module", "sysctl", \
+		"counters", "gate"
 
 static const struct setting experiment_settings[] = {
 	SETTING(plan, title, SETTING_TEXT),
@@ -51,7 +53,10 @@ static struct variant *load_baseline(const GPtrArray *variants, const char *flag
 		if (flag || !variant->compare_to)
 			continue;
 		if (chooser && !streq(chooser->compare_to, variant->compare_to)) {
-			fail_input(error, "'%s' and '%s' are compared to different variants; choose one with --baseline", chooser->name, variant->name);
+			fail_input(error,
+				   "'%s' and '%s' are compared to different variants; choose one "
+				   "with --baseline",
+				   chooser->name, variant->name);
 			return NULL;
 		}
 		chooser = variant;
@@ -107,7 +112,10 @@ static bool load_variants(struct plan *plan, const struct plan_request *request,
 		return false;
 	FOR_EACH(struct variant, variant, plan->variants) {
 		if (strings_have(names, variant->name))
-			return fail_input(error, "two variants are called '%s'; tell them apart with NAME=VARIANT", variant->name);
+			return fail_input(error,
+					  "two variants are called '%s'; tell them apart with "
+					  "NAME=VARIANT",
+					  variant->name);
 		strings_add(names, "%s", variant->name);
 	}
 	return true;
@@ -127,7 +135,8 @@ static const char *choose_experiment(const struct plan *plan, const struct plan_
 	return DEFAULT_EXPERIMENT;
 }
 
-static bool check_words(const struct ini_entry *list, bool (*check)(const char *word, GError **error), GError **error)
+static bool check_words(const struct ini_entry *list,
+			bool (*check)(const char *word, GError **error), GError **error)
 {
 	for (char **word = list ? list->words : NULL; word && *word; word++)
 		if (!check(*word, error))
@@ -135,15 +144,18 @@ static bool check_words(const struct ini_entry *list, bool (*check)(const char *
 	return true;
 }
 
-static bool read_experiment(struct plan *plan, const struct plan_request *request, const GPtrArray *file, GError **error)
+static bool read_experiment(struct plan *plan, const struct plan_request *request,
+			    const GPtrArray *file, GError **error)
 {
-	if (!ini_check_sections(file, ARGV(EXPERIMENT_SECTIONS), error) || !ini_check_sections(plan->overrides, ARGV(EXPERIMENT_SECTIONS, "machine"), error))
+	if (!ini_check_sections(file, ARGV(EXPERIMENT_SECTIONS), error) ||
+	    !ini_check_sections(plan->overrides, ARGV(EXPERIMENT_SECTIONS, "machine"), error))
 		return false;
 	ini_overlay(plan->settings, file, NULL);
 	ini_overlay(plan->settings, plan->overrides, NULL);
 	if (!settings_read(plan->settings, "experiment", experiment_settings, plan, error) ||
 	    !settings_read(plan->settings, "counters", counter_settings, plan, error) ||
-	    !check_words(plan->metrics, metric_check_name, error) || !check_words(plan->collect, collector_check_name, error))
+	    !check_words(plan->metrics, metric_check_name, error) ||
+	    !check_words(plan->collect, collector_check_name, error))
 		return false;
 	if (request->rounds > MAX_ROUNDS || request->max_rounds > MAX_ROUNDS)
 		return fail_input(error, "a run has at most %d rounds", MAX_ROUNDS);
@@ -151,27 +163,35 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 		return fail_input(error, "--rounds is more than --max-rounds");
 	plan->title = plan->title ?: plan->experiment;
 	plan->rounds = request->rounds ?: MIN(plan->rounds, request->max_rounds ?: MAX_ROUNDS);
-	plan->max_rounds = request->max_rounds ?: plan->max_rounds ?: MAX_ROUNDS_FACTOR * plan->rounds;
+	plan->max_rounds = request->max_rounds	    ?:
+				   plan->max_rounds ?:
+						      MAX_ROUNDS_FACTOR * plan->rounds;
 	plan->max_rounds = request->gate ? MAX(plan->max_rounds, plan->rounds) : plan->rounds;
 	return true;
 }
 
-static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry, const struct surroundings *around, GError **error)
+static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry,
+		       const struct surroundings *around, GError **error)
 {
 	bool is_module = streq(entry->section, "module");
 	g_autofree char *key = g_strdup(entry->key);
 	g_autofree char *value = NULL;
 
-	if (!g_regex_match_simple(is_module ? "^[\\w-]+\\.[\\w-]+$" : "^[\\w-]+(\\.[\\w-]+)+$", key, 0, 0))
-		return fail_input(error, "%s: expected a name such as %s, found '%s'", entry->origin, is_module ? "nvme_tcp.so_priority" : "net.core.busy_poll", key);
+	if (!g_regex_match_simple(is_module ? "^[\\w-]+\\.[\\w-]+$" : "^[\\w-]+(\\.[\\w-]+)+$", key,
+				  0, 0))
+		return fail_input(error, "%s: expected a name such as %s, found '%s'",
+				  entry->origin,
+				  is_module ? "nvme_tcp.so_priority" : "net.core.busy_poll", key);
 	value = location_expand(around, entry->value, error);
 	if (!value)
 		return fail_within(error, "%s: %s: ", entry->origin, entry->value);
-	ini_set(tuning, entry->section, is_module ? g_strdelimit(key, "-", '_') : key, value, entry->origin);
+	ini_set(tuning, entry->section, is_module ? g_strdelimit(key, "-", '_') : key, value,
+		entry->origin);
 	return true;
 }
 
-GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant, const struct cell *cell, GError **error)
+GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant,
+		       const struct cell *cell, GError **error)
 {
 	struct surroundings around = placement_surroundings(&cell->device, plan->machine);
 	const GPtrArray *layers[] = { cell->settings, variant->settings, plan->overrides };
@@ -181,8 +201,12 @@ GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant, c
 		FOR_EACH(struct ini_entry, entry, layers[i]) {
 			if (!ini_in(entry, "module") && !ini_in(entry, "sysctl"))
 				continue;
-			if (layers[i] == variant->settings && ini_find(cell->point, entry->section, entry->key)) {
-				fail_input(error, "%s: %s is an axis of the matrix, so a variant cannot set it too", entry->origin, entry->key);
+			if (layers[i] == variant->settings &&
+			    ini_find(cell->point, entry->section, entry->key)) {
+				fail_input(error,
+					   "%s: %s is an axis of the matrix, so a variant cannot "
+					   "set it too",
+					   entry->origin, entry->key);
 				return NULL;
 			}
 			if (!add_tuning(tuning, entry, &around, error))
@@ -215,10 +239,12 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 	plan->overrides = config_overrides(request->overrides, error);
 	if (!plan->overrides || !load_variants(plan, request, error))
 		return NULL;
-	file = config_file_load("experiment", choose_experiment(plan, request), &plan->experiment, error);
+	file = config_file_load("experiment", choose_experiment(plan, request), &plan->experiment,
+				error);
 	if (!file || !read_experiment(plan, request, file, error))
 		return NULL;
-	plan->machine = machine_spec_load(request->machine ?: plan->default_machine, plan->overrides, error);
+	plan->machine = machine_spec_load(request->machine ?: plan->default_machine,
+					  plan->overrides, error);
 	if (!plan->machine)
 		return NULL;
 	plan->cells = matrix_expand(file, plan->overrides, plan->machine, error);
@@ -241,9 +267,13 @@ double plan_seconds_per_boot(const struct plan *plan)
 	double seconds = BOOT_SECONDS;
 
 	FOR_EACH(struct cell, cell, plan->cells) {
-		double fio_seconds = (double)(cell->job.runtime + cell->job.ramp + cell->job.delay) / G_TIME_SPAN_SECOND;
+		double fio_seconds =
+			(double)(cell->job.runtime + cell->job.ramp + cell->job.delay) /
+			G_TIME_SPAN_SECOND;
 
-		seconds += CELL_OVERHEAD_SECONDS + fio_seconds * (plan->machine->counted ? HOST_SECONDS_PER_COUNTED_SECOND : 1);
+		seconds += CELL_OVERHEAD_SECONDS +
+			   fio_seconds *
+				   (plan->machine->counted ? HOST_SECONDS_PER_COUNTED_SECOND : 1);
 	}
 	return seconds;
 }

@@ -37,6 +37,7 @@ typedef struct plan Plan;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
 /* The [module] and [sysctl] keys in force for a variant in a cell, with ${cpus:...} expanded. */
-GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant, const struct cell *cell, GError **error);
+GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant,
+		       const struct cell *cell, GError **error);
 /* A guess, from the overheads of emulated guests. */
 double plan_seconds_per_boot(const struct plan *plan);

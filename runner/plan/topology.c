@@ -107,7 +107,8 @@ static hwloc_obj_t node_of_cpu(hwloc_topology_t hwloc, int cpu)
 
 		if (!hwloc_bitmap_isset(node->cpuset, cpu))
 			continue;
-		wider = own ? hwloc_bitmap_weight(node->cpuset) - hwloc_bitmap_weight(own->cpuset) : -1;
+		wider = own ? hwloc_bitmap_weight(node->cpuset) - hwloc_bitmap_weight(own->cpuset) :
+			      -1;
 		if (wider < 0 || (!wider && node->os_index < own->os_index))
 			own = node;
 	}
@@ -120,22 +121,26 @@ static void read_nodes(struct topology *topology, hwloc_topology_t hwloc)
 	hwloc_obj_t object = NULL;
 	unsigned int count = 1;
 
-	hwloc_distances_get_by_type(hwloc, HWLOC_OBJ_NUMANODE, &count, &matrix, HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0);
+	hwloc_distances_get_by_type(hwloc, HWLOC_OBJ_NUMANODE, &count, &matrix,
+				    HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0);
 	while ((object = hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, object))) {
-		struct node *node = topology_add_node(topology, (int)object->os_index, object->attr->numanode.local_memory);
+		struct node *node = topology_add_node(topology, (int)object->os_index,
+						      object->attr->numanode.local_memory);
 		int row = matrix ? hwloc_distances_obj_index(matrix, object) : -1;
 
 		CPUSET_FOR_EACH(cpu, topology->cpus)
 			if (node_of_cpu(hwloc, cpu) == object)
 				hwloc_bitmap_set(node->cpus, cpu);
 		for (unsigned int i = 0; row >= 0 && i < matrix->nbobjs; i++)
-			node_set_distance(node, (int)matrix->objs[i]->os_index, (int)matrix->values[row * matrix->nbobjs + i]);
+			node_set_distance(node, (int)matrix->objs[i]->os_index,
+					  (int)matrix->values[row * matrix->nbobjs + i]);
 	}
 	if (matrix)
 		hwloc_distances_release(hwloc, matrix);
 }
 
-static void read_groups(const struct topology *topology, hwloc_topology_t hwloc, hwloc_obj_type_t type, GPtrArray *groups)
+static void read_groups(const struct topology *topology, hwloc_topology_t hwloc,
+			hwloc_obj_type_t type, GPtrArray *groups)
 {
 	hwloc_obj_t object = NULL;
 
@@ -157,13 +162,17 @@ static void read_devices(struct topology *topology, hwloc_topology_t hwloc)
 
 	while ((object = hwloc_get_next_osdev(hwloc, object))) {
 		hwloc_obj_osdev_type_t type = object->attr->osdev.type;
-		bool is_nic = type == HWLOC_OBJ_OSDEV_NETWORK || type == HWLOC_OBJ_OSDEV_OPENFABRICS;
+		bool is_nic = type == HWLOC_OBJ_OSDEV_NETWORK ||
+			      type == HWLOC_OBJ_OSDEV_OPENFABRICS;
 		struct attached_device *device;
 
 		if (!object->name || (!is_nic && !g_str_has_prefix(object->name, "nvme")))
 			continue;
 		device = g_new(struct attached_device, 1);
-		*device = (struct attached_device){ g_strdup(object->name), is_nic, usable_cpus(topology, hwloc_get_non_io_ancestor_obj(hwloc, object)) };
+		*device = (struct attached_device){
+			g_strdup(object->name), is_nic,
+			usable_cpus(topology, hwloc_get_non_io_ancestor_obj(hwloc, object))
+		};
 		g_ptr_array_add(topology->devices, device);
 	}
 	g_ptr_array_sort(topology->devices, compare_devices);
@@ -174,9 +183,13 @@ static bool refuse_xml(const char *path, const char *xml, GError **error)
 	g_autofree char *version = first_match("<topology version=\"([3-9][.0-9]*)\"", xml);
 
 	if (version)
-		return fail_input(error, "%s: hwloc %s cannot load XML of format %s; export it again with \"lstopo --export-xml-flags v2\"",
+		return fail_input(error,
+				  "%s: hwloc %s cannot load XML of format %s; export it again with "
+				  "\"lstopo --export-xml-flags v2\"",
 				  path, HWLOC_VERSION, version);
-	return fail_input(error, "%s: hwloc cannot load it; expected the output of \"lstopo --of xml\"", path);
+	return fail_input(error,
+			  "%s: hwloc cannot load it; expected the output of \"lstopo --of xml\"",
+			  path);
 }
 
 static bool load_hwloc(hwloc_topology_t hwloc, const char *xml_path, GError **error)
@@ -187,11 +200,13 @@ static bool load_hwloc(hwloc_topology_t hwloc, const char *xml_path, GError **er
 	/* Nodes without memory count as disallowed, and would vanish. */
 	hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
 	if (!xml_path)
-		return !hwloc_topology_load(hwloc) || fail_broken(error, "hwloc cannot read this host's topology");
+		return !hwloc_topology_load(hwloc) || fail_broken(error, "hwloc cannot read this "
+									 "host's topology");
 	xml = read_text_input(xml_path, MAX_XML_BYTES, error);
 	if (!xml)
 		return false;
-	if (hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1) || hwloc_topology_load(hwloc))
+	if (hwloc_topology_set_xmlbuffer(hwloc, xml, (int)strlen(xml) + 1) ||
+	    hwloc_topology_load(hwloc))
 		return refuse_xml(xml_path, xml, error);
 	return true;
 }
@@ -204,7 +219,8 @@ struct topology *topology_load(const char *xml_path, GError **error)
 	hwloc_topology_init(&hwloc);
 	if (load_hwloc(hwloc, xml_path, error)) {
 		topology = topology_new();
-		hwloc_bitmap_and(topology->cpus, hwloc_topology_get_topology_cpuset(hwloc), hwloc_topology_get_allowed_cpuset(hwloc));
+		hwloc_bitmap_and(topology->cpus, hwloc_topology_get_topology_cpuset(hwloc),
+				 hwloc_topology_get_allowed_cpuset(hwloc));
 		read_nodes(topology, hwloc);
 		read_groups(topology, hwloc, HWLOC_OBJ_CORE, topology->cores);
 		read_groups(topology, hwloc, HWLOC_OBJ_L3CACHE, topology->caches);

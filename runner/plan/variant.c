@@ -57,9 +57,14 @@ static bool add_patch(struct variant *variant, const char *path, GError **error)
 		return false;
 	if (!strstr(text, "\n@@ -") && !strstr(text, "\nrename from "))
 		return g_str_has_suffix(path, "cover-letter.patch") ||
-		       fail_input(error, "%s: there is no diff in it; expected the output of \"git diff\", \"git format-patch\" or \"diff -u\"", path);
+		       fail_input(error,
+				  "%s: there is no diff in it; expected the output of \"git "
+				  "diff\", \"git format-patch\" or \"diff -u\"",
+				  path);
 	patch = g_new(struct patch, 1);
-	*patch = (struct patch){ g_strdup(path), g_strconcat(text, g_str_has_suffix(text, "\n") ? "" : "\n", NULL) };
+	*patch = (struct patch){
+		g_strdup(path), g_strconcat(text, g_str_has_suffix(text, "\n") ? "" : "\n", NULL)
+	};
 	g_ptr_array_add(variant->patches, patch);
 	return true;
 }
@@ -71,7 +76,9 @@ static char *resolve_reference(const char *folder, const char *reference)
 
 	if (!reference || streq(reference, BASELINE_VARIANT) || g_path_is_absolute(reference))
 		return g_strdup(reference);
-	path = path_join(folder, strchr(reference, '/') || g_str_has_suffix(reference, ".ini") ? "." : "..", reference);
+	path = path_join(folder,
+			 strchr(reference, '/') || g_str_has_suffix(reference, ".ini") ? "." : "..",
+			 reference);
 	return file_exists(path) ? g_canonicalize_filename(path, NULL) : g_strdup(reference);
 }
 
@@ -81,7 +88,8 @@ static bool add_settings(struct variant *variant, const GPtrArray *ini, GError *
 		g_autofree char *symbol = first_match("^(?:CONFIG_)?(\\w+)$", entry->key);
 
 		if (!symbol)
-			return fail_input(error, "%s: '%s' is no Kconfig symbol", entry->origin, entry->key);
+			return fail_input(error, "%s: '%s' is no Kconfig symbol", entry->origin,
+					  entry->key);
 		ini_set(variant->settings, "kconfig", symbol, entry->raw ?: "y", entry->origin);
 	}
 	for (const char *const *section = ARGV("cmdline", "module", "sysctl"); *section; section++)
@@ -99,14 +107,20 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 	g_autofree char *parent = NULL;
 	struct header header = { 0 };
 
-	if (!ini || !ini_check_sections(ini, ARGV("variant", "kconfig", "cmdline", "module", "sysctl"), error) ||
+	if (!ini ||
+	    !ini_check_sections(ini, ARGV("variant", "kconfig", "cmdline", "module", "sysctl"),
+				error) ||
 	    !settings_read(ini, "variant", header_settings, &header, error))
 		return false;
 	if (depth > MAX_ANCESTORS)
-		return fail_input(error, "%s: the parents go round in a circle, or are more than %d", setting_origin(ini, "variant", "parent"), MAX_ANCESTORS);
+		return fail_input(error,
+				  "%s: the parents go round in a circle, or are more than %d",
+				  setting_origin(ini, "variant", "parent"), MAX_ANCESTORS);
 	parent = resolve_reference(folder, header.parent);
 	if (parent && !add_content(variant, parent, depth + 1, error))
-		return depth ? false : fail_within(error, "%s: parent: ", setting_origin(ini, "variant", "parent"));
+		return depth ? false :
+			       fail_within(error, "%s: parent: ",
+					   setting_origin(ini, "variant", "parent"));
 	FOR_EACH(char, name, names) {
 		g_autofree char *path = path_join(folder, name);
 
@@ -114,10 +128,13 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 			return false;
 	}
 	if (!ini->len && !variant->patches->len)
-		return fail_input(error, "%s: a variant needs *.patch files or a variant.ini", folder);
+		return fail_input(error, "%s: a variant needs *.patch files or a variant.ini",
+				  folder);
 	if (header.experiment) {
 		g_free(variant->experiment);
-		variant->experiment = g_str_has_suffix(header.experiment, ".ini") ? resolve_reference(folder, header.experiment) : g_strdup(header.experiment);
+		variant->experiment = g_str_has_suffix(header.experiment, ".ini") ?
+					      resolve_reference(folder, header.experiment) :
+					      g_strdup(header.experiment);
 	}
 	if (!depth) {
 		variant->title = g_strdup(header.title);
@@ -138,7 +155,8 @@ static bool add_content(struct variant *variant, const char *reference, int dept
 	path = named ?: reference;
 	if (!file_exists(path))
 		return fail_input(error, "%s", unknown ? unknown->message : path);
-	return is_dir(path) ? add_folder(variant, path, depth, error) : add_patch(variant, path, error);
+	return is_dir(path) ? add_folder(variant, path, depth, error) :
+			      add_patch(variant, path, error);
 }
 
 static char *name_for(const char *reference)

@@ -1,0 +1,22 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+# One CI job's gate: gate.sh VARIANT [options of "patchbench run"].
+# It exits with the gate's status, which make would turn into 2, and leaves the results in
+# patchbench-results/. Unless $PATCHBENCH names a program, it sets up and builds its own checkout.
+set -eu
+
+results=patchbench-results
+if [ -z "${PATCHBENCH:-}" ]; then
+	top=$(cd "$(dirname "$0")/../.." && pwd)
+	"$top/scripts/install-packages" build run
+	make -C "$top" -j"$(nproc)"
+	PATCHBENCH=$top/build/patchbench
+fi
+
+mkdir -p $results
+rm -f $results/results.db $results/gate.xml $results/gate.md
+status=0
+"$PATCHBENCH" run --gate --db $results/results.db --junit $results/gate.xml "$@" || status=$?
+# A run that broke before its first boot has nothing to summarise.
+"$PATCHBENCH" gate --db $results/results.db --format markdown >$results/gate.md 2>/dev/null || true
+exit $status

@@ -1,0 +1,30 @@
+# Gates a merge request to a kernel tree. Include it from .gitlab-ci.yml, and set the CI variable
+# PATCHBENCH_REPOSITORY to the git URL of patchbench.
+patchbench:
+  image: debian:12
+  timeout: 90m
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+  variables:
+    PATCHBENCH_CACHE: $CI_PROJECT_DIR/.patchbench-cache
+  cache:
+    key: patchbench
+    paths:
+      - .patchbench-cache
+    when: always
+  script:
+    - apt-get update && apt-get install -y --no-install-recommends ca-certificates git
+    - git config --global --add safe.directory '*'
+    - git clone --depth 1 "$PATCHBENCH_REPOSITORY" /tmp/patchbench
+    - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - git diff --binary "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD >/tmp/change.patch
+    - /tmp/patchbench/configs/ci/gate.sh /tmp/change.patch --kernel ".@$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+  # Inconclusive shows as a warning. Remove these two lines to make it block the merge.
+  allow_failure:
+    exit_codes: 3
+  artifacts:
+    when: always
+    paths:
+      - patchbench-results
+    reports:
+      junit: patchbench-results/gate.xml

@@ -1,0 +1,55 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='The agent as a child process, on files of its own'
+. "$(dirname "$0")/../setup.sh"
+
+serve() {
+	printf '%s\n' "$@" | "$PATCHBENCH_BUILD/tests/agent" serve journal >replies
+}
+
+reply() {
+	jq -es ".[$1] | $2" replies
+}
+
+SET='{"verb":"change","action":"set","path":"knob","value":"new"}'
+MKDIR='{"verb":"change","action":"mkdir","path":"made"}'
+
+test_expect_success 'changes are undone when the controller goes' '
+	echo old >knob && serve "$SET" "$MKDIR" "{\"verb\":\"read\",\"path\":\"knob\"}" &&
+	reply 3 ".text == \"new\"" && test "$(cat knob)" = old && ! test -e made
+'
+
+test_expect_success 'and, if the agent is killed, at the next hello' '
+	mkfifo requests && { "$PATCHBENCH_BUILD/tests/agent" serve journal <requests >replies & } && agent=$! &&
+	exec 8>requests && printf "%s\n" "$SET" "$MKDIR" >&8 &&
+	timeout 30 sh -c "until test -d made; do sleep 0.1; done" && kill -9 $agent && exec 8>&- &&
+	test "$(cat knob)" = new &&
+	serve "{\"verb\":\"hello\"}" "{\"verb\":\"read\",\"path\":\"knob\"}" && reply 2 ".text == \"old\\n\"" && ! test -e made
+'
+
+test_expect_success 'a change that failed is not undone' '
+	mkdir made && serve "$MKDIR" && reply 1 ".error | test(\"exists\")" && test -d made
+'
+
+test_expect_success 'a program gets its arguments as they are, and a deadline' '
+	serve "{\"verb\":\"run\",\"argv\":[\"echo\",\"\$x;y\"]}" "{\"verb\":\"run\",\"argv\":[\"sleep\",\"1000\"],\"timeout_ms\":100}" \
+		"{\"verb\":\"run\",\"argv\":[\"no-such-program\"]}" &&
+	reply 1 ".output == \"\$x;y\\n\"" && reply 2 .timed_out && reply 3 ".status == 127"
+'
+
+test_expect_success 'put writes any bytes' '
+	head -c 1000 "$PATCHBENCH_BUILD/patchbench" >bytes &&
+	serve "{\"verb\":\"put\",\"path\":\"copy\",\"base64\":\"$(base64 -w0 bytes)\"}" && cmp bytes copy
+'
+
+test_expect_success 'measure says when there was no window' '
+	serve "{\"verb\":\"measure\",\"argv\":[\"true\"],\"progress\":\"knob\",\"probes\":[{\"files\":\"knob\"}]}" &&
+	reply 1 ".no_window == \"the device saw no I/O\" and .probes == [{}]"
+'
+
+test_expect_success 'nonsense gets an error, and the agent carries on' '
+	serve "{" "[]" "{\"verb\":\"x\"}" "{\"verb\":\"change\"}" "{\"verb\":\"put\"}" "{\"verb\":\"hello\"}" &&
+	reply 1:6 "all(has(\"error\"))" && reply 6 ".protocol == 1"
+'
+
+test_done

@@ -1,0 +1,133 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='All that can be checked is checked before anything is built'
+PATCHBENCH_CACHE=cache
+. "$(dirname "$0")/../setup.sh"
+
+refused() {
+	reason=$1
+	shift
+	exits 2 run "$@" && has err "$reason" && ! test -e cache/sources && ! test -e results.db
+}
+
+test_expect_success 'a dry run prints the plan, the fio commands and an estimate' '
+	exits 0 run nvme-tcp-direct-send --dry-run &&
+	has out "baseline: nvme-tcp-worker-send" &&
+	has out "--iodepth=32 --iodepth_batch_submit=8 --iodepth_batch_complete_min=8" &&
+	has out "--readonly" &&
+	has out "round 2: nvme-tcp-direct-send nvme-tcp-worker-send" &&
+	has out "time estimate" &&
+	! test -e cache/sources && ! test -e results.db
+'
+
+test_expect_success 'every shipped experiment and variant plans' '
+	for file in "$TOP"/configs/experiments/*.ini; do
+		exits 0 run "$TOP"/patches/*/ --baseline baseline --experiment "$file" --dry-run || return 1
+	done
+'
+
+test_expect_success 'a misspelt key gets its file, its line and the nearest name' '
+	printf "[device]\ntype = null_blk\npol_queues = 1\n" >e.ini &&
+	refused "e.ini:3: unknown key '"'pol_queues'"' in [device]; did you mean '"'poll_queues'"'?" baseline --experiment e.ini &&
+	refused "unknown section [devise]" baseline --set devise.type=x
+'
+
+test_expect_success 'unknown names' '
+	refused "did you mean '"'nvme-tcp-direct-send'"'" nvme-tcp-direct-sned &&
+	refused "unknown experiment" baseline --experiment nope &&
+	refused "unknown machine" baseline --machine nope &&
+	refused "unknown metric" baseline --metrics ipos &&
+	refused "unknown collector" baseline --set counters.collect=shed &&
+	refused "no such tarball" baseline --kernel nope.tar &&
+	refused "cannot read" baseline --config nope.config
+'
+
+test_expect_success 'bad fio options' '
+	printf "[device]\ntype = null_blk\n[fio]\nnorandommap\niodepht = 4\nsize = 1m\n" >e.ini &&
+	refused "e.ini:5: fio refuses" baseline --experiment e.ini &&
+	refused "fio refuses" baseline --set fio.rw=randreed &&
+	refused "fio refuses" baseline --set fio.norandomm=1 &&
+	refused "fio refuses" baseline --set fio.trigger=id &&
+	refused "expected a size" baseline --set fio.bs=4q &&
+	refused "larger than the depth" baseline --set matrix.qd/batch=4/8
+'
+
+test_expect_success 'fio options that choose files or run code' '
+	refused "cannot be set" baseline --set fio.filename=other &&
+	refused "cannot be set" baseline --set "fio.exec_prerun=touch ran" &&
+	refused "unknown value" baseline --set fio.ioengine=external:./x.so &&
+	refused "variables" baseline --set "fio.size=\$ncpus*2"
+'
+
+test_expect_success 'hipri that would not poll' '
+	refused "hipri with pvsync2 does not poll" baseline --set fio.ioengine=pvsync2 --set matrix.qd/batch=1/1 &&
+	refused "hipri needs poll_queues" baseline --set device.poll_queues=0 &&
+	refused "leaves none for subsystem 1" baseline --set device.queue_limits=1 &&
+	refused "direct = 1" baseline --set fio.direct=0
+'
+
+test_expect_success 'impossible placements' '
+	refused "the machine has no CPU 2" baseline --set placement.fio=cpu:1-2 &&
+	refused "the machine has no CPU 9" baseline --set fio.cpus_allowed=9 &&
+	refused "is far from the device" baseline --set placement.fio=far &&
+	refused "node 2 has no memory" baseline --machine qemu-4node --set placement.mem=node:2 &&
+	refused "no SMT sibling" baseline --set placement.fio=worker-sibling &&
+	refused "no one worker" baseline --set placement.fio=worker --set device.io_queues=2 &&
+	refused "at most one per CPU" baseline --set device.io_queues=3
+'
+
+test_expect_success 'the counted machine says what it cannot measure' '
+	refused "cannot measure several CPUs" baseline --machine counted --set machine.cpus=2 &&
+	refused "cannot measure nvme-pci" baseline --gate --set matrix.device.type=nvme-pci
+'
+
+test_expect_success 'a bare --gate plans the stock experiment on the counted clock' '
+	exits 0 run nvme-tcp-direct-send --gate --dry-run &&
+	has out "machine: counted" && test "$(grep -c ^cell out)" = 16
+'
+
+test_expect_success 'a flag beats the variant, which beats the experiment' '
+	mkdir -p patches/knob &&
+	printf "[module]\nnvme-tcp.so_priority = 2\nx.cpus = \${cpus:near:1}\n" >patches/knob/variant.ini &&
+	printf "[device]\ntype = null_blk\n[module]\nnvme_tcp.so_priority = 1\n" >e.ini &&
+	exits 0 run knob --experiment e.ini --machine qemu-2node --dry-run &&
+	sed -n "/^variant/,/^cell/p" out >variant && has variant "so_priority = 2" && has variant "x.cpus = 3" &&
+	exits 0 run knob --experiment e.ini --set module.nvme_tcp.so_priority=3 --dry-run &&
+	! grep "so_priority = [12]" out
+'
+
+test_expect_success 'a flag on an axis renames the cell, or is refused' '
+	exits 0 run baseline --gate --set fio.rw=read --dry-run &&
+	test "$(grep -c "^cell.*rw=read;" out)" = 8 && ! grep randread out &&
+	refused "the matrix sets that" baseline --set fio.iodepth=4 &&
+	refused "a variant cannot set it too" knob --set "matrix.module.nvme_tcp.so_priority=1 2"
+'
+
+test_expect_success 'broken variants' '
+	mkdir patches/empty patches/loop && printf "[variant]\nparent = loop\n" >patches/loop/variant.ini &&
+	echo words >letter.patch &&
+	refused "needs *.patch files" empty &&
+	refused "round in a circle" loop &&
+	refused "letter.patch: there is no diff" letter.patch &&
+	refused "two variants are called" a=knob a=baseline
+'
+
+test_expect_success 'files as Windows saves them give the same plan' '
+	cp "$TOP/configs/experiments/gate.ini" e.ini && exits 0 run baseline --experiment e.ini --dry-run && mv out clean &&
+	sed "s/\$/\r/" "$TOP/configs/experiments/gate.ini" | iconv -t UTF-16 >e.ini &&
+	exits 0 run baseline --experiment e.ini --dry-run && cmp clean out
+'
+
+test_expect_success 'input past a limit' '
+	refused "limit of 4096 cells" baseline --set "matrix.size=$(seq -s " " 99)" --set "matrix.offset=$(seq -s " " 99)" &&
+	truncate -s 1G big.ini && refused "larger than the limit" baseline --experiment big.ini
+'
+
+test_expect_success 'wrong calls' '
+	exits 2 && exits 2 rnu && has err "did you mean" && exits 2 run && exits 2 run baseline --nope &&
+	refused "whole number" baseline --rounds 0 &&
+	refused "no threshold" baseline --gate --threshold x &&
+	refused "cannot be gated" baseline --set gate.metrics=ios
+'
+
+test_done

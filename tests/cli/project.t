@@ -1,0 +1,68 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='Set-up, installation, help and the include rules'
+. "$(dirname "$0")/../setup.sh"
+
+# A package database without fio and flex, and an apt-get that only takes notes.
+mkdir fakes
+cat >fakes/dpkg-query <<'END'
+#!/bin/sh
+case $4 in fio | flex) exit 1 ;; esac
+echo installed
+END
+printf '#!/bin/sh\necho "$*" >>"%s/calls"\n' "$PWD" >fakes/apt-get
+printf '#!/bin/sh\necho 1000\n' >fakes/id
+printf '#!/bin/sh\necho sudo >>"%s/calls"\nexec "$@"\n' "$PWD" >fakes/sudo
+chmod +x fakes/*
+
+test_expect_success 'NO_INSTALL only lists what is missing' '
+	test_must_fail env PATH="$PWD/fakes:$PATH" NO_INSTALL=1 "$TOP/scripts/install-packages" build run 2>err &&
+	has err ": flex fio" && ! test -e calls
+'
+
+test_expect_success 'a user installs just those, through sudo' '
+	env PATH="$PWD/fakes:$PATH" NO_INSTALL= "$TOP/scripts/install-packages" build run 2>err &&
+	has err "Installing Debian packages: flex fio" && has calls "sudo install -y -qq --no-install-recommends flex fio"
+'
+
+test_expect_success 'another distribution is told what is needed' '
+	mkdir bare && ln -s "$(command -v tr)" bare &&
+	env PATH="$PWD/bare" "$TOP/scripts/install-packages" build run 2>err && has err "not Debian" && has err qemu-system-x86
+'
+
+test_expect_success 'doctor says how to mend what is missing' '
+	exits 0 doctor && has out KVM &&
+	test_expect_code 4 env PATH="$PWD/bare" "$PATCHBENCH_BUILD/patchbench" doctor >out && has out "apt-get install fio"
+'
+
+test_expect_success 'an installed copy finds its agent and its files' '
+	make -s -C "$TOP" -o all install BUILD="$PATCHBENCH_BUILD" DESTDIR="$PWD/root" PREFIX=/usr &&
+	root/usr/bin/patchbench run nvme-tcp-direct-send --dry-run >out && has out root/usr/share/patchbench/patches &&
+	root/usr/bin/patchbench doctor >out && has out root/usr/libexec/patchbench/patchbench-agent
+'
+
+test_expect_success 'every command has an example, and its flags are in the manual' '
+	patchbench --help | sed -n "s/^  \([a-z]*\) .*/\1/p" >commands && test -s commands &&
+	for command in $(cat commands); do
+		exits 0 "$command" --help && has out "example: patchbench $command" || return 1
+		for flag in $(sed -n "s/^  \(--[a-z-]*\).*/\1/p" out); do
+			has "$TOP/docs/commands.md" "\`$flag" || return 1
+		done
+	done
+'
+
+test_expect_success 'the include rules catch a breach' '
+	mkdir tree && cp -R "$TOP/lib" "$TOP/collectors" "$TOP/db" "$TOP/report" "$TOP/runner" tree &&
+	"$TOP/scripts/check-includes" tree &&
+	echo "#include \"runner/bench/bench.h\"" >tree/runner/plan/x.c && test_must_fail "$TOP/scripts/check-includes" tree &&
+	echo "puts(x);" >tree/runner/plan/x.c && test_must_fail "$TOP/scripts/check-includes" tree
+'
+
+test_expect_success 'the CI recipes are YAML, keep the cache and call the gate' '
+	for recipe in "$TOP"/configs/ci/*.yml; do
+		/usr/bin/python3 -c "import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))" <"$recipe" >out &&
+		has out configs/ci/gate.sh && has out .patchbench-cache || return 1
+	done
+'
+
+test_done

@@ -1,0 +1,73 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='The database, and samples as CSV'
+. "$(dirname "$0")/../setup.sh"
+
+cat >samples.csv <<'END'
+run,machine,variant,is_baseline,cell,round,paired,metric,value,missing
+7,box,'=fix,0,"a,""b""",1,1,iops,35100.25,
+7,box,'=fix,0,"a,""b""",1,1,user.x,,no such counter
+7,box,old'; DROP TABLE runs; --,1,"a,""b""",1,1,iops,0.30000000000000004,
+END
+
+refused() {
+	printf '%b' "$2" >bad.csv && exits 2 import bad.csv --db bad.db && has err "$1" && ! test -e bad.db
+}
+
+test_expect_success 'import and export round-trip exactly' '
+	exits 0 import samples.csv && exits 0 export && cmp samples.csv out
+'
+
+test_expect_success 'samples_v1 has the same columns, and a missing figure is null' '
+	sqlite3 -header -csv results.db "SELECT * FROM samples_v1" >view &&
+	test "$(head -n 1 view | tr -d "\r")" = "$(head -n 1 samples.csv)" &&
+	test "$(sqlite3 results.db "SELECT variant, missing FROM samples_v1 WHERE value IS NULL")" = "=fix|no such counter"
+'
+
+test_expect_success 'list, show and report take a run' '
+	exits 0 import samples.csv && exits 0 list && test "$(grep -c finished out)" = 2 &&
+	exits 0 show 7 && has out "run 7" && exits 2 report 99 && has err "no run 99" &&
+	holds ".baseline == \"=fix\"" --baseline =fix && exits 2 report --baseline nope &&
+	exits 0 report 7 --format csv && has out "ci_pct_low" && has out ",'"'"'=fix,"
+'
+
+test_expect_success 'CSV as a spreadsheet saves it' '
+	printf "\357\273\277My results;;\r\n\r\nValue;Metric;Variant;Notes\r\n10,5;IOPS;baseline;\r\n;;;\r\n21;IOPS;fix;x\r\n" >sheet.csv &&
+	exits 0 import sheet.csv && holds "row(\"iops\").change_pct == 100"
+'
+
+test_expect_success 'bad CSV names the line, and stores nothing' '
+	refused "bad.csv:1: there is no header" "a,b\n1,2\n" &&
+	refused "bad.csv:3: the value" "variant,metric,value\na,iops,1\na,iops,35k\n" &&
+	refused "bad.csv:2: the value" "variant,metric,value\na,iops,nan\n" &&
+	refused "decimals or thousands" "variant,metric,value\na,iops,\"35,100\"\n" &&
+	refused "bad.csv:2: 4 fields" "variant,metric,value\na,iops,35,100\n" &&
+	refused "bad.csv:3: line 2 already has" "variant,round,metric,value\na,1,iops,1\na,1,iops,2\n" &&
+	refused "quote is not closed" "variant,metric,value\n\"a,iops,1\n" &&
+	refused "marked as the baseline" "variant,is_baseline,metric,value\na,1,iops,1\nb,1,iops,2\n"
+'
+
+test_expect_success 'a database that is absent, foreign, damaged or newer is refused and left alone' '
+	exits 2 report --db absent.db && ! test -e absent.db &&
+	sqlite3 foreign.db "CREATE TABLE t (x)" && cp samples.csv text.db &&
+	cp results.db newer.db && sqlite3 newer.db "PRAGMA user_version = 999" &&
+	cksum foreign.db text.db newer.db >before &&
+	exits 2 import samples.csv --db foreign.db && has err "not patchbench" &&
+	exits 2 import samples.csv --db text.db && has err "not a database" &&
+	exits 2 import samples.csv --db newer.db && has err "a newer patchbench" &&
+	cksum foreign.db text.db newer.db | cmp before -
+'
+
+test_expect_success 'a database of each released format opens whole' '
+	for dump in "$TOP"/tests/databases/*.sql; do
+		rm -f old.db && sqlite3 old.db <"$dump" && exits 0 export --db old.db && cmp "${dump%.sql}.csv" out &&
+		exits 0 report --db old.db && has out "nvme_tcp_wq" &&
+		exits 0 show --db old.db --evidence fio.command && has out "fio --output-format" || return 1
+	done
+'
+
+test_expect_success 'output that cannot be written is an error' '
+	test_expect_code 4 patchbench export >/dev/full
+'
+
+test_done

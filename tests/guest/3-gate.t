@@ -1,0 +1,30 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='The stock gate, on the counted clock'
+. "$(dirname "$0")/../setup.sh"
+
+test_expect_success '2% more instructions in the I/O path fail' '
+	exits 1 run --gate "$VARIANTS/slower.patch" --junit gate.xml && is_mail_ready out &&
+	has out "1/1 instructions/IO" && has out "no hardware figures" &&
+	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | . > 1.7 and . < 2.3" &&
+	test "$(xmllint --xpath "count(//testcase)" gate.xml)" = 32 && exits 1 gate
+'
+
+test_expect_success 'a delay with hardly any instructions fails' '
+	exits 1 run --gate "$VARIANTS/delay.patch" &&
+	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | fabs < 0.5"
+'
+
+test_expect_success 'dead code passes, through the script that the CI recipes call' '
+	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/dead-code.patch" >out &&
+	has out "Gate: PASS" && has patchbench-results/gate.md "Gate: PASS" &&
+	test "$(xmllint --xpath "string(//testsuite/@failures)" patchbench-results/gate.xml)" = 0
+'
+
+test_expect_success 'an undecided gate adds rounds; thresholds can be absolute' '
+	exits 0 run baseline --gate --experiment "$TOP/tests/quick.ini" --max-rounds 4 --threshold 20 \
+		--set gate.absolute.fio_ctx_per_io=0.5 &&
+	has err "undecided after 1 rounds" && has out "3 of 3 gated figures" && has out detectable
+'
+
+test_done

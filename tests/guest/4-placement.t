@@ -1,0 +1,79 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='Placements, devices and counters'
+. "$(dirname "$0")/../setup.sh"
+
+test_expect_success 'near and far in the 4-node guest show where fio and the worker ran' '
+	exits 0 run baseline --experiment near-far --rounds 1 && is_mail_ready out && has out "NIC node 2" &&
+	grep -E "fio +CPUs 4-5 +CPUs? [45]" out && grep -E "nvme_tcp_wq +- +CPU 0" out &&
+	holds "seen(\"fio\"; \"far\")[] | test(\"^CPUs? [23]\")"
+'
+
+cat >pci.ini <<'END'
+[experiment]
+machine = qemu-2node
+rounds = 1
+[device]
+type = nvme-pci
+io_queues = 1
+poll_queues = 1
+[fio]
+iodepth = 8
+[counters]
+collect = threads irq numa
+[matrix]
+placement/hipri = near/1 moved/0
+[placement moved]
+fio = far:0
+mem = far
+irq = near:1
+load = near:0
+END
+
+test_expect_success 'nvme-pci on a node: polling, moved interrupts and a load' '
+	exits 0 run baseline --experiment pci.ini &&
+	holds "seen(\"drive\"; \"\") == [\"node 1\"] and seen(\"interrupts\"; \"moved\") == [\"CPU 3\"]" &&
+	holds "row(\"device_irqs_per_io\"; \"near\").value == 0" &&
+	holds "row(\"ios_per_irq\", \"load_loops_per_s\"; \"moved\").value > 0"
+'
+
+cat >fabrics.ini <<'END'
+[experiment]
+rounds = 1
+[device]
+subsystems = 2
+queue_limits = 1,4
+[fio]
+rw = randrw
+runtime = 500ms
+gtod_reduce
+[counters]
+collect = fio
+[matrix]
+device.type/device.header_digest/device.data_digest/placement.rfs = nvme-loop/0/0/off nvme-tcp/1/1/on
+module.null_blk.no_sched/sysctl.net.core.busy_poll = 0/0 1/10
+END
+
+test_expect_success 'subsystems with their own limits, digests, and parameters as axes' '
+	exits 0 run baseline --experiment fabrics.ini && is_mail_ready out &&
+	holds "seen(\"queues\"; \"\") == [\"1/0/0 2/0/0\"]" &&
+	holds "seen(\"net.core.busy_poll\"; \"no_sched=1\") == [\"10\"] and seen(\"null_blk.no_sched\"; \"no_sched=0\") == [\"0\"]" &&
+	holds "row(\"subsystem1_iops\", \"subsystem2_iops\", \"read_iops\", \"write_iops\").value > 0" &&
+	holds "row(\"lat_mean_us\") | .value == null and .gate == null"
+'
+
+test_expect_success 'fio follows the worker to its SMT sibling' '
+	exits 0 run baseline --rounds 1 --set machine.cpus=4 --set machine.threads_per_core=2 --set fio.runtime=1s \
+		--set matrix.qd/batch=8/1 --set counters.collect=threads --set placement.fio=worker-sibling &&
+	holds "seen(\"fio\"; \"\") == [\"CPU 1\"] and seen(\"nvme_tcp_wq\"; \"\") == [\"CPU 0\"]"
+'
+
+test_expect_success 'per-I/O counters do not depend on the runtime or the ramp' '
+	exits 0 run baseline --experiment "$TOP/tests/window.ini" --set "counters.perf_events=nvme:nvme_setup_cmd no:such" &&
+	holds "(\"insns_per_io\", \"sys_ctx_per_io\", \"softirqs_per_io\", \"runq_wait_us_per_io\", \"fio_ctx_per_io\") as \$metric |
+		[row(\$metric).value] | length == 4 and max / min < 1.03" &&
+	holds "row(\"perf.nvme:nvme_setup_cmd_per_io\").value | . > 0.97 and . < 1.03" &&
+	holds "row(\"perf.no:such_per_io\") | .value == null and (.reason | test(\"tracepoint\"))"
+'
+
+test_done

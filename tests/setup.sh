@@ -1,0 +1,55 @@
+# shellcheck shell=sh
+# Sourced by every .t file: sharness, the programs under test, and a few helpers.
+
+TOP=$(cd "$(dirname "$0")/../.." && pwd)
+PATCHBENCH_BUILD=${PATCHBENCH_BUILD:-$TOP/build/sanitized}
+# The kernels are kept from one test run to the next, so find them before sharness changes HOME.
+PATCHBENCH_CACHE=${PATCHBENCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/patchbench}
+VARIANTS=$TOP/tests/variants
+PATH=$PATCHBENCH_BUILD:$PATH
+# Apart from the product's own statuses.
+ASAN_OPTIONS=exitcode=99
+UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+G_SLICE=always-malloc
+export TOP PATCHBENCH_BUILD PATCHBENCH_CACHE VARIANTS PATH ASAN_OPTIONS UBSAN_OPTIONS G_SLICE
+unset PATCHBENCH_DB MAKEFLAGS MAKELEVEL VARIANT EXPERIMENT MACHINE KERNEL ROUNDS
+
+cd "$(dirname "$0")" || exit 1
+# shellcheck source=/dev/null
+. /usr/share/sharness/sharness.sh
+
+# exits STATUS ARGUMENTS: runs patchbench into the files out and err.
+exits() {
+	wanted=$1
+	shift
+	patchbench "$@" >out 2>err
+	got=$?
+	cat out err
+	[ "$got" = "$wanted" ] && return
+	{ echo "patchbench $*: exit $got, not $wanted" && tail -n 30 out err; } | sed 's/^/# /' >&5
+	return 1
+}
+
+# has FILE TEXT: lines are joined first, since reports wrap them.
+has() {
+	tr -s ' \n' '  ' <"$1" | grep -qF -- "$2" && return
+	{ echo "$1 lacks: $2" && tail -n 40 "$1"; } | sed 's/^/# /' >&5
+	return 1
+}
+
+# holds FILTER [OPTIONS]: the jq filter is true of the latest run's JSON report.
+holds() {
+	filter=$1
+	shift
+	patchbench report --format json "$@" >report.json &&
+		jq -e "def row(\$metric): .rows[] | select(.metric == \$metric);
+			def row(\$metric; \$cell): row(\$metric) | select(.cell | test(\$cell));
+			def seen(\$subject; \$cell): [.observations[] | select(.subject == \$subject and (.cell | test(\$cell))) | .observed] | unique;
+			[$filter] | length > 0 and all" report.json && return
+	echo "not true of the report: $filter" | sed 's/^/# /' >&5
+	return 1
+}
+
+is_mail_ready() {
+	! LC_ALL=C grep -nvE '^(  [ -~]{0,69}[!-~])?$' "$1"
+}

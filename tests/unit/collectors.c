@@ -1,0 +1,337 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Evidence written by hand, for what no guest here produces: other kernels, wrapped counters,
+ * faults. */
+#include "tests/unit/unit.h"
+
+#include "collectors/collector.h"
+#include "collectors/environment.h"
+#include "collectors/fio_result.h"
+#include "collectors/kernel_log.h"
+#include "runner/bench/checks.h"
+
+#define IDLE_DIRECTION "{\"total_ios\":0,\"iops\":0,\"runtime\":0}"
+#define FIO_JOB(ios, mean, bins) \
+	"{\"jobname\":\"job\",\"error\":0,\"ctx\":100,\"iodepth_level\":{\"1\":100,\"2\":0,\"4\":" \
+	"0,\"8\":0,\"16\":0,\"32\":0,\">=64\":0}," \
+	"\"write\":" IDLE_DIRECTION ",\"trim\":" IDLE_DIRECTION ",\"read\":{\"total_ios\":" #ios \
+	",\"iops\":" #ios ",\"runtime\":1000," \
+	"\"io_bytes\":" #ios "000,\"bw_bytes\":" #ios "000,\"lat_ns\":{\"N\":" #ios \
+	",\"mean\":" #mean "},\"clat_ns\":{\"bins\":{" bins "}}}}"
+
+static void put(struct measurement *measurement, const char *name, const char *text)
+{
+	json_set_text(measurement->evidence, name, text);
+}
+
+/* Two jobs, and a window of half a second with 512 I/Os of 1000 bytes. */
+static struct measurement *evidence_for(const char *collector, const char *more_context)
+{
+	struct measurement *measurement = measurement_new("m", "v", "c", 1, true);
+	g_autofree char *context = g_strdup_printf("{\"direct\":true,\"collectors\":{\"%s\":true}%"
+						   "s}",
+						   collector, more_context);
+	g_autoptr(GString) window = g_string_new("{\"status\":0,\"probes\":{");
+
+	for (const char *const *probe = ARGV("disks", "idle", "threads", "perf", "perf1"); *probe;
+	     probe++)
+		g_string_append_printf(window, "\"%s\":{\"before_ns\":0,\"after_ns\":500000000}%s",
+				       *probe, probe[1] ? "," : "}}");
+	put(measurement, "context.json", context);
+	put(measurement, "window.json", window->str);
+	put(measurement, "fio.json",
+	    "note: something\n{\"jobs\":[" FIO_JOB(900, 1000, "\"1000\":900") "," FIO_JOB(
+		    100, 11000, "\"9000\":95,\"50000\":5") "]}");
+	put(measurement, "disks.before",
+	    "==> /sys/block/a/stat <==\n 1 0 100 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
+	put(measurement, "disks.after",
+	    "==> /sys/block/a/stat <==\n 9 0 1100 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
+	return measurement;
+}
+
+static double value_of(const struct measurement *measurement, const char *metric)
+{
+	const struct sample *sample = measurement_find(measurement, metric);
+
+	g_assert_nonnull(sample);
+	g_assert_cmpstr(sample->missing, ==, NULL);
+	return sample->value;
+}
+
+#define assert_value(measurement, metric, expected) \
+	g_assert_cmpfloat_with_epsilon(value_of(measurement, metric), expected, 1e-6)
+#define assert_missing(measurement, metric, reason) \
+	assert_contains(measurement_find(measurement, metric)->missing, reason)
+
+static void test_fio_jobs_are_pooled(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("fio", "");
+
+	collectors_derive(measurement);
+	assert_value(measurement, "iops", 1000);
+	assert_value(measurement, "lat_mean_us", 2);
+	assert_value(measurement, "clat_p50_us", 1);
+	assert_value(measurement, "clat_p99_us", 9);
+	assert_value(measurement, "read_clat_p9999_us", 50);
+	assert_value(measurement, "fio_ctx_per_io", 0.2);
+	assert_value(measurement, "job_min_iops", 100);
+	g_assert_null(measurement_find(measurement, "write_iops"));
+}
+
+static void test_percentiles_are_those_of_real_fio(void)
+{
+	g_autofree char *output = process_output(ARGV("fio", "--name=x", "--ioengine=null",
+						      "--size=100m", "--output-format=json+"),
+						 NULL);
+	g_autoptr(FioResult) result = fio_result_parse(output, NULL);
+	const json_t *latency =
+		json_object_get(json_object_get(json_array_get(result->jobs, 0), "read"), "clat_"
+											  "ns");
+	const json_t *own = json_object_get(latency, "percentile");
+
+	g_assert_cmpfloat(fio_percentile_ns(&result->all, 50), ==,
+			  json_get_figure(own, "50.000000"));
+	g_assert_cmpfloat(fio_percentile_ns(&result->all, 99.99), ==,
+			  json_get_figure(own, "99.990000"));
+}
+
+static void test_schedstat_versions(void)
+{
+	const char *const domains[] = { "domain0 3 1 2 3", "domain0 3 3 2 1", "domain0 MC 3 1 2 3",
+					"domain0 new" };
+
+	for (int version = 15; version <= 18; version++) {
+		g_autoptr(Measurement) measurement = evidence_for("sched", "");
+		const char *form = "version %d\ntimestamp 1\ncpu0 0 0 1 1 1 1 70 %d 9\n%s\ncpu10 0 "
+				   "0 1 1 1 1 70 %d 9\n";
+		g_autofree char *before = g_strdup_printf(form, version, 1000,
+							  domains[version - 15], 0);
+		g_autofree char *after = g_strdup_printf(form, version, 513000,
+							 domains[version - 15], 1024000);
+
+		put(measurement, "schedstat.before", before);
+		put(measurement, "schedstat.after", after);
+		put(measurement, "switches.before", "cpu 1 2\nctxt 100\n");
+		put(measurement, "switches.after", "cpu 1 2\nctxt 1124\n");
+		collectors_derive(measurement);
+		assert_value(measurement, "sys_ctx_per_io", 2);
+		assert_value(measurement, "sys_ctx_per_s", 2048);
+		if (version <= 17)
+			assert_value(measurement, "runq_wait_us_per_io", 3);
+		else
+			assert_missing(measurement, "runq_wait_us_per_io", "version");
+	}
+}
+
+static void test_absent_files_are_missing_not_zero(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("sched", "");
+
+	collectors_derive(measurement);
+	assert_missing(measurement, "runq_wait_us_per_s", "CONFIG_SCHEDSTATS");
+}
+
+static void test_interrupts_wrap_and_come(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("irq", ",\"device_interrupts\":\"nvme0q["
+								 "1-9]\"");
+
+	put(measurement, "interrupts.before",
+	    "  CPU0 CPU2\n 24: 5 0 PCI-MSI nvme0q0\n 25: 4294967290 0 PCI-MSI nvme0q1\nERR: 0\n");
+	put(measurement, "interrupts.after",
+	    "  CPU0 CPU2\n 24: 7 0 PCI-MSI nvme0q0\n 25: 26 0 PCI-MSI nvme0q1\n 26: 0 32 PCI-MSI "
+	    "nvme0q2\nERR: 9\n");
+	collectors_derive(measurement);
+	assert_value(measurement, "ios_per_irq", 8);
+	assert_value(measurement, "cpu0_irqs_per_s", 68);
+	assert_value(measurement, "cpu2_irqs_per_s", 64);
+	g_assert_nonnull(measurement_find(measurement, "softirqs_per_io")->missing);
+}
+
+static void test_cpu_time_keeps_the_target_apart(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("cpu", ",\"cpus\":\"0-1\",\"target_"
+								 "cpus\":\"1\",\"nodes\":{\"8\":"
+								 "\"0-1\"}");
+
+	put(measurement, "idle.before", "cpu 0\ncpu0 0 0 0 100 0 0 0 0\ncpu1 0 0 0 100 0 0 0 0\n");
+	put(measurement, "idle.after", "cpu 0\ncpu0 0 0 0 100 0 0 0 0\ncpu1 0 0 0 130 10 0 0 0\n");
+	collectors_derive(measurement);
+	assert_value(measurement, "host_cpu_us_per_s", 1e6);
+	assert_value(measurement, "target_cpu_us_per_s", 2e5);
+	assert_value(measurement, "node8_cpu_us_per_io", 6e5 / 512);
+}
+
+static void test_perf_output(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("perf", ",\"perf_events\":[\"no:such\"]");
+
+	put(measurement, "perf.errors",
+	    "Events enabled\n256;;cpu-migrations;5;100.00;;\n<not "
+	    "supported>;;cycles;0;100.00;;\n<not counted>;;instructions;0;100.00;;\n");
+	put(measurement, "perf1.errors",
+	    "event syntax error: 'no:such'\n      \\___ unknown tracepoint\n");
+	collectors_derive(measurement);
+	assert_value(measurement, "migrations_per_io", 0.5);
+	assert_missing(measurement, "perf.cycles_per_io", "no such counter");
+	assert_missing(measurement, "perf.instructions_per_s", "did not count");
+	assert_missing(measurement, "perf.no:such_per_io", "unknown tracepoint");
+}
+
+static void put_thread(struct measurement *measurement, const char *name, const char *thread,
+		       int cpu, int run_ms)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	g_string_printf(text, "==> /proc/7/task/7/stat <==\n7 (%s) R", thread);
+	for (int field = 4; field < 39; field++)
+		g_string_append(text, " 0");
+	g_string_append_printf(text,
+			       " %d 0\n==> /proc/7/task/7/schedstat <==\n%d000000 %d000000 3\n",
+			       cpu, run_ms, run_ms / 10);
+	put(measurement, name, text->str);
+}
+
+static void test_threads(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("threads", ",\"threads\":{\"nvme_tcp_"
+								     "wq\":null}");
+
+	put_thread(measurement, "threads.before", "kworker/66:1H+nvme_tcp_wq", 66, 100);
+	put_thread(measurement, "threads.after", "kworker) 1 (-kblockd", 66, 400);
+	collectors_derive(measurement);
+	assert_value(measurement, "thread.nvme_tcp_wq_cpu_pct", 60);
+	assert_value(measurement, "thread.nvme_tcp_wq_wait_pct", 6);
+	g_assert_cmpstr(((struct observation *)measurement->observations->pdata[0])->observed, ==,
+			"CPU 66");
+}
+
+static void test_kernel_log(void)
+{
+	g_autofree char *timeout = kernel_log_trouble("6,1,2,-;fine\n4,2,3,-;nvme nvme0: queue 1: "
+						      "timeout request 0x1\n");
+	g_autofree char *error = kernel_log_trouble("3,1,2,-;nvme nvme0: failed\n");
+
+	g_assert_cmpstr(timeout, ==, "nvme nvme0: queue 1: timeout request 0x1");
+	g_assert_cmpstr(error, ==, "nvme nvme0: failed");
+	g_assert_null(kernel_log_trouble("4,1,2,-;hrtimer: interrupt took 3 ns\n30,2,3,-;systemd: "
+					 "hello\n"));
+}
+
+static void test_environment_has_no_identifiers(void)
+{
+	g_autoptr(json_t) facts = environment_parse("==> /proc/cpuinfo <==\nSerial : 12345\nmodel "
+						    "name\t: Intel(R) Xeon(R) Gold 6238 CPU\n"
+						    "==> /x/scaling_governor <==\nperformance\n==> "
+						    "/x/meltdown <==\nMitigation: PTI\n");
+	g_autofree char *text = json_to_text(facts, 0);
+
+	g_assert_cmpstr(text, ==,
+			"{\"cpu\": \"Intel Xeon Gold 6238\", \"governor\": \"performance\", "
+			"\"mitigations\": \"on\"}");
+}
+
+static void test_checks(void)
+{
+	const struct {
+		struct job job;
+		int fio_cpu;
+		const char *name, *evidence, *reason;
+	} cases[] = {
+		{ { .runtime = 1000000, .depth = 1 }, 0, "kernel.log", "", NULL },
+		{ { .runtime = 2000000, .depth = 1 },
+		  0,
+		  "kernel.log",
+		  "",
+		  "fio ran for 1000 ms of 2000" },
+		{ { .runtime = 1000000, .depth = 32 },
+		  0,
+		  "kernel.log",
+		  "",
+		  "did not reach the depth of 32" },
+		{ { .runtime = 1000000, .depth = 1 },
+		  3,
+		  "kernel.log",
+		  "",
+		  "fio ran on CPU 3, not on CPU 0" },
+		{ { .runtime = 1000000, .depth = 1 },
+		  0,
+		  "kernel.log",
+		  "4,1,1,-;WARNING: at x\n",
+		  "the kernel said: WARNING" },
+		{ { .runtime = 1000000, .depth = 1 },
+		  0,
+		  "window.json",
+		  "{\"status\":128}",
+		  "fio exited with status 128" },
+		{ { .runtime = 1000000, .depth = 1 },
+		  0,
+		  "fio.json",
+		  "{\"jobs\":[{\"error\":5}]}",
+		  "Input/output error" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(Measurement) measurement = evidence_for("fio", "");
+		g_auto(Placement) placement = { .fio = cpuset_of(0) };
+
+		put_thread(measurement, "threads.before", "fio", 0, 0);
+		put_thread(measurement, "threads.after", "fio", cases[i].fio_cpu, 400);
+		put(measurement, cases[i].name, cases[i].evidence);
+		collectors_derive(measurement);
+		check_evidence(measurement, &cases[i].job, &placement);
+		if (!cases[i].reason) {
+			g_assert_cmpstr(measurement->invalid, ==, NULL);
+			continue;
+		}
+		assert_contains(measurement->invalid, cases[i].reason);
+		FOR_EACH(struct sample, sample, measurement->samples)
+			g_assert_true(sample->missing && isnan(sample->value));
+	}
+}
+
+/* Whatever a snapshot holds, a sample is a finite number or has a reason. */
+static void test_any_evidence(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+
+	for (int trial = 0; trial < TRIALS / 3; trial++) {
+		g_autoptr(Measurement) measurement = evidence_for("sched\":true,\"irq\":true,"
+								  "\"numa\":true,\"cpu\":true,"
+								  "\"perf\":true,\"threads",
+								  ",\"threads\":{\"a\":null}");
+
+		for (const char *const *probe = ARGV("schedstat", "switches", "interrupts",
+						     "softirqs", "numa", "idle", "threads", "perf");
+		     *probe; probe++) {
+			for (const char *const *part = ARGV(".before", ".after", ".errors"); *part;
+			     part++) {
+				g_autofree char *name = g_strconcat(*probe, *part, NULL);
+				g_autofree char *text = awkward_text(random, 30);
+
+				put(measurement, name, text);
+			}
+		}
+		collectors_derive(measurement);
+		FOR_EACH(struct sample, sample, measurement->samples)
+			g_assert_true(sample->missing || isfinite(sample->value));
+		g_assert_nonnull(measurement_find(measurement, "sys_ctx_per_io")->missing);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	g_test_init(&argc, &argv, NULL);
+	g_test_add_func("/fio/pooled", test_fio_jobs_are_pooled);
+	g_test_add_func("/fio/percentiles", test_percentiles_are_those_of_real_fio);
+	g_test_add_func("/sched/versions", test_schedstat_versions);
+	g_test_add_func("/sched/absent", test_absent_files_are_missing_not_zero);
+	g_test_add_func("/irq/wrap", test_interrupts_wrap_and_come);
+	g_test_add_func("/cpu/target", test_cpu_time_keeps_the_target_apart);
+	g_test_add_func("/perf/output", test_perf_output);
+	g_test_add_func("/threads/usage", test_threads);
+	g_test_add_func("/kernel-log/trouble", test_kernel_log);
+	g_test_add_func("/environment/facts", test_environment_has_no_identifiers);
+	g_test_add_func("/checks/evidence", test_checks);
+	g_test_add_func("/collectors/any-evidence", test_any_evidence);
+	return g_test_run();
+}
