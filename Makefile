@@ -69,7 +69,7 @@ bench gate:
 		$${KERNEL:+--kernel "$$KERNEL"} $${ROUNDS:+--rounds "$$ROUNDS"} -- "$$VARIANT"
 
 TEST_BUILD := $(BUILD)/sanitized
-PROVE = PATCHBENCH_BUILD=$(abspath $(TEST_BUILD)) prove --exec '' --failures --comments --timer
+PROVE = PATCHBENCH_BUILD=$(abspath $(TEST_BUILD)) prove --exec '' --failures --timer
 QUICK_TESTS = $(TEST_SOURCES:%.c=$(TEST_BUILD)/%) $(wildcard tests/cli/*.t)
 
 test-programs: all $(UNIT_TESTS) $(BUILD)/tests/gate-simulation $(BUILD)/tests/agent

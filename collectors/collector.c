@@ -96,6 +96,16 @@ const char *evidence_text(const struct measurement *measurement, const char *nam
 	return json_get_text(measurement->evidence, key);
 }
 
+const char *probe_problem(const struct derivation *from, const char *name)
+{
+	bool late = json_get_bool(json_object_get(from->probes, name), "late");
+
+	return from->no_window ?:
+		       late    ? "I/O stopped before the last snapshot was taken; a longer runtime "
+				 "leaves more room" :
+				 NULL;
+}
+
 const char *snapshots(const struct derivation *from, const char *name, const char *absent,
 		      const char **before, const char **after)
 {
@@ -104,7 +114,7 @@ const char *snapshots(const struct derivation *from, const char *name, const cha
 
 	*before = first ?: "";
 	*after = second ?: "";
-	return from->no_window ?: first && second ? NULL : absent;
+	return probe_problem(from, name) ?: first && second ? NULL : absent;
 }
 
 double probe_seconds(const struct derivation *from, const char *name)

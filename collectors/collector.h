@@ -46,6 +46,8 @@ json_t *capture_program(json_t *probes, const char *name, const char *const *arg
 
 const char *evidence_text(const struct measurement *measurement, const char *name,
 			  const char *part);
+/* Why a probe did not cover the window, or NULL. */
+const char *probe_problem(const struct derivation *from, const char *name);
 /* Both ends of a probe. Returns why they cannot be used, or NULL; @absent if the files were. */
 const char *snapshots(const struct derivation *from, const char *name, const char *absent,
 		      const char **before, const char **after);

@@ -73,13 +73,16 @@ static double sum_rows(const struct derivation *from, const char *probe, const c
 static void derive(const struct derivation *from)
 {
 	const char *vectors = json_get_text(from->context, "device_interrupts");
-	const char *missing = vectors ? NULL : "the device has no interrupts of its own";
+	const char *missing = vectors ? probe_problem(from, "interrupts") :
+					"the device has no interrupts of its own";
 	g_autoptr(Cpuset) active = hwloc_bitmap_alloc();
 	double own = vectors ? sum_rows(from, "interrupts", vectors, NULL, active) : NAN;
 	g_autofree char *where = cpuset_describe(active);
 
-	add_rates(from, sum_rows(from, "interrupts", "", "irqs", NULL), NULL, "irqs");
-	add_rates(from, sum_rows(from, "softirqs", "", "softirqs", NULL), NULL, "softirqs");
+	add_rates(from, sum_rows(from, "interrupts", "", "irqs", NULL),
+		  probe_problem(from, "interrupts"), "irqs");
+	add_rates(from, sum_rows(from, "softirqs", "", "softirqs", NULL),
+		  probe_problem(from, "softirqs"), "softirqs");
 	sum_rows(from, "softirqs", "NET_RX:", "net_rx", NULL);
 	add_rates(from, own, missing, "device_irqs");
 	measurement_add(from->measurement, "ios_per_irq", own > 0 ? from->ios / own : NAN,
@@ -87,7 +90,7 @@ static void derive(const struct derivation *from)
 				missing	 ?:
 				own == 0 ? "the device raised no interrupts" :
 					   NULL);
-	if (vectors && !from->no_window)
+	if (!missing)
 		measurement_observe(from->measurement, "interrupts",
 				    json_get_text(from->context, "irq_cpus"),
 				    own > 0 ? where : "none");

@@ -24,15 +24,17 @@ static void capture(const json_t *context, json_t *probes)
 static void derive(const struct derivation *from)
 {
 	const json_t *cpus = json_object_get(from->context, "load_cpus");
+	const char *missing = NULL;
 	double loops = 0;
 
 	JSON_FOR_EACH(cpu, cpus) {
 		g_autofree char *name = probe_name(cpu);
 
+		missing = missing ?: probe_problem(from, name);
 		loops += nth_number(evidence_text(from->measurement, name, "output"), 0);
 	}
 	if (json_array_size(cpus))
-		measurement_add(from->measurement, "load_loops_per_s", loops, from->no_window);
+		measurement_add(from->measurement, "load_loops_per_s", loops, missing);
 }
 
 const struct collector load_collector = { "load", capture, derive, .always = true };

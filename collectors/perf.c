@@ -44,6 +44,7 @@ static void add_event(const struct derivation *from, const char *probe, const ch
 
 	if (measurement_find(from->measurement, metric))
 		return;
+	missing = missing ?: probe_problem(from, probe);
 	add_rates(from, in_window, missing, "perf.%s", event);
 	if (streq(event, "cpu-migrations"))
 		add_rates(from, in_window, missing, "migrations");

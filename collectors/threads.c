@@ -76,7 +76,8 @@ static GArray *matching_threads(const json_t *before, json_t *after, const char 
 	return threads;
 }
 
-/* Without fio's first thread, which only waits for the jobs, wherever the kernel puts it. */
+/* Without fio's first thread, which only waits for the jobs, wherever the kernel puts it. None if
+ * the probe was late: the jobs may have gone. */
 static json_t *read_threads(const struct measurement *measurement, const char *edge)
 {
 	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
@@ -86,6 +87,8 @@ static json_t *read_threads(const struct measurement *measurement, const char *e
 	json_t *files = split_files(evidence_text(measurement, "threads", edge));
 
 	json_object_del(files, overseer);
+	if (json_get_bool(json_object_get(json_object_get(window, "probes"), "threads"), "late"))
+		json_object_clear(files);
 	return files;
 }
 

@@ -93,7 +93,7 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 	if (id)
 		fail_input(error,
 			   "%s has no run %" G_GINT64_FORMAT "; \"patchbench list\" shows those "
-							     "that it has",
+			   "that it has",
 			   db->path, id);
 	else
 		fail_input(error, "%s has no runs yet", db->path);

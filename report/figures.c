@@ -61,7 +61,8 @@ static char *relative_change(const struct row *row)
 		return high < 9999 ?
 			       g_strdup_printf("%+.*f%% (%+.0f..%+.0f)", fabs(change) < 10, change,
 					       floor(low) ?: low, ceil(high) ?: high) :
-			       g_strdup_printf("%+.0f%% (%+.0f..)", change, floor(low));
+			       g_strdup_printf("%+.*f%% (%+.0f..)", fabs(change) < 10, change,
+					       floor(low));
 	return g_strdup_printf("%+.*f%% +- %.*f%%", decimals, change, reach_decimals,
 			       round_up(reach, reach_decimals));
 }

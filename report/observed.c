@@ -120,11 +120,12 @@ static const char *uniform_value(json_t *cells, const struct run *run, const cha
 		FOR_EACH(char, variant, run->variants) {
 			json_t *seen = json_object_get(
 				json_object_get(json_object_get(cells, cell), subject), variant);
-			json_t *observed = json_object_get(seen, "observed");
+			json_t *observed = json_object_get(seen, "observed"),
+			       *asked = json_object_get(seen, "asked");
 			const char *only = json_object_iter_key(json_object_iter(observed));
 
 			if (json_object_size(observed) != 1 || json_object_get(seen, "count") ||
-			    !json_equal(observed, json_object_get(seen, "asked")) ||
+			    streq(only, "not seen") || (asked && !json_equal(observed, asked)) ||
 			    (value && !streq(value, only)))
 				return NULL;
 			value = only;
@@ -154,7 +155,7 @@ static void say_uniform(GPtrArray *document, json_t *cells, const struct run *ru
 		JSON_FOR_EACH_KEY(cell, cells)
 			json_object_del(json_object_get(cells, cell), subject);
 	if (text->len)
-		document_say(document, "Observed as asked: %s", text->str);
+		document_say(document, "Observed throughout: %s", text->str);
 }
 
 void section_observed(GPtrArray *document, const struct comparison *comparison)

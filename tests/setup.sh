@@ -14,7 +14,10 @@ G_SLICE=always-malloc
 export TOP PATCHBENCH_BUILD PATCHBENCH_CACHE VARIANTS PATH ASAN_OPTIONS UBSAN_OPTIONS G_SLICE
 unset PATCHBENCH_DB MAKEFLAGS MAKELEVEL VARIANT EXPERIMENT MACHINE KERNEL ROUNDS
 
+# Sharness hides what a test prints; the helpers explain a failure here.
+exec 9>&2
 cd "$(dirname "$0")" || exit 1
+export SHARNESS_TEST_SRCDIR="$PWD"
 # shellcheck source=/dev/null
 . /usr/share/sharness/sharness.sh
 
@@ -26,14 +29,14 @@ exits() {
 	got=$?
 	cat out err
 	[ "$got" = "$wanted" ] && return
-	{ echo "patchbench $*: exit $got, not $wanted" && tail -n 30 out err; } | sed 's/^/# /' >&5
+	{ echo "patchbench $*: exit $got, not $wanted" && tail -n 30 out err; } | sed 's/^/# /' >&9
 	return 1
 }
 
 # has FILE TEXT: lines are joined first, since reports wrap them.
 has() {
 	tr -s ' \n' '  ' <"$1" | grep -qF -- "$2" && return
-	{ echo "$1 lacks: $2" && tail -n 40 "$1"; } | sed 's/^/# /' >&5
+	{ echo "$1 lacks: $2" && tail -n 40 "$1"; } | sed 's/^/# /' >&9
 	return 1
 }
 
@@ -46,7 +49,7 @@ holds() {
 			def row(\$metric; \$cell): row(\$metric) | select(.cell | test(\$cell));
 			def seen(\$subject; \$cell): [.observations[] | select(.subject == \$subject and (.cell | test(\$cell))) | .observed] | unique;
 			[$filter] | length > 0 and all" report.json && return
-	echo "not true of the report: $filter" | sed 's/^/# /' >&5
+	echo "not true of the report: $filter" | sed 's/^/# /' >&9
 	return 1
 }
 

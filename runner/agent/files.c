@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -80,23 +81,38 @@ json_t *read_fd(int fd)
 	return finish_text(&text, true);
 }
 
+static void append_headed(struct text *text, const char *start_of_path, const char *name,
+			  int name_length)
+{
+	size_t start = text->length;
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s%.*s", start_of_path, name_length, name);
+	text->length += sprintf(make_room(text, strlen(path) + 16), "%s==> %s <==\n",
+				start && text->bytes[start - 1] != '\n' ? "\n" : "", path);
+	/* A thread can end between the listing and the reading. */
+	if (!append_file(text, path))
+		text->length = start;
+}
+
 json_t *read_pattern(const char *pattern)
 {
+	/* For "folders/{a,b}", glob() would list the folders once for each name. */
+	const char *slash = strrchr(pattern, '/'),
+		   *names = slash && slash[1] == '{' ? slash + 1 : "";
+	autofree char *listed = strndup(pattern, strlen(pattern) - strlen(names));
 	struct text text = { 0 };
 	glob_t found;
 
-	if (!strpbrk(pattern, "*[{"))
+	if (!listed || !strpbrk(pattern, "*[{"))
 		return finish_text(&text, append_file(&text, pattern));
-	glob(pattern, GLOB_BRACE, NULL, &found);
+	glob(listed, GLOB_BRACE, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc; i++) {
-		size_t start = text.length, room = strlen(found.gl_pathv[i]) + 16;
-		const char *gap = start && text.bytes[start - 1] != '\n' ? "\n" : "";
-
-		text.length += snprintf(make_room(&text, room), room, "%s==> %s <==\n", gap,
-					found.gl_pathv[i]);
-		/* A thread can end between the listing and the reading. */
-		if (!append_file(&text, found.gl_pathv[i]))
-			text.length = start;
+		if (!*names)
+			append_headed(&text, found.gl_pathv[i], "", 0);
+		for (const char *at = names; *at == '{' || *at == ',';
+		     at += 1 + strcspn(at + 1, ",}"))
+			append_headed(&text, found.gl_pathv[i], at + 1, (int)strcspn(at + 1, ",}"));
 	}
 	globfree(&found);
 	return finish_text(&text, text.length);

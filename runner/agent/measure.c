@@ -6,6 +6,7 @@
  * closed by "close_us". "probes" open in order and close in reverse, so the last is the most exact.
  * A probe is "files" to read at both ends, or a program: it gets the line "open" and the line
  * "close" on its standard input, answers each there, and then gets SIGINT if it has "interrupt".
+ * A probe that closed after the last progress is marked "late".
  * Meanwhile the agent runs on "observer_cpus", and at real-time priority if "observer_urgent".
  */
 #include "runner/agent/agent.h"
@@ -14,6 +15,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #define ANSWER_TIMEOUT_MS 20000
@@ -25,6 +27,7 @@ struct probe {
 	const json_t *spec;
 	struct child child;
 	json_t *result;
+	json_t *progress; /* when it had closed */
 };
 
 static bool is_program(const struct probe *probe)
@@ -74,7 +77,6 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 				const json_t *idle, struct child *workload, int64_t deadline)
 {
 	const char *files = text_of(request, "progress") ?: "";
-	json_auto_t *at_close = NULL;
 	int64_t start, opening, close_at;
 
 	if (!wait_for_progress(files, idle, workload, deadline))
@@ -91,20 +93,17 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 		if (i + 1 < count && now_ns() - began > SLOW_PROBE_NS)
 			sleep_until(now_ns() + NS_PER_MS);
 	}
-	/* Closing takes as long as opening did, and has to end while the workload still runs. */
-	close_at = start + integer_of(request, "close_us") * 1000 - (now_ns() - opening);
+	/* Closing has to end while the workload still runs. Allow it twice what opening took. */
+	close_at = start + integer_of(request, "close_us") * 1000;
+	close_at -= MIN(2 * (now_ns() - opening), (close_at - now_ns()) / 2);
 	if (close_at <= now_ns())
 		return "the runtime is too short for the snapshots";
 	sleep_until(close_at);
 	for (size_t i = count; i--;) {
 		look(&probes[i], AFTER);
-		if (!at_close)
-			at_close = read_pattern(files);
+		probes[i].progress = read_pattern(files);
 	}
-	sleep_until(start + integer_of(request, "close_us") * 1000);
-	return wait_for_progress(files, at_close, workload, deadline) ? NULL :
-									"I/O stopped before the "
-									"window closed";
+	return NULL;
 }
 
 static void start_probe(struct probe *probe, const json_t *spec)
@@ -116,8 +115,13 @@ static void start_probe(struct probe *probe, const json_t *spec)
 		tell(probe, "ready");
 }
 
-static void finish_probe(struct probe *probe, bool was_closed)
+static void finish_probe(struct probe *probe, const json_t *final_progress)
 {
+	bool was_closed = probe->progress;
+
+	if (json_equal(probe->progress, final_progress))
+		json_object_set_new(probe->result, "late", json_true());
+	json_decref(probe->progress);
 	if (!is_program(probe))
 		return;
 	if (child_running(&probe->child) &&
@@ -135,6 +139,7 @@ json_t *verb_measure(const json_t *request)
 	autofree struct probe *probes = calloc(count + 1, sizeof(*probes));
 	json_auto_t *idle = read_pattern(text_of(request, "progress") ?: "");
 	cpu_set_t usual_cpus[MAX_CPUS / CPU_SETSIZE];
+	json_auto_t *final_progress = NULL;
 	json_t *reply, *results;
 	struct child workload;
 	const char *no_window;
@@ -155,9 +160,10 @@ json_t *verb_measure(const json_t *request)
 	set_urgent(false);
 	sched_setaffinity(0, sizeof(usual_cpus), usual_cpus);
 	reply = child_finish(&workload, deadline);
+	final_progress = read_pattern(text_of(request, "progress") ?: "");
 	results = json_array();
 	for (size_t i = 0; i < count; i++) {
-		finish_probe(&probes[i], json_object_get(probes[i].result, "after_ns"));
+		finish_probe(&probes[i], final_progress);
 		json_array_append_new(results, probes[i].result);
 	}
 	json_object_update_new(reply, json_pack("{si so ss?}", "pid", pid, "probes", results,

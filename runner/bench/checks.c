@@ -187,6 +187,19 @@ static bool check_tuning(struct measurement *measurement, const struct rig *rig,
 	return true;
 }
 
+/* Nobody asks for one, but the kernel gives a disk with a single queue a scheduler, at a price. */
+static bool observe_scheduler(struct measurement *measurement, const struct device *device,
+			      GError **error)
+{
+	g_autofree char *dir = path_join("/sys/block", device->disks->pdata[0], "queue");
+	g_autofree char *choices = agent_read_value(device->boot->agent, dir, "scheduler", error);
+	g_autofree char *chosen = first_match("\\[(.*)\\]", choices);
+
+	if (choices)
+		measurement_observe(measurement, "scheduler", NULL, chosen ?: choices);
+	return choices;
+}
+
 bool check_machine(struct measurement *measurement, const struct rig *rig, const struct cell *cell,
 		   GError **error)
 {
@@ -198,6 +211,7 @@ bool check_machine(struct measurement *measurement, const struct rig *rig, const
 		compare(measurement, device_is(&cell->device, "nvme-pci") ? "drive" : "NIC", asked,
 			observed, streq(asked, observed));
 	}
-	return (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) &&
+	return observe_scheduler(measurement, rig->device, error) &&
+	       (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) &&
 	       check_tuning(measurement, rig, error);
 }

@@ -128,11 +128,11 @@ GPtrArray *qemu_command(const struct plan *plan, const struct qemu_boot *boot)
 	bool counted = plan->machine->counted;
 	GPtrArray *argv = strings_new();
 
-	strings_add_all(argv, ARGV(QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot",
-				   "-display", "none", "-machine", "q35,sata=off,smbus=off,vmport=off",
-				   "-accel", boot->kvm ? "kvm" : "tcg", "-cpu",
-				   boot->kvm ? "host" : EMULATED_CPU, "-serial", "stdio", "-kernel",
-				   boot->image, "-initrd", boot->initramfs));
+	strings_add_all(
+		argv, ARGV(QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot", "-display",
+			   "none", "-machine", "q35,sata=off,smbus=off,vmport=off", "-accel",
+			   boot->kvm ? "kvm" : "tcg", "-cpu", boot->kvm ? "host" : EMULATED_CPU,
+			   "-serial", "stdio", "-kernel", boot->image, "-initrd", boot->initramfs));
 	if (counted)
 		strings_add_all(argv, ARGV("-icount", "shift=0,sleep=off", "-rtc", "clock=vm"));
 	add_option(argv, "-append", "%s %s %s %s", KERNEL_ARGUMENTS,

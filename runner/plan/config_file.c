@@ -19,6 +19,16 @@ GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **n
 	return ini_load(path, error);
 }
 
+void config_set(GPtrArray *ini, const char *section, const char *key, const char *raw,
+		const char *origin)
+{
+	g_autofree char *spelt = g_strdup(key);
+
+	if (spelt && streq(section, "module"))
+		g_strdelimit(spelt, "-", '_');
+	ini_set(ini, section, spelt, raw, origin);
+}
+
 GPtrArray *config_overrides(const char *const *assignments, GError **error)
 {
 	g_autoptr(GPtrArray) ini = ini_new();
@@ -34,8 +44,8 @@ GPtrArray *config_overrides(const char *const *assignments, GError **error)
 			return NULL;
 		}
 		*dot = '\0';
-		ini_set(ini, sides[0], g_strstrip(dot + 1), sides[1] ? g_strstrip(sides[1]) : NULL,
-			origin);
+		config_set(ini, sides[0], g_strstrip(dot + 1),
+			   sides[1] ? g_strstrip(sides[1]) : NULL, origin);
 	}
 	return g_steal_pointer(&ini);
 }

@@ -7,5 +7,9 @@
 GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **name,
 			    GError **error);
 
+/* ini_set(), with a [module] key spelt as the kernel does: it takes - and _ as the same. */
+void config_set(GPtrArray *ini, const char *section, const char *key, const char *raw,
+		const char *origin);
+
 /* The flags "--set SECTION.KEY=VALUE", as if they were a file. */
 GPtrArray *config_overrides(const char *const *assignments, GError **error);

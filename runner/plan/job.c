@@ -254,8 +254,7 @@ GPtrArray *job_command(const struct job *job, const struct placement *placement,
 	strings_add_all(argv, ARGV("fio", "--output-format=json+", "--allow_file_create=0",
 				   job->writes ? NULL : "--readonly"));
 	INI_FOR_EACH(option, job->options, "fio")
-		strings_add(argv, "--%s%s%s", option->key, option->raw ? "=" : "",
-			    option->raw ? option->value : "");
+		strings_add(argv, "--%s=%s", option->key, option->value);
 	if (!ini_find(job->options, "fio", "randseed"))
 		strings_add(argv, "--randseed=%d", round);
 	if (placement->fio) {

@@ -13,9 +13,7 @@ static void append_job(GString *file, const struct job *job, guint option_count)
 		const struct ini_entry *option = job->options->pdata[i];
 
 		if (!streq(option->key, "numjobs"))
-			g_string_append_printf(file, "%s%s%s\n", option->key,
-					       option->raw ? "=" : "",
-					       option->raw ? option->value : "");
+			g_string_append_printf(file, "%s=%s\n", option->key, option->value);
 	}
 }
 

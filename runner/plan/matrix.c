@@ -2,6 +2,7 @@
 #include "runner/plan/matrix.h"
 
 #include "lib/process.h"
+#include "runner/plan/config_file.h"
 
 #define MAX_CELLS 4096
 #define CELL_SECTIONS ARGV("fio", "device", "placement", "module", "sysctl")
@@ -39,7 +40,7 @@ static void set_key(GPtrArray *ini, const char *section, const char *key, const 
 	if (streq(section, "fio"))
 		job_set_option(ini, key, raw, origin);
 	else
-		ini_set(ini, section, key, raw, origin);
+		config_set(ini, section, key, raw, origin);
 }
 
 /* The keys that a cell is made of, under their main names. Two spellings of one key are refused. */

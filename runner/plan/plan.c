@@ -174,7 +174,7 @@ static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry,
 		       const struct surroundings *around, GError **error)
 {
 	bool is_module = streq(entry->section, "module");
-	g_autofree char *key = g_strdup(entry->key);
+	const char *key = entry->key;
 	g_autofree char *value = NULL;
 
 	if (!g_regex_match_simple(is_module ? "^[\\w-]+\\.[\\w-]+$" : "^[\\w-]+(\\.[\\w-]+)+$", key,
@@ -185,8 +185,7 @@ static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry,
 	value = location_expand(around, entry->value, error);
 	if (!value)
 		return fail_within(error, "%s: %s: ", entry->origin, entry->value);
-	ini_set(tuning, entry->section, is_module ? g_strdelimit(key, "-", '_') : key, value,
-		entry->origin);
+	ini_set(tuning, entry->section, key, value, entry->origin);
 	return true;
 }
 

@@ -5,6 +5,7 @@
 #include "lib/paths.h"
 #include "lib/process.h"
 #include "lib/settings.h"
+#include "runner/plan/config_file.h"
 
 #define MAX_PATCH_BYTES (64 * MIB)
 #define MAX_ANCESTORS 32
@@ -93,7 +94,9 @@ static bool add_settings(struct variant *variant, const GPtrArray *ini, GError *
 		ini_set(variant->settings, "kconfig", symbol, entry->raw ?: "y", entry->origin);
 	}
 	for (const char *const *section = ARGV("cmdline", "module", "sysctl"); *section; section++)
-		ini_overlay(variant->settings, ini, *section);
+		INI_FOR_EACH(entry, ini, *section)
+			config_set(variant->settings, *section, entry->key, entry->raw,
+				   entry->origin);
 	return true;
 }
 

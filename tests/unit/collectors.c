@@ -252,7 +252,7 @@ static void test_checks(void)
 		  3,
 		  "kernel.log",
 		  "",
-		  "fio ran on CPU 3, not on CPU 0" },
+		  "fio ran on CPUs 0,3, not on CPU 0" },
 		{ { .runtime = 1000000, .depth = 1 },
 		  0,
 		  "kernel.log",
