@@ -88,6 +88,9 @@ test: test-setup
 simulate: $(BUILD)/tests/gate-simulation
 	$(Q)$<
 
+collector-cost: all
+	$(Q)tests/collector-cost.sh
+
 SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t)
 HEADERS = $(wildcard */*.h */*/*.h)
 
@@ -114,5 +117,5 @@ install: all
 clean:
 	$(Q)rm -rf $(BUILD)
 
-.PHONY: all bench gate test-programs test-setup quick test simulate lint format install clean
+.PHONY: all bench gate test-programs test-setup quick test simulate collector-cost lint format install clean
 -include $(C_FILES:%.c=$(BUILD)/%.d)

@@ -38,6 +38,7 @@ struct importer {
 	struct run *run;
 	GHashTable *lines; /* of the samples so far, by all that identifies them */
 	GHashTable *counts; /* how often a figure without a round has come */
+	GHashTable *spellings; /* of variants and cells, by their folded form */
 	GHashTable *measurements;
 	GPtrArray *run_of; /* the file's run for each measurement */
 };
@@ -199,6 +200,31 @@ static struct measurement *measurement_for(struct importer *importer, const char
 	return measurement;
 }
 
+/* "Fix" beside "fix" is a slip that would split one side in two. What "export" wrote has no slips.
+ */
+static bool check_spelling(struct importer *importer, const char *const *row, enum column column,
+			   GError **error)
+{
+	g_autofree char *normal = g_utf8_normalize(row[column], -1, G_NORMALIZE_NFKC);
+	g_autofree char *folded = g_utf8_casefold(normal ?: row[column], -1);
+	g_autofree char *key = NULL;
+	const char *earlier;
+
+	if (importer->width == COLUMNS && importer->place[MISSING] == MISSING)
+		return true;
+	key = g_strdup_printf("%d %.*s", column,
+			      (int)strlen(folded) - g_str_has_suffix(folded, "."), folded);
+	earlier = g_hash_table_lookup(importer->spellings, key);
+	if (!earlier)
+		g_hash_table_insert(importer->spellings, g_steal_pointer(&key),
+				    g_strdup(row[column]));
+	return !earlier || streq(earlier, row[column]) ||
+	       fail_input(error,
+			  "the %s '%s' is spelt almost like '%s'; make them the same, or clearly "
+			  "different",
+			  column_names[column], row[column], earlier);
+}
+
 static bool note_variant(struct run *run, const char *name, bool is_baseline, GError **error)
 {
 	strings_add_once(run->variants, name);
@@ -225,6 +251,9 @@ static bool add_row(struct importer *importer, const char *const *row, GError **
 	if (!*row[VARIANT] || !*row[METRIC])
 		return fail_input(error, "the %s is empty",
 				  column_names[*row[VARIANT] ? METRIC : VARIANT]);
+	if (!check_spelling(importer, row, VARIANT, error) ||
+	    !check_spelling(importer, row, CELL, error))
+		return false;
 	if (!read_flag(row, IS_BASELINE, &is_baseline, error) ||
 	    !read_flag(row, PAIRED, &paired, error) || !read_round(importer, row, &round, error) ||
 	    (!missing && !read_value(importer, row[VALUE], &value, error)) ||
@@ -332,12 +361,15 @@ struct run *samples_csv_read(const char *text, const char *path, bool paired, GE
 	g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) measurements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 								   NULL);
+	g_autoptr(GHashTable) spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+								g_free);
 	g_autoptr(GPtrArray) run_of = strings_new();
 	g_autoptr(Run) run = run_new();
 	struct importer importer = { .all_paired = paired,
 				     .run = run,
 				     .lines = lines,
 				     .counts = counts,
+				     .spellings = spellings,
 				     .measurements = measurements,
 				     .run_of = run_of };
 

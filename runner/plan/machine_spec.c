@@ -19,7 +19,7 @@ static const struct setting settings[] = {
 	SETTING(machine_spec, nodes, SETTING_INT, "1", 1, 16),
 	SETTING(machine_spec, device_node, SETTING_INT, "0", 0, 15),
 	SETTING(machine_spec, memoryless, SETTING_TEXT),
-	SETTING(machine_spec, distances, SETTING_ENTRY),
+	SETTING(machine_spec, distances, SETTING_TEXT),
 	SETTING(machine_spec, memory, SETTING_SIZE, "1G", 512 * MIB, 1024LL * 1024 * MIB),
 	SETTING(machine_spec, boot_timeout, SETTING_DURATION, "120s", G_TIME_SPAN_SECOND,
 		G_TIME_SPAN_HOUR),
@@ -63,7 +63,8 @@ static void add_groups(GPtrArray *groups, int cpus, int size)
 
 static bool read_distances(struct machine_spec *machine, GError **error)
 {
-	char **words = machine->distances ? machine->distances->words : NULL;
+	g_auto(GStrv) all = machine->distances ? split_on(machine->distances, " \t,") : NULL;
+	char **words = all;
 
 	if (words && (int)g_strv_length(words) != machine->nodes * machine->nodes)
 		return fail_key(machine, "distances", error,
@@ -123,6 +124,10 @@ struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray
 	machine->ini = config_file_load("machine", name_or_path, &machine->name, error);
 	if (!machine->ini || !ini_check_sections(machine->ini, ARGV("machine"), error))
 		return NULL;
+	if (!machine->ini->len) {
+		fail_input(error, "%s: there is no [machine] section", name_or_path);
+		return NULL;
+	}
 	if (overrides)
 		ini_overlay(machine->ini, overrides, "machine");
 	if (!settings_read(machine->ini, "machine", settings, machine, error) ||

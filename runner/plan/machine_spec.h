@@ -10,8 +10,7 @@ struct machine_spec {
 
 	const char *type, *clock, *accel;
 	int cpus, threads_per_core, nodes, device_node;
-	const char *memoryless;
-	const struct ini_entry *distances;
+	const char *memoryless, *distances;
 	gint64 memory, boot_timeout;
 	int parallel; /* guests at a time */
 

@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='The agent as a child process, on files of its own'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 serve() {

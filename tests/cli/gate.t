@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='Verdicts and the gate, over imported samples'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 # samples METRIC "BASELINE VALUES" "VARIANT VALUES" [IMPORT OPTIONS]

@@ -2,6 +2,7 @@
 # shellcheck disable=SC2016,SC2034
 test_description='All that can be checked is checked before anything is built'
 PATCHBENCH_CACHE=cache
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 refused() {

@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='Set-up, installation, help and the include rules'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 # A package database without fio and flex, and an apt-get that only takes notes.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='The database, and samples as CSV'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 cat >samples.csv <<'END'
@@ -43,6 +44,7 @@ test_expect_success 'bad CSV names the line, and stores nothing' '
 	refused "decimals or thousands" "variant,metric,value\na,iops,\"35,100\"\n" &&
 	refused "bad.csv:2: 4 fields" "variant,metric,value\na,iops,35,100\n" &&
 	refused "bad.csv:3: line 2 already has" "variant,round,metric,value\na,1,iops,1\na,1,iops,2\n" &&
+	refused "spelt almost like" "variant,metric,value\nfix,iops,1\nFix,iops,2\n" &&
 	refused "quote is not closed" "variant,metric,value\n\"a,iops,1\n" &&
 	refused "marked as the baseline" "variant,is_baseline,metric,value\na,1,iops,1\nb,1,iops,2\n"
 '

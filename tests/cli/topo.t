@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='Placements on real and made-up topologies, against hwloc-calc'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 SAMPLES=$TOP/../shared/samples/topologies

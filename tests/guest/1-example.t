@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='The shipped example, and variants of a user, on real kernels'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 test_expect_success 'direct send removes the context switches at 1/1' '

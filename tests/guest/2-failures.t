@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='Patches and kernels that break the experiment'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 # breaks REASON VARIANT [OPTIONS]: the variant goes first, as the baseline, to spare a boot.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='The stock gate, on the counted clock'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 test_expect_success '2% more instructions in the I/O path fail' '

@@ -1,6 +1,7 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='Placements, devices and counters'
+# shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
 test_expect_success 'near and far in the 4-node guest show where fio and the worker ran' '
