@@ -151,6 +151,17 @@ bool is_dir(const char *path)
 	return g_file_test(path, G_FILE_TEST_IS_DIR);
 }
 
+bool same_file(const char *a, const char *b)
+{
+	g_autoptr(GMappedFile) first = g_mapped_file_new(a, FALSE, NULL);
+	g_autoptr(GMappedFile) second = g_mapped_file_new(b, FALSE, NULL);
+	g_autoptr(GBytes) first_bytes = first ? g_mapped_file_get_bytes(first) : NULL;
+	g_autoptr(GBytes) second_bytes = second ? g_mapped_file_get_bytes(second) : NULL;
+
+	return first && second && g_bytes_equal(first_bytes, second_bytes) &&
+	       access(a, X_OK) == access(b, X_OK);
+}
+
 GPtrArray *list_dir(const char *path)
 {
 	g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);

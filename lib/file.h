@@ -21,6 +21,8 @@ void remove_tree(const char *path);
 
 bool file_exists(const char *path);
 bool is_dir(const char *path);
+/* In content, and in being executable. False if either is absent. */
+bool same_file(const char *a, const char *b);
 /* The names in a folder that do not start with a dot, sorted; none if it is absent. */
 GPtrArray *list_dir(const char *path);
 /* Changes whenever the file does, and costs no reading. */

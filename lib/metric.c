@@ -120,6 +120,7 @@ struct metric metric_describe(const char *name)
 					  .better = definition->better,
 					  .percentile = definition->percentile,
 					  .count_metric = direction->count_metric,
+					  .one_direction = *direction->prefix,
 					  .known = true };
 		g_snprintf(metric.heading, sizeof(metric.heading), "%s%s", direction->heading,
 			   heading);

@@ -3,6 +3,9 @@
 
 #include "lib/error.h"
 
+/* fio has 64 buckets to each doubling, so a percentile moves in steps of up to this share. */
+#define PERCENTILE_RESOLUTION (1.0 / 64)
+
 enum better_way { BETTER_NEITHER, BETTER_HIGHER, BETTER_LOWER };
 
 struct metric {
@@ -11,6 +14,7 @@ struct metric {
 	enum better_way better;
 	double percentile; /* 99.99; 0 if it is none */
 	const char *count_metric; /* for a percentile: the metric that counts its I/Os */
+	bool one_direction; /* such as read_iops */
 	bool known;
 };
 

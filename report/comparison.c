@@ -6,8 +6,7 @@
 #include <math.h>
 
 #define LEAST_IOS_BEYOND_PERCENTILE 10
-/* fio has 64 buckets to each doubling, and puts all from 17.1 s up in the last. */
-#define PERCENTILE_RESOLUTION (1.0 / 64)
+/* fio puts all from 17.1 s up in its last bucket. */
 #define TOP_BUCKET_US 17112760.0
 
 struct point {
@@ -141,8 +140,7 @@ static struct side read_side(const GArray *points, struct row *row)
 	return side;
 }
 
-/* Paired where two rounds or more have both sides and nothing is unpaired; a lone half is left out.
- */
+/* Paired if nothing is unpaired and most samples have their partner; the others are left out. */
 static struct estimate estimate_from(const struct side *baseline, const struct side *variant)
 {
 	g_autofree double *firsts = g_new0(double, variant->values->len + 1);
@@ -161,7 +159,7 @@ static struct estimate estimate_from(const struct side *baseline, const struct s
 		firsts[pairs] = g_array_index(baseline->values, double, partner - 1);
 		seconds[pairs++] = g_array_index(variant->values, double, i);
 	}
-	if (pairs >= 2)
+	if (pairs >= 2 && 2 * pairs > (int)MAX(baseline->values->len, variant->values->len))
 		return estimate_paired(firsts, seconds, pairs);
 	return estimate_unpaired((double *)baseline->values->data, (int)baseline->values->len,
 				 (double *)variant->values->data, (int)variant->values->len);
@@ -214,6 +212,10 @@ static void fill_row(struct row *row, const GArray *baseline_points, const GArra
 		row->estimate.resolution = PERCENTILE_RESOLUTION;
 		row->caveat = percentile_caveat(row, &baseline, &variant);
 	}
+	if (row->estimate.method == METHOD_PAIRED &&
+	    row->estimate.n < (int)MAX(baseline.values->len, variant.values->len))
+		row->caveat = "rounds that have only one side are left out";
+	row->measured = baseline_points || variant_points;
 	row->interval = estimate_interval(&row->estimate, 0.025);
 	row->verdict = judge(row);
 	if (!row->missing && row->estimate.method == METHOD_NONE)

@@ -27,7 +27,8 @@ struct row {
 	struct threshold threshold;
 	enum verdict verdict;
 	const char *missing; /* why some sample is; NULL if none is */
-	const char *caveat; /* why a percentile is weak; NULL if it is not */
+	const char *caveat; /* why the figures are weaker than they look; or NULL */
+	bool measured; /* a side has a sample, if only a missing one */
 	enum vote vote;
 };
 

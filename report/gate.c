@@ -49,18 +49,24 @@ static enum vote vote_on(const struct row *row, const struct estimate *estimate,
 static bool run_has_metric(const struct comparison *comparison, const char *metric)
 {
 	FOR_EACH(struct row, row, comparison->rows)
-		if (streq(row->metric, metric) && (row->estimate.n || row->estimate.baseline_n))
+		if (streq(row->metric, metric) && row->measured &&
+		    !streq(row->missing, MISSING_NOT_TIMED))
 			return true;
 	return false;
 }
 
 static bool votes(const struct comparison *comparison, const struct row *row)
 {
-	if (!rules_votes_by_default(comparison->run, row->metric))
-		return rules_votes(comparison->run, row->metric);
-	if (row->estimate.n || row->estimate.baseline_n)
+	bool by_default = rules_votes_by_default(comparison->run, row->metric);
+
+	if (!rules_votes(comparison->run, row->metric))
+		return false;
+	if (by_default && streq(row->missing, MISSING_NOT_TIMED))
+		return row->estimate.n || row->estimate.baseline_n;
+	if (row->measured)
 		return true;
-	return !streq(row->missing, MISSING_NOT_TIMED) && run_has_metric(comparison, row->metric);
+	/* A cell that only writes has no read_iops to miss. */
+	return run_has_metric(comparison, row->metric) ? !row->about.one_direction : !by_default;
 }
 
 /* If means and noise stayed as they are. 0 if nothing in sight would decide. */

@@ -125,6 +125,23 @@ bool rules_override(struct run *run, const char *threshold, const char *const *m
 	return true;
 }
 
+bool rules_check(const struct run *run, GError **error)
+{
+	g_autoptr(json_t) named = rules_named_metrics(run);
+
+	JSON_FOR_EACH_KEY(metric, named) {
+		struct threshold threshold = rules_threshold(run, metric);
+
+		if (metric_describe(metric).percentile > 0 && !threshold.absolute &&
+		    threshold.amount < 100 * expm1(PERCENTILE_RESOLUTION))
+			return fail_input(error,
+					  "%s moves in steps of up to 1.6%%, so it could never "
+					  "pass a threshold of %g%%",
+					  metric, threshold.amount);
+	}
+	return true;
+}
+
 void rules_set_looks(struct run *run, int looks)
 {
 	json_object_set_new(rules_to_change(run), "looks", json_integer(looks));

@@ -15,6 +15,8 @@ json_t *rules_from_ini(const GPtrArray *ini, GError **error);
 /* --threshold and --metrics, each NULL if not given, over the run's own rules. */
 bool rules_override(struct run *run, const char *threshold, const char *const *metrics,
 		    GError **error);
+/* Refuses rules under which nothing could ever pass. */
+bool rules_check(const struct run *run, GError **error);
 /* Says that the run is judged up to @looks times as it grows. */
 void rules_set_looks(struct run *run, int looks);
 

@@ -34,6 +34,8 @@ struct importer {
 	guint width;
 	bool all_paired;
 	char decimal_mark; /* the first that was seen */
+	bool mark_is_proven; /* by a value in which it cannot mark thousands */
+	int doubtful_line; /* the first where it could */
 
 	struct run *run;
 	GHashTable *lines; /* of the samples so far, by all that identifies them */
@@ -127,14 +129,12 @@ static bool read_value(struct importer *importer, const char *text, double *valu
 				  "the value '%s' has a '%c', and an earlier one a '%c'; leave out "
 				  "thousands separators",
 				  text, *mark, importer->decimal_mark);
-	/* The separator between fields says which mark to expect. The other has to prove itself
-	 * first. */
-	if (!importer->decimal_mark && may_be_thousands &&
-	    (*mark == ',') != (importer->reader.separator == ';'))
-		return fail_input(error,
-				  "in the value '%s', '%c' may mark decimals or thousands; write "
-				  "it without, or with a fourth decimal",
-				  text, *mark);
+	/* A point is taken at its word, except where semicolons tell of a locale with decimal
+	 * commas. */
+	if (!may_be_thousands || (*mark == '.' && importer->reader.separator != ';'))
+		importer->mark_is_proven = true;
+	else if (!importer->doubtful_line)
+		importer->doubtful_line = importer->reader.line;
 	importer->decimal_mark = *mark;
 	return true;
 }
@@ -259,6 +259,10 @@ static bool add_row(struct importer *importer, const char *const *row, GError **
 	    (!missing && !read_value(importer, row[VALUE], &value, error)) ||
 	    !note_variant(importer->run, row[VARIANT], is_baseline, error))
 		return false;
+	if (value < 0 && metric_describe(lower).better != BETTER_NEITHER)
+		return fail_input(error,
+				  "%s cannot be below 0; leave the value empty if it is missing",
+				  row[METRIC]);
 	measurement_add(measurement_for(importer, row, round, paired || importer->all_paired),
 			streq(lower, row[METRIC]) || metric_describe(row[METRIC]).known ||
 					!metric_describe(lower).known ?
@@ -350,6 +354,13 @@ static bool import(struct importer *importer, const char *text, GError **error)
 	}
 	if (!importer->run->measurements->len)
 		return fail_input(error, "there are no samples under the header");
+	if (importer->doubtful_line && !importer->mark_is_proven) {
+		importer->reader.line = importer->doubtful_line;
+		return fail_input(error,
+				  "the '%c' in this value may mark decimals or thousands; write it "
+				  "without, or with a fourth decimal",
+				  importer->decimal_mark);
+	}
 	separate_runs(importer);
 	finish_run(importer->run);
 	return true;

@@ -46,10 +46,65 @@ static void say_software(GPtrArray *document, const json_t *setup)
 	bool from_git = g_str_has_prefix(source, "commit ");
 
 	if (kernel)
-		document_say(document, "Linux %s%s%s, %s, gcc %s, %s", release,
-			     from_git ? " at " : "", from_git ? source : "",
-			     json_get_text(kernel, "config") ?: "", compiler ?: "unknown",
-			     json_get_text(json_object_get(setup, "environment"), "fio") ?: "fio");
+		document_say(document, "Linux %s%s%s, %s, gcc %s", release, from_git ? " at " : "",
+			     from_git ? source : "", json_get_text(kernel, "config") ?: "",
+			     compiler ?: "unknown");
+}
+
+static bool all_cells_have(const json_t *cells, const json_t *option)
+{
+	JSON_FOR_EACH(cell, cells) {
+		bool found = false;
+
+		JSON_FOR_EACH(other, json_object_get(cell, "fio"))
+			found |= json_equal(other, option);
+		if (!found)
+			return false;
+	}
+	return true;
+}
+
+/* The options that no axis varies. A title can be wrong; these cannot. */
+static void say_job(GPtrArray *document, const json_t *setup)
+{
+	const json_t *cells = json_object_get(setup, "cells");
+	g_autoptr(GString) text =
+		g_string_new(json_get_text(json_object_get(setup, "environment"), "fio") ?: "fio");
+
+	JSON_FOR_EACH(option, json_object_get(json_array_get(cells, 0), "fio")) {
+		const char *whole = json_string_value(option) ?: "";
+		g_autofree char *brief = first_match("^(?|(?:ioengine|rw)=(.*)|(hipri|direct)=1)$",
+						     whole);
+
+		if (all_cells_have(cells, option) && !g_str_has_prefix(whole, "time_based="))
+			list_append(text, " ", brief ?: whole);
+	}
+	if (cells)
+		document_say(document, "%s", text->str);
+}
+
+static void say_list(GPtrArray *document, const char *lead, const json_t *texts)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+
+	JSON_FOR_EACH(text, texts)
+		list_append(list, " ", json_string_value(text) ?: "");
+	if (list->len)
+		document_say(document, "%s %s", lead, list->str);
+}
+
+static void say_variants(GPtrArray *document, const json_t *setup)
+{
+	JSON_FOR_EACH(variant, json_object_get(setup, "variants")) {
+		g_autofree char *lead = g_strdup_printf("%s has", json_get_text(variant, "name"));
+
+		say_list(document, lead, json_object_get(variant, "settings"));
+		if (json_get_bool(variant, "same_code"))
+			document_say(document,
+				     "Warning: %s builds to the same code as the baseline; its "
+				     "patches change nothing that this config compiles",
+				     json_get_text(variant, "name"));
+	}
 }
 
 static void say_machine(GPtrArray *document, const struct run *run)
@@ -141,14 +196,17 @@ void section_setup(GPtrArray *document, const struct comparison *comparison)
 	const struct run *run = comparison->run;
 
 	document_say(document, "%s", json_get_text(run->setup, "title") ?: "Untitled run");
+	say_list(document, "Changed for this run:", json_object_get(run->setup, "overrides"));
 	say_software(document, run->setup);
 	say_machine(document, run);
 	say_device(document, run->setup);
+	say_job(document, run->setup);
 	if (run_is_counted(run))
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");
 	say_method(document, comparison);
 	say_names(document, comparison);
+	say_variants(document, run->setup);
 	if (!streq(run->state, RUN_FINISHED))
 		document_say(document, "This run is %s", run->state);
 }

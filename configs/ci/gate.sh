@@ -8,12 +8,12 @@ set -eu
 results=patchbench-results
 if [ -z "${PATCHBENCH:-}" ]; then
 	top=$(cd "$(dirname "$0")/../.." && pwd)
-	"$top/scripts/install-packages" build run
-	make -C "$top" -j"$(nproc)"
+	"$top/scripts/install-packages" build run || exit 4
+	make -C "$top" -j"$(nproc)" || exit 4
 	PATCHBENCH=$top/build/patchbench
 fi
 
-mkdir -p $results
+mkdir -p $results || exit 4
 rm -f $results/results.db $results/gate.xml $results/gate.md
 status=0
 "$PATCHBENCH" run --gate --db $results/results.db --junit $results/gate.xml "$@" || status=$?

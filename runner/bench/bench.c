@@ -70,13 +70,15 @@ static bool learn_environment(const struct turn *turn, const struct boot *boot,
 	g_autofree char *version = first_match("\"fio version\" *: *\"([^\"]*)\"",
 					       evidence_text(measurement, "fio", "json"));
 	g_autofree char *files = NULL;
+	json_t *facts;
 
-	if (bench->environment)
+	if (json_object_get(bench->environments, turn->variant->name))
 		return true;
 	if (!agent_read(boot->agent, ENVIRONMENT_FILES, &files, error))
 		return false;
-	bench->environment = environment_parse(files);
-	json_set_text(bench->environment, "fio", version);
+	facts = environment_parse(files);
+	json_set_text(facts, "fio", version);
+	json_object_set_new_nocheck(bench->environments, turn->variant->name, facts);
 	return true;
 }
 

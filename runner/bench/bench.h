@@ -14,7 +14,7 @@ struct bench {
 	bool (*store)(struct measurement *measurement, void *data, GError **error);
 	void *data;
 
-	json_t *environment; /* known from the first measurement on */
+	json_t *environments; /* an object, which gets each variant's at its first measurement */
 	int invalid_count;
 };
 

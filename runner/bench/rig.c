@@ -134,6 +134,7 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 	rig_clear(rig);
 	rig->tuning = g_steal_pointer(&tuning);
 	rig->signature = g_steal_pointer(&signature);
+	add_command_line_parameters(rig->tuning, rig->boot->kernel, rig->variant);
 	/* Controllers' numbers come round again, so older lines must not be read as the new
 	 * device's. */
 	earlier_log = agent_log(rig->boot->agent, error);

@@ -3,7 +3,8 @@
 
 #include "runner/device/device.h"
 
-static json_t *describe_variant(const struct variant *variant, const struct kernel *kernel)
+static json_t *describe_variant(const struct variant *variant, const struct kernel *kernel,
+				const struct kernel *baseline)
 {
 	g_autofree char *identity = variant_identity(variant);
 	json_t *patches = json_array(), *settings = json_array(),
@@ -18,9 +19,25 @@ static json_t *describe_variant(const struct variant *variant, const struct kern
 		json_array_append_new(settings, json_sprintf("%s.%s=%s", entry->section, entry->key,
 							     entry->value));
 	json_set_text(facts, "identity", kernel->identity);
-	return json_pack("{so so ss so so so}", "name", json_text(variant->name), "title",
+	return json_pack("{so so ss so so sb so}", "name", json_text(variant->name), "title",
 			 json_text(variant->title), "identity", identity, "patches", patches,
-			 "settings", settings, "kernel", facts);
+			 "settings", settings, "same_code",
+			 !streq(kernel->identity, baseline->identity) &&
+				 kernel_same_code(kernel, baseline),
+			 "kernel", facts);
+}
+
+/* A variant can change a fact, such as the mitigations: then it reads "on vs off". */
+static void merge_facts(json_t *facts, json_t *more)
+{
+	JSON_FOR_EACH_KEY(key, more) {
+		const char *known = json_get_text(facts, key), *value = json_get_text(more, key);
+
+		if (value && (!known || !g_str_has_suffix(known, value)))
+			json_object_set_new(facts, key,
+					    known ? json_sprintf("%s vs %s", known, value) :
+						    json_string(value));
+	}
 }
 
 static json_t *describe_machine(const struct bench *bench)
@@ -31,8 +48,8 @@ static json_t *describe_machine(const struct bench *bench)
 
 	if (spec->memoryless)
 		json_set_text(facts, "memoryless", spec->memoryless);
-	if (bench->environment)
-		json_object_update(facts, bench->environment);
+	FOR_EACH(struct variant, variant, bench->plan->variants)
+		merge_facts(facts, json_object_get(bench->environments, variant->name));
 	return facts;
 }
 
@@ -71,11 +88,11 @@ void bench_describe(const struct bench *bench, json_t *setup)
 
 	for (guint i = 0; i < plan->variants->len; i++)
 		json_array_append_new(variants, describe_variant(plan->variants->pdata[i],
-								 bench->kernels->pdata[i]));
+								 bench->kernels->pdata[i],
+								 bench->kernels->pdata[0]));
 	json_set_text(setup, "title", plan->title);
 	json_set_text(setup, "experiment", plan->experiment);
 	json_set_text(setup, "machine", plan->machine->name);
-	json_set_text(setup, "clock", plan->machine->clock);
 	json_object_set_new(setup, "measures_noise", json_boolean(plan->measures_noise));
 	json_object_set_new(setup, "environment", describe_machine(bench));
 	json_object_set_new(setup, "variants", variants);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/output.h"
 
+#include "lib/file.h"
 #include "report/gate.h"
 
 #include <errno.h>
@@ -35,11 +36,16 @@ bool output_prepare(struct run *run, bool gate, GError **error)
 		return fail_input(error, "--junit needs --gate");
 	if (output_options.junit && access(output_options.junit, W_OK) && access(junit_dir, W_OK))
 		return fail_input(error, "--junit %s: %s", output_options.junit, g_strerror(errno));
+	if (output_options.junit && is_dir(output_options.junit))
+		return fail_input(error, "--junit %s: that is a folder", output_options.junit);
+	if (metrics && !*metrics)
+		return fail_input(error, "--metrics: the list is empty");
 	for (char **metric = metrics; metric && *metric; metric++)
 		if (!check_metric(run, *metric, error))
 			return false;
 	return rules_override(run, output_options.threshold,
-			      gate ? (const char *const *)metrics : NULL, error);
+			      gate ? (const char *const *)metrics : NULL, error) &&
+	       (!gate || rules_check(run, error));
 }
 
 static bool write_junit(const struct comparison *comparison, GError **error)

@@ -112,13 +112,13 @@ static enum exit_status carry_out(const struct plan *plan, const struct builder 
 		db ? machine_new(plan, strings_vector(programs), console_progress(), error) : NULL;
 	g_autoptr(GPtrArray) kernels = machine ? builder_build(builder, plan->variants, error) :
 						 NULL;
-	struct recording recording = {
-		db, run, { plan, kernels, machine, console_progress(), store, &recording }
-	};
-	enum exit_status status = kernels ? record(&recording, error) : STATUS_BROKEN;
+	g_autoptr(json_t) environments = json_object();
+	struct recording recording = { db,
+				       run,
+				       { plan, kernels, machine, console_progress(), store,
+					 &recording, environments } };
 
-	json_decref(recording.bench.environment);
-	return status;
+	return kernels ? record(&recording, error) : STATUS_BROKEN;
 }
 
 static struct run *start_run(const struct plan *plan, GError **error)
@@ -133,6 +133,9 @@ static struct run *start_run(const struct plan *plan, GError **error)
 	run->baseline = g_strdup(run->variants->pdata[0]);
 	json_set_text(run->setup, "command", command_line());
 	json_set_text(run->setup, "patchbench", PATCHBENCH_VERSION);
+	json_set_text(run->setup, "clock", plan->machine->clock);
+	json_object_set_new(run->setup, "overrides",
+			    json_texts((const char *const *)flags.overrides));
 	json_object_set_new(run->setup, "gate", rules);
 	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
 	return output_prepare(run, flags.gate, error) ? g_steal_pointer(&run) : NULL;

@@ -40,6 +40,24 @@ void kernel_free(void *pointer)
 	g_free(kernel);
 }
 
+bool kernel_same_code(const struct kernel *a, const struct kernel *b)
+{
+	g_autofree char *order = path_join(a->modules_dir, "modules.dep");
+	g_autofree char *text = read_file_or_null(order);
+	g_auto(GStrv) lines = split_lines(text);
+	g_autofree char *other_order = path_join(b->modules_dir, "modules.dep");
+	bool same = same_file(a->image, b->image) && same_file(order, other_order);
+
+	for (char **line = lines; same && *line; line++) {
+		g_autofree char *name = g_strndup(*line, strcspn(*line, ":"));
+		g_autofree char *first = path_join(a->modules_dir, name);
+		g_autofree char *second = path_join(b->modules_dir, name);
+
+		same = same_file(first, second);
+	}
+	return same;
+}
+
 char *module_name_of(const char *path)
 {
 	char *name = g_path_get_basename(path);

@@ -17,6 +17,9 @@ struct kernel *kernel_open(const char *identity);
 char *kernel_dir(const char *identity);
 void kernel_free(void *kernel);
 
+/* Whether the image and every module came out the same. */
+bool kernel_same_code(const struct kernel *a, const struct kernel *b);
+
 bool kernel_has_module(const struct kernel *kernel, const char *name);
 /* The files to load for a module, itself last. None if it is built in, or absent. */
 GPtrArray *kernel_module_files(const struct kernel *kernel, const char *name);

@@ -28,17 +28,6 @@ static bool take_lock(struct workshop *workshop, struct progress *progress, GErr
 	return true;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-	g_autoptr(GMappedFile) first = g_mapped_file_new(a, FALSE, NULL);
-	g_autoptr(GMappedFile) second = g_mapped_file_new(b, FALSE, NULL);
-	g_autoptr(GBytes) first_bytes = first ? g_mapped_file_get_bytes(first) : NULL;
-	g_autoptr(GBytes) second_bytes = second ? g_mapped_file_get_bytes(second) : NULL;
-
-	return first && second && g_bytes_equal(first_bytes, second_bytes) &&
-	       access(a, X_OK) == access(b, X_OK);
-}
-
 /* Makes one file in the folder @to what it is in the folder @from, absent included. */
 static bool mirror_file(const struct workshop *workshop, const char *from, const char *to,
 			const char *name, GError **error)

@@ -10,6 +10,19 @@ static void append_argument(GString *arguments, const char *key, const struct in
 		g_string_append_printf(arguments, "=%s%s%s", quote, entry->value, quote);
 }
 
+void add_command_line_parameters(GPtrArray *tuning, const struct kernel *kernel,
+				 const struct variant *variant)
+{
+	INI_FOR_EACH(entry, variant->settings, "cmdline") {
+		g_autofree char *key = g_strdelimit(g_strdup(entry->key), "-", '_');
+		g_autofree char *module = module_name_of(key);
+
+		if (strchr(key, '.') && kernel_has_module(kernel, module) &&
+		    !ini_find(tuning, "module", key))
+			ini_set(tuning, "module", key, entry->raw, entry->origin);
+	}
+}
+
 char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
 		       const GPtrArray *tuning)
 {

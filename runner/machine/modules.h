@@ -11,6 +11,9 @@ bool boot_load_module(struct boot *boot, const char *name, const GPtrArray *tuni
 /* Undoes every change, the loading of modules too. */
 bool boot_reset(struct boot *boot, GError **error);
 
+/* Adds to @tuning the variant's [cmdline] keys that belong to modules, as modprobe would. */
+void add_command_line_parameters(GPtrArray *tuning, const struct kernel *kernel,
+				 const struct variant *variant);
 /* The variant's [cmdline], and those [module] keys of @tuning whose module is built in. */
 char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
 		       const GPtrArray *tuning);

@@ -16,6 +16,7 @@ static const struct alias {
 	{ "pattern", "fio", "rw" },
 	{ "readwrite", "fio", "rw" },
 	{ "blocksize", "fio", "bs" },
+	{ "blocksize_range", "fio", "bsrange" },
 	{ "timeout", "fio", "runtime" },
 	{ "iodepth_batch", "fio", "iodepth_batch_submit" },
 	{ "iodepth_batch_complete", "fio", "iodepth_batch_complete_min" },
@@ -30,8 +31,10 @@ static const struct refusal {
 	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_"
 	  "write|unlink.*|read_iolog|replay_redirect",
 	  "patchbench chooses what fio opens; say it in [device]" },
-	{ "exec_prerun|exec_postrun|profile|include|ioscheduler", "it runs or changes things "
-								  "outside the measurement" },
+	{ "exec_prerun|exec_postrun|profile|include|ioscheduler|write_.*log", "it runs or changes "
+									      "things "
+									      "outside the "
+									      "measurement" },
 	{ "cpumask", "say it with cpus_allowed or in [placement]" },
 	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base", "patchbench "
 										     "could not "
@@ -43,7 +46,7 @@ static const struct refusal {
 #define QUEUEING_ENGINES "io_uring libaio posixaio"
 #define SYNCHRONOUS_ENGINES "sync psync vsync pvsync pvsync2 mmap"
 
-/* The options that patchbench has to understand too; fio takes "4q" for a size without a word. */
+/* The options that patchbench has to understand too. */
 struct known {
 	const char *ioengine;
 	gint64 runtime, ramp_time, startdelay;
@@ -107,6 +110,11 @@ static bool check_allowed(const struct ini_entry *option, GError **error)
 		return fail_input(error, "%s: '%s' is no fio option", option->origin, option->key);
 	if (!*option->value)
 		return fail_input(error, "%s: %s has no value", option->origin, option->key);
+	/* fio takes "4q" for 4. */
+	if (g_regex_match_simple("^(?!0x)\\d++(?!([kmgtp]i?)?b?$|[um]?s(ec)?$|[hdz]$)[a-z]+$",
+				 option->value, G_REGEX_CASELESS, 0))
+		return fail_input(error, "%s: %s = %s: unknown unit", option->origin, option->key,
+				  option->value);
 	/* fio hands such values to a shell. */
 	if (strchr(option->value, '$'))
 		return fail_input(error, "%s: %s: fio's $variables are not supported",
@@ -179,6 +187,10 @@ static bool check_polling(const struct job *job, const struct device_spec *devic
 				   "hipri with %s does not poll; only io_uring does", job->engine);
 	if (!job->direct)
 		return fail_option(job, "hipri", error, "hipri polls only with direct = 1");
+	if (ini_find(job->options, "fio", "bssplit") || ini_find(job->options, "fio", "bsrange") ||
+	    strstr(ini_value(job->options, "fio", "rw"), "trim"))
+		return fail_option(job, "hipri", error,
+				   "hipri cannot be shown to poll with bssplit, bsrange or trims");
 	if (!device->poll_queues)
 		return fail_option(job, "hipri", error,
 				   "hipri needs poll_queues in [device]; without one the kernel "

@@ -180,10 +180,29 @@ static bool choose_point(struct cell *cell, guint index, guint count, const GPtr
 	return true;
 }
 
+/* fio's helper threads have CPU options of their own. */
+static bool check_helper_cpus(const struct cell *cell, const struct machine_spec *machine,
+			      GError **error)
+{
+	struct surroundings around = placement_surroundings(&cell->device, machine);
+
+	for (const char *const *key = ARGV("sqthread_poll_cpu", "gtod_cpu", "verify_async_cpus");
+	     *key; key++) {
+		const struct ini_entry *option = ini_find(cell->settings, "fio", *key);
+		g_autofree char *words = option ? g_strconcat("cpu:", option->value, NULL) : NULL;
+		g_autoptr(Cpuset) cpus = words ? location_cpus(&around, words, error) : NULL;
+
+		if (option && !cpus)
+			return fail_within(error, "%s: %s: ", option->origin, *key);
+	}
+	return true;
+}
+
 static bool resolve_cell(struct cell *cell, const struct machine_spec *machine, GError **error)
 {
 	return device_spec_read(&cell->device, cell->settings, machine, error) &&
 	       job_read(&cell->job, cell->settings, &cell->device, error) &&
+	       check_helper_cpus(cell, machine, error) &&
 	       placement_read(&cell->placement, cell->settings, &cell->device, machine,
 			      hwloc_bitmap_first(machine->topology->cpus), error);
 }

@@ -127,6 +127,11 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 	FOR_EACH(char, name, names) {
 		g_autofree char *path = path_join(folder, name);
 
+		if (g_regex_match_simple("\\.(mbox|mbx|eml|patch\\.gz)$", name, 0, 0))
+			return fail_input(error,
+					  "%s would be left out; only *.patch and *.diff files are "
+					  "applied",
+					  path);
 		if (is_patch_name(name) && !add_patch(variant, path, error))
 			return false;
 	}

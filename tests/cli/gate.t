@@ -69,6 +69,23 @@ test_expect_success 'a missing gated figure exits 4, even beside a regression' '
 	samples user.x "1 2" "1 2" && exits 4 gate
 '
 
+test_expect_success 'IOPS that are missing everywhere do not leave the vote to latency' '
+	samples lat_mean_us "$steady" "$steady" && printf "%s,iops,\n" baseline fix >>s.csv && patchbench import s.csv &&
+	exits 4 gate && has err "iops is missing"
+'
+
+test_expect_success 'a direction votes in the cells that have it' '
+	printf "cell,variant,metric,value\n" >s.csv && printf "r,%s,read_iops,5\nw,%s,write_iops,5\n" a a a a b b b b >>s.csv &&
+	patchbench import s.csv && exits 0 gate --metrics read_iops && has out "1 of 1" &&
+	exits 2 gate --metrics clat_p99_us --threshold 1 && has err "could never pass"
+'
+
+test_expect_success 'a few pairs do not stand for many samples' '
+	{ echo variant,round,metric,value && seq -f baseline,%g,iops,1000 1 10 && seq -f fix,%g,iops,1000 9 10 &&
+	seq -f fix,%g,iops,500 11 18; } >s.csv && patchbench import s.csv --paired && exits 1 gate &&
+	samples iops "$steady" "1000 1001 999 1000 1000" --paired && holds "row(\"iops\") | .n == 5 and (.reason | test(\"left out\"))"
+'
+
 test_expect_success 'an unfinished run exits 4' '
 	samples iops "$steady" "$steady" && sqlite3 results.db "UPDATE runs SET state = '"'unfinished'"'" &&
 	exits 4 gate && has err unfinished && exits 0 report && has out "This run is unfinished"

@@ -49,7 +49,8 @@ test_expect_success 'bad fio options' '
 	refused "fio refuses" baseline --set fio.rw=randreed &&
 	refused "fio refuses" baseline --set fio.norandomm=1 &&
 	refused "fio refuses" baseline --set fio.trigger=id &&
-	refused "expected a size" baseline --set fio.bs=4q &&
+	refused "unknown unit" baseline --set fio.rate_iops=4q &&
+	refused "multiple of 512" baseline --set fio.bs=1000 &&
 	refused "larger than the depth" baseline --set matrix.qd/batch=4/8
 '
 
@@ -64,12 +65,14 @@ test_expect_success 'hipri that would not poll' '
 	refused "hipri with pvsync2 does not poll" baseline --set fio.ioengine=pvsync2 --set matrix.qd/batch=1/1 &&
 	refused "hipri needs poll_queues" baseline --set device.poll_queues=0 &&
 	refused "leaves none for subsystem 1" baseline --set device.queue_limits=1 &&
+	refused "cannot be shown to poll" baseline --set fio.bsrange=4k-4m &&
 	refused "direct = 1" baseline --set fio.direct=0
 '
 
 test_expect_success 'impossible placements' '
 	refused "the machine has no CPU 2" baseline --set placement.fio=cpu:1-2 &&
 	refused "the machine has no CPU 9" baseline --set fio.cpus_allowed=9 &&
+	refused "the machine has no CPU 5" baseline --set fio.sqthread_poll_cpu=5 &&
 	refused "is far from the device" baseline --set placement.fio=far &&
 	refused "node 2 has no memory" baseline --machine qemu-4node --set placement.mem=node:2 &&
 	refused "no SMT sibling" baseline --set placement.fio=worker-sibling &&
@@ -108,6 +111,7 @@ test_expect_success 'broken variants' '
 	mkdir patches/empty patches/loop && printf "[variant]\nparent = loop\n" >patches/loop/variant.ini &&
 	echo words >letter.patch &&
 	refused "needs *.patch files" empty &&
+	touch patches/empty/v2.mbox && refused "would be left out" empty &&
 	refused "round in a circle" loop &&
 	refused "letter.patch: there is no diff" letter.patch &&
 	refused "two variants are called" a=knob a=baseline

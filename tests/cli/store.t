@@ -42,6 +42,8 @@ test_expect_success 'bad CSV names the line, and stores nothing' '
 	refused "bad.csv:3: the value" "variant,metric,value\na,iops,1\na,iops,35k\n" &&
 	refused "bad.csv:2: the value" "variant,metric,value\na,iops,nan\n" &&
 	refused "decimals or thousands" "variant,metric,value\na,iops,\"35,100\"\n" &&
+	refused "bad.csv:3: the" "variant;metric;value\na;iops;998\nb;iops;1,020\n" &&
+	refused "cannot be below 0" "variant,metric,value\na,lat_mean_us,-1\n" &&
 	refused "bad.csv:2: 4 fields" "variant,metric,value\na,iops,35,100\n" &&
 	refused "bad.csv:3: line 2 already has" "variant,round,metric,value\na,1,iops,1\na,1,iops,2\n" &&
 	refused "spelt almost like" "variant,metric,value\nfix,iops,1\nFix,iops,2\n" &&

@@ -38,12 +38,19 @@ test_expect_success 'a patch dropped into a new folder is measured, even one sav
 	holds "row(\"insns_per_io\").change_pct > 5"
 '
 
+test_expect_success 'a patch to code that is not built is pointed out, and so is what a flag changed' '
+	printf -- "--- /dev/null\n+++ b/unbuilt.c\n@@ -0,0 +1 @@\n+int x;\n" >unbuilt.patch &&
+	exits 0 run unbuilt.patch --experiment "$TOP/tests/quick.ini" --set fio.bs=8k &&
+	has out "builds to the same code" && has out "Changed for this run: fio.bs=8k" && has out "randread bs=8k"
+'
+
 test_expect_success 'Kconfig lines, command line, parameters and sysctls all take effect' '
 	mkdir patches/knobs && cat >patches/knobs/variant.ini <<-\END &&
 	[kconfig]
 	BLK_DEV_RAM_COUNT = 3
 	[cmdline]
 	our_own_word
+	null_blk.bs = 4096
 	[module]
 	null_blk.no_sched = 1
 	printk.time = 0
@@ -52,7 +59,7 @@ test_expect_success 'Kconfig lines, command line, parameters and sysctls all tak
 	END
 	exits 0 run knobs --experiment "$TOP/tests/quick.ini" &&
 	holds "seen(\"null_blk.no_sched\"; \"\") == [\"1\"] and seen(\"printk.time\"; \"\") == [\"N\"]" &&
-	holds "seen(\"kernel.sched_schedstats\"; \"\") == [\"1\"]" &&
+	holds "seen(\"kernel.sched_schedstats\"; \"\") == [\"1\"] and seen(\"null_blk.bs\"; \"\") == [\"4096\"]" &&
 	grep -x CONFIG_BLK_DEV_RAM_COUNT=3 "$PATCHBENCH_CACHE/kernels/$(jq -r ".setup.variants[1].kernel.identity" report.json)/config" &&
 	exits 0 show --variant knobs --evidence boot.log && has out our_own_word
 '

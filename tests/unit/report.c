@@ -31,7 +31,7 @@ static struct run *random_run(GRand *random)
 
 		for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++)
 			measurement_add(measurement, metrics[m],
-					g_rand_int_range(random, -1, 4) *
+					g_rand_int_range(random, m == 3 ? -1 : 0, 4) *
 						pow(10, g_rand_double_range(random, -6, 12)),
 					g_rand_int_range(random, 0, 20) ? NULL : title);
 		measurement_observe(measurement, "fio", label, title);
