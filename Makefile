@@ -92,6 +92,7 @@ collector-cost: all
 	$(Q)tests/collector-cost.sh
 
 SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t)
+PYTHON_SOURCES = $(filter-out tests/%,$(wildcard */*.py))
 HEADERS = $(wildcard */*.h */*/*.h)
 
 lint:
@@ -100,6 +101,7 @@ lint:
 	$(Q)clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	$(Q)shellcheck --external-sources $(SHELL_FILES)
 	$(Q)flake8 --max-line-length 100 --exclude $(BUILD) .
+	$(if $(PYTHON_SOURCES),$(Q)mypy --strict $(PYTHON_SOURCES))
 	$(Q)$(MAKE) -j$(JOBS) $(C_FILES:%=tidy/%)
 
 tidy/%:

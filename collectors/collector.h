@@ -5,7 +5,7 @@
  * A collector says what to capture and parses text into samples. It does no I/O.
  *
  * Both halves get the context: what the controller knew of the measurement. It is kept with the
- * evidence, so samples can be derived again from that alone. docs/code.md lists its keys.
+ * evidence, so samples can be derived again from that alone.
  */
 #include "lib/measurement.h"
 

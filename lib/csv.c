@@ -59,6 +59,45 @@ GPtrArray *csv_read(struct csv_reader *reader, GError **error)
 	return g_steal_pointer(&fields);
 }
 
+bool csv_number(struct csv_reader *reader, const char *text, double *value, GError **error)
+{
+	g_autofree char *dotted = g_strdelimit(g_strdup(text), ",", '.');
+	const char *mark = strpbrk(text, ".,");
+	bool may_be_thousands = g_regex_match_simple("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text, 0, 0);
+
+	if (!parse_number(dotted, value))
+		return fail_input(error,
+				  "the value '%.40s' is not a plain number; leave out units and "
+				  "thousands separators",
+				  text);
+	if (!mark)
+		return true;
+	if (reader->decimal_mark && reader->decimal_mark != *mark)
+		return fail_input(error,
+				  "the value '%s' has a '%c', and an earlier one a '%c'; leave out "
+				  "thousands separators",
+				  text, *mark, reader->decimal_mark);
+	/* A point is taken at its word, except where semicolons tell of a locale with decimal
+	 * commas. */
+	if (!may_be_thousands || (*mark == '.' && reader->separator != ';'))
+		reader->mark_is_proven = true;
+	else if (!reader->doubtful_line)
+		reader->doubtful_line = reader->line;
+	reader->decimal_mark = *mark;
+	return true;
+}
+
+bool csv_settle_numbers(struct csv_reader *reader, GError **error)
+{
+	if (!reader->doubtful_line || reader->mark_is_proven)
+		return true;
+	reader->line = reader->doubtful_line;
+	return fail_input(error,
+			  "the '%c' in this value may mark decimals or thousands; write it "
+			  "without, or with a fourth decimal",
+			  reader->decimal_mark);
+}
+
 void csv_add_text(GString *out, const char *text, char end)
 {
 	g_autoptr(GString) field = g_string_new(text);

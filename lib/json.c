@@ -24,6 +24,15 @@ json_t *json_figure(double value)
 	return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_from_members(const struct json_member *members, size_t count)
+{
+	json_t *object = json_object();
+
+	for (size_t i = 0; i < count; i++)
+		json_object_set_new(object, members[i].key, members[i].value ?: json_null());
+	return object;
+}
+
 static int append_piece(const char *piece, size_t length, void *text)
 {
 	g_string_append_len(text, piece, (gssize)length);

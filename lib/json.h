@@ -12,6 +12,15 @@ json_t *json_text(const char *text);
 json_t *json_texts(const char *const *texts);
 /* NaN and the infinities give null. */
 json_t *json_figure(double value);
+
+struct json_member {
+	const char *key;
+	json_t *value; /* taken over; NULL gives null */
+};
+
+json_t *json_from_members(const struct json_member *members, size_t count);
+#define JSON_FROM(members) json_from_members(members, G_N_ELEMENTS(members))
+
 /* Free with g_free. */
 char *json_to_text(const json_t *value, size_t flags);
 

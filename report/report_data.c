@@ -15,26 +15,36 @@ static json_t *bounds(double low, double high)
 					   json_pack("[oo]", json_figure(low), json_figure(high));
 }
 
+static const char *reason_of(const struct row *row)
+{
+	if (row->missing || row->caveat)
+		return row->missing ?: row->caveat;
+	return estimate_has_interval(&row->estimate) ? NULL : "a side has only one sample";
+}
+
 static json_t *row_to_json(const struct row *row)
 {
 	const struct estimate *estimate = &row->estimate;
+	const struct json_member members[] = {
+		{ "cell", json_text(row->cell) },
+		{ "metric", json_text(row->metric) },
+		{ "unit", json_text(row->about.unit) },
+		{ "variant", json_text(row->variant) },
+		{ "n", json_integer(estimate->n) },
+		{ "baseline_n", json_integer(estimate->baseline_n) },
+		{ "baseline_value", json_figure(estimate->baseline) },
+		{ "value", json_figure(estimate->value) },
+		{ "change_pct", json_figure(estimate_change_pct(estimate)) },
+		{ "ci_pct", bounds(row->interval.low_pct, row->interval.high_pct) },
+		{ "change_abs", json_figure(estimate->value - estimate->baseline) },
+		{ "ci_abs", bounds(row->interval.low, row->interval.high) },
+		{ "method", json_text(method_name(estimate->method)) },
+		{ "verdict", json_text(verdict_name(row->verdict)) },
+		{ "gate", json_text(vote_name(row->vote)) },
+		{ "reason", json_text(reason_of(row)) },
+	};
 
-	return json_pack("{so so ss so si si so so so so so so ss? ss? ss? so}", "cell",
-			 json_text(row->cell), "metric", json_text(row->metric), "unit",
-			 row->about.unit, "variant", json_text(row->variant), "n", estimate->n,
-			 "baseline_n", estimate->baseline_n, "baseline_value",
-			 json_figure(estimate->baseline), "value", json_figure(estimate->value),
-			 "change_pct", json_figure(estimate_change_pct(estimate)), "ci_pct",
-			 bounds(row->interval.low_pct, row->interval.high_pct), "change_abs",
-			 json_figure(estimate->value - estimate->baseline), "ci_abs",
-			 bounds(row->interval.low, row->interval.high), "method",
-			 method_name(estimate->method), "verdict", verdict_name(row->verdict),
-			 "gate", vote_name(row->vote), "reason",
-			 json_text(row->missing				   ?:
-					   row->caveat			   ?:
-					   estimate_has_interval(estimate) ? NULL :
-									     "a side has only one "
-									     "sample"));
+	return JSON_FROM(members);
 }
 
 static bool is_wanted(const struct row *row, const char *const *metrics)
@@ -42,20 +52,54 @@ static bool is_wanted(const struct row *row, const char *const *metrics)
 	return !metrics || g_strv_contains(metrics, row->metric);
 }
 
+static json_t *rows_to_json(const struct comparison *comparison, const char *const *metrics)
+{
+	json_t *rows = json_array();
+
+	FOR_EACH(struct row, row, comparison->rows) {
+		json_t *object;
+
+		if (!is_wanted(row, metrics))
+			continue;
+		object = row_to_json(row);
+		json_array_append_new(rows, object);
+		if (!json_get_bool(comparison->run->setup, "measures_noise"))
+			continue;
+		json_object_set_new(object, "noise_pct",
+				    json_figure(estimate_noise_pct(&row->estimate)));
+		json_object_set_new(object, "detectable_pct",
+				    json_figure(estimate_detectable_pct(&row->estimate)));
+	}
+	return rows;
+}
+
+/* Appends an object that names the measurement, for the caller to add to. */
+static json_t *add_entry(json_t *list, const struct measurement *measurement)
+{
+	const struct json_member members[] = {
+		{ "variant", json_text(measurement->variant) },
+		{ "cell", json_text(measurement->cell) },
+		{ "round", json_integer(measurement->round) },
+	};
+	json_t *entry = JSON_FROM(members);
+
+	json_array_append_new(list, entry);
+	return entry;
+}
+
 static json_t *observations_to_json(const struct run *run)
 {
 	json_t *list = json_array();
 
-	FOR_EACH(struct measurement, measurement, run->measurements)
-		FOR_EACH(struct observation, seen, measurement->observations)
-			json_array_append_new(list,
-					      json_pack("{so so si so so so}", "variant",
-							json_text(measurement->variant), "cell",
-							json_text(measurement->cell), "round",
-							measurement->round, "subject",
-							json_text(seen->subject), "asked",
-							json_text(seen->asked), "observed",
-							json_text(seen->observed)));
+	FOR_EACH(struct measurement, measurement, run->measurements) {
+		FOR_EACH(struct observation, seen, measurement->observations) {
+			json_t *entry = add_entry(list, measurement);
+
+			json_set_text(entry, "subject", seen->subject);
+			json_set_text(entry, "asked", seen->asked);
+			json_set_text(entry, "observed", seen->observed);
+		}
+	}
 	return list;
 }
 
@@ -65,44 +109,41 @@ static json_t *invalid_to_json(const struct run *run)
 
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		if (measurement->invalid)
-			json_array_append_new(list, json_pack("{so so si so}", "variant",
-							      json_text(measurement->variant),
-							      "cell", json_text(measurement->cell),
-							      "round", measurement->round, "reason",
-							      json_text(measurement->invalid)));
+			json_set_text(add_entry(list, measurement), "reason", measurement->invalid);
 	return list;
+}
+
+static json_t *gate_to_json(const struct comparison *comparison)
+{
+	g_autofree char *summary = gate_summary(comparison);
+	int rounds = comparison->more_rounds;
+	const struct json_member members[] = {
+		{ "result", json_text(vote_name(comparison->vote)) },
+		{ "more_rounds", rounds ? json_integer(rounds) : NULL },
+		{ "summary", json_text(summary) },
+	};
+
+	return JSON_FROM(members);
 }
 
 char *report_json(const struct comparison *comparison, const char *const *metrics)
 {
 	const struct run *run = comparison->run;
-	g_autofree char *summary = gate_summary(comparison);
-	g_autoptr(json_t) rows = json_array();
-	g_autoptr(json_t) report = NULL;
-	g_autofree char *text = NULL;
+	const struct json_member members[] = {
+		{ "schema", json_integer(JSON_SCHEMA) },
+		{ "run", json_integer(run->id) },
+		{ "started", json_text(run->started) },
+		{ "state", json_text(run->state) },
+		{ "baseline", json_text(run->baseline) },
+		{ "setup", json_incref(run->setup) },
+		{ "gate", gate_to_json(comparison) },
+		{ "rows", rows_to_json(comparison, metrics) },
+		{ "invalid", invalid_to_json(run) },
+		{ "observations", observations_to_json(run) },
+	};
+	g_autoptr(json_t) report = JSON_FROM(members);
+	g_autofree char *text = json_to_text(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 
-	FOR_EACH(struct row, row, comparison->rows) {
-		json_t *object = is_wanted(row, metrics) ? row_to_json(row) : NULL;
-
-		if (object && json_get_bool(run->setup, "measures_noise"))
-			json_object_update_new(
-				object,
-				json_pack("{so so}", "noise_pct",
-					  json_figure(estimate_noise_pct(&row->estimate)),
-					  "detectable_pct",
-					  json_figure(estimate_detectable_pct(&row->estimate))));
-		if (object)
-			json_array_append_new(rows, object);
-	}
-	report = json_pack("{si sI so so so sO s{ss so so} sO so so}", "schema", JSON_SCHEMA, "run",
-			   (json_int_t)run->id, "started", json_text(run->started), "state",
-			   json_text(run->state), "baseline", json_text(run->baseline), "setup",
-			   run->setup, "gate", "result", vote_name(comparison->vote), "more_rounds",
-			   comparison->more_rounds ? json_integer(comparison->more_rounds) :
-						     json_null(),
-			   "summary", json_text(summary), "rows", rows, "invalid",
-			   invalid_to_json(run), "observations", observations_to_json(run));
-	text = json_to_text(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 	return g_strconcat(text, "\n", NULL);
 }
 

@@ -33,9 +33,6 @@ struct importer {
 	int place[COLUMNS]; /* where each column is; -1 if it is absent */
 	guint width;
 	bool all_paired;
-	char decimal_mark; /* the first that was seen */
-	bool mark_is_proven; /* by a value in which it cannot mark thousands */
-	int doubtful_line; /* the first where it could */
 
 	struct run *run;
 	GHashTable *lines; /* of the samples so far, by all that identifies them */
@@ -109,34 +106,6 @@ static bool find_header(struct importer *importer, const char *text, GError **er
 	}
 	importer->reader.line = 1;
 	return fail_input(error, "there is no header with the columns variant, metric and value");
-}
-
-static bool read_value(struct importer *importer, const char *text, double *value, GError **error)
-{
-	g_autofree char *dotted = g_strdelimit(g_strdup(text), ",", '.');
-	const char *mark = strpbrk(text, ".,");
-	bool may_be_thousands = g_regex_match_simple("^[-+]?[1-9]\\d{0,2}[.,]\\d{3}$", text, 0, 0);
-
-	if (!parse_number(dotted, value))
-		return fail_input(error,
-				  "the value '%.40s' is not a plain number; leave out units and "
-				  "thousands separators",
-				  text);
-	if (!mark)
-		return true;
-	if (importer->decimal_mark && importer->decimal_mark != *mark)
-		return fail_input(error,
-				  "the value '%s' has a '%c', and an earlier one a '%c'; leave out "
-				  "thousands separators",
-				  text, *mark, importer->decimal_mark);
-	/* A point is taken at its word, except where semicolons tell of a locale with decimal
-	 * commas. */
-	if (!may_be_thousands || (*mark == '.' && importer->reader.separator != ';'))
-		importer->mark_is_proven = true;
-	else if (!importer->doubtful_line)
-		importer->doubtful_line = importer->reader.line;
-	importer->decimal_mark = *mark;
-	return true;
 }
 
 static bool read_flag(const char *const *row, enum column column, bool *flag, GError **error)
@@ -256,7 +225,7 @@ static bool add_row(struct importer *importer, const char *const *row, GError **
 		return false;
 	if (!read_flag(row, IS_BASELINE, &is_baseline, error) ||
 	    !read_flag(row, PAIRED, &paired, error) || !read_round(importer, row, &round, error) ||
-	    (!missing && !read_value(importer, row[VALUE], &value, error)) ||
+	    (!missing && !csv_number(&importer->reader, row[VALUE], &value, error)) ||
 	    !note_variant(importer->run, row[VARIANT], is_baseline, error))
 		return false;
 	if (value < 0 && metric_describe(lower).better != BETTER_NEITHER)
@@ -354,13 +323,8 @@ static bool import(struct importer *importer, const char *text, GError **error)
 	}
 	if (!importer->run->measurements->len)
 		return fail_input(error, "there are no samples under the header");
-	if (importer->doubtful_line && !importer->mark_is_proven) {
-		importer->reader.line = importer->doubtful_line;
-		return fail_input(error,
-				  "the '%c' in this value may mark decimals or thousands; write it "
-				  "without, or with a fourth decimal",
-				  importer->decimal_mark);
-	}
+	if (!csv_settle_numbers(&importer->reader, error))
+		return false;
 	separate_runs(importer);
 	finish_run(importer->run);
 	return true;

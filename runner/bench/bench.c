@@ -3,6 +3,7 @@
 
 #include "collectors/collector.h"
 #include "collectors/environment.h"
+#include "runner/bench/context.h"
 #include "runner/bench/measure.h"
 #include "runner/plan/order.h"
 

@@ -4,9 +4,7 @@
 #include "collectors/collector.h"
 #include "collectors/threads.h"
 #include "runner/bench/checks.h"
-
-#define WORKER_THREAD "nvme_tcp_wq"
-#define TARGET_THREAD "nvmet_tcp_wq"
+#include "runner/bench/context.h"
 
 /* The window keeps this far inside fio's measured time, whose ends are known only roughly. */
 #define MARGIN_SHARE 0.05
@@ -18,79 +16,6 @@
 #define HOST_SLACK_US (60 * G_TIME_SPAN_SECOND)
 #define WORST_COUNTED_SLOWDOWN 300
 #define SCOUT_RUNTIME_US (500 * G_TIME_SPAN_MILLISECOND)
-
-json_t *plan_collectors(const struct plan *plan)
-{
-	json_t *chosen =
-		collectors_choose(plan->collect ? (const char *const *)plan->collect->words : NULL);
-
-	if (plan->perf_events)
-		json_object_set_new(chosen, "perf", json_true());
-	if (plan->threads)
-		json_object_set_new(chosen, "threads", json_true());
-	return chosen;
-}
-
-static json_t *cpus_text(const Cpuset *cpus, char *(*format)(const Cpuset *cpus))
-{
-	g_autofree char *text = cpus ? format(cpus) : NULL;
-
-	return json_text(text);
-}
-
-/* Each thread pattern to watch, with where it was asked to run. */
-static json_t *watched_threads(const struct plan *plan, const struct cell *cell,
-			       const struct placement *placement)
-{
-	json_t *threads = json_pack("{so}", "fio",
-				    placement->fio ? cpus_text(placement->fio, cpuset_describe) :
-						     json_string("unpinned"));
-
-	if (device_is(&cell->device, "nvme-tcp"))
-		json_object_update_new(
-			threads, json_pack("{sn so}", WORKER_THREAD, TARGET_THREAD,
-					   cpus_text(placement->rfs ? NULL : placement->target,
-						     cpuset_describe)));
-	for (char **pattern = plan->threads ? plan->threads->words : NULL; pattern && *pattern;
-	     pattern++)
-		json_object_update_missing_new(threads, json_pack("{sn}", *pattern));
-	return threads;
-}
-
-static bool target_is_shared(const struct placement *placement)
-{
-	return placement->target &&
-	       (!placement->fio || placement->rfs ||
-		hwloc_bitmap_intersects(placement->target, placement->fio) ||
-		(placement->load && hwloc_bitmap_intersects(placement->target, placement->load)));
-}
-
-static json_t *make_context(const struct rig *rig, const struct cell *cell,
-			    const struct placement *placement)
-{
-	const struct plan *plan = rig->plan;
-	g_autofree char *disks = strings_join(rig->device->disks, ",");
-	json_t *nodes = json_object();
-
-	FOR_EACH(struct node, node, plan->machine->topology->nodes) {
-		g_autofree char *id = g_strdup_printf("%d", node->id);
-
-		json_object_set_new(nodes, id, cpus_text(node->cpus, cpuset_to_list));
-	}
-	return json_pack(
-		"{so sb sb so so so so sb so so ss? so so}", "collectors", plan_collectors(plan),
-		"counted", plan->machine->counted, "direct", cell->job.direct, "disk_stats",
-		json_sprintf("/sys/block/{%s}/stat", disks), "cpus",
-		cpus_text(plan->machine->topology->cpus, cpuset_to_list), "nodes", nodes,
-		"target_cpus", cpus_text(placement->target, cpuset_to_list), "target_is_shared",
-		target_is_shared(placement), "load_cpus", cpuset_to_json(placement->load),
-		"irq_cpus", cpus_text(placement->irq, cpuset_describe), "device_interrupts",
-		device_is(&cell->device, "nvme-pci") || placement->irq ? rig->device->interrupts :
-									 NULL,
-		"threads", watched_threads(plan, cell, placement), "perf_events",
-		json_texts(plan->perf_events ? (const char *const *)plan->perf_events->words :
-					       NULL));
-}
 
 /* Snapshots are taken as far from the measured work as the machine allows. */
 static json_t *observer_cpus(const struct topology *topology, const struct placement *placement)
@@ -144,6 +69,21 @@ static void keep_reply(struct measurement *measurement, const json_t *probes, js
 	keep_json(measurement, "window", reply);
 }
 
+static gint64 window_margin(const struct job *job)
+{
+	return CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US,
+		     MOST_MARGIN_US);
+}
+
+/* On one CPU a snapshot stalls the I/O in flight. At the end of the ramp, fio does not count that.
+ */
+static gint64 window_opening(const struct job *job, const struct machine_spec *machine)
+{
+	if (machine->cpus == 1 && job->ramp > RAMP_LEAD_US)
+		return job->ramp - RAMP_LEAD_US;
+	return job->ramp + window_margin(job);
+}
+
 static bool run_fio(struct rig *rig, const struct job *job, const struct placement *placement,
 		    const json_t *context, struct measurement *measurement, GError **error)
 {
@@ -152,29 +92,25 @@ static bool run_fio(struct rig *rig, const struct job *job, const struct placeme
 						measurement->round);
 	g_autofree char *command = argv_to_text(strings_vector(argv));
 	g_autoptr(json_t) probes = collectors_capture(context);
-	gint64 margin = CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US,
-			      MOST_MARGIN_US);
-	/* On one CPU a snapshot stalls the I/O in flight; at the very end of the ramp, fio does not
-	 * count that. */
-	gint64 opening = machine->cpus == 1 && job->ramp > RAMP_LEAD_US ? job->ramp - RAMP_LEAD_US :
-									  job->ramp + margin;
 	gint64 length = job->delay + job->ramp + job->runtime;
-	json_t *request = json_pack("{ss so sO sO sI sI sI so sb}", "verb", "measure", "argv",
-				    json_texts(strings_vector(argv)), "probes", probes, "progress",
-				    json_object_get(context, "disk_stats"), "open_us",
-				    (json_int_t)opening, "close_us",
-				    (json_int_t)(job->ramp + job->runtime - margin), "timeout_ms",
-				    (json_int_t)((length + FIO_SLACK_US) / 1000), "observer_cpus",
-				    observer_cpus(machine->topology, placement), "observer_urgent",
-				    machine->cpus == 1);
+	gint64 host_length = machine->counted ? length * WORST_COUNTED_SLOWDOWN : length;
+	const struct json_member request[] = {
+		{ "verb", json_string("measure") },
+		{ "argv", json_texts(strings_vector(argv)) },
+		{ "probes", json_incref(probes) },
+		{ "progress", json_text(json_get_text(context, "disk_stats")) },
+		{ "open_us", json_integer(window_opening(job, machine)) },
+		{ "close_us", json_integer(job->ramp + job->runtime - window_margin(job)) },
+		{ "timeout_ms", json_integer((length + FIO_SLACK_US) / 1000) },
+		{ "observer_cpus", observer_cpus(machine->topology, placement) },
+		{ "observer_urgent", json_boolean(machine->cpus == 1) },
+	};
 	g_autoptr(json_t) reply = NULL;
 
 	keep(measurement, "fio", "command", command);
 	keep_json(measurement, "context", context);
-	reply = agent_call(rig->boot->agent, request,
-			   length * (machine->counted ? WORST_COUNTED_SLOWDOWN : 1) + FIO_SLACK_US +
-				   HOST_SLACK_US,
-			   error);
+	reply = agent_call(rig->boot->agent, JSON_FROM(request),
+			   host_length + FIO_SLACK_US + HOST_SLACK_US, error);
 	if (!reply)
 		return false;
 	keep_reply(measurement, probes, reply);

@@ -3,9 +3,6 @@
 
 #include "runner/bench/rig.h"
 
-/* The collectors that a plan runs, as collectors_choose() gives them. */
-json_t *plan_collectors(const struct plan *plan);
-
 /*
  * Measures @cell on a prepared rig: evidence, samples and checks. A failed check leaves the
  * measurement invalid; false means that the machine is of no more use.

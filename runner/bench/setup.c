@@ -7,8 +7,19 @@ static json_t *describe_variant(const struct variant *variant, const struct kern
 				const struct kernel *baseline)
 {
 	g_autofree char *identity = variant_identity(variant);
-	json_t *patches = json_array(), *settings = json_array(),
-	       *facts = json_deep_copy(kernel->facts);
+	bool same_code = !streq(kernel->identity, baseline->identity) &&
+			 kernel_same_code(kernel, baseline);
+	json_t *patches = json_array(), *settings = json_array();
+	json_t *facts = json_deep_copy(kernel->facts);
+	const struct json_member members[] = {
+		{ "name", json_text(variant->name) },
+		{ "title", json_text(variant->title) },
+		{ "identity", json_text(identity) },
+		{ "patches", patches },
+		{ "settings", settings },
+		{ "same_code", json_boolean(same_code) },
+		{ "kernel", facts },
+	};
 
 	FOR_EACH(struct patch, patch, variant->patches) {
 		g_autofree char *name = g_path_get_basename(patch->path);
@@ -16,15 +27,11 @@ static json_t *describe_variant(const struct variant *variant, const struct kern
 		json_array_append_new(patches, json_text(name));
 	}
 	FOR_EACH(struct ini_entry, entry, variant->settings)
-		json_array_append_new(settings, json_sprintf("%s.%s=%s", entry->section, entry->key,
-							     entry->value));
+		json_array_append_new(settings,
+				      json_sprintf("%s.%s%s%s", entry->section, entry->key,
+						   entry->raw ? "=" : "", entry->raw ?: ""));
 	json_set_text(facts, "identity", kernel->identity);
-	return json_pack("{so so ss so so sb so}", "name", json_text(variant->name), "title",
-			 json_text(variant->title), "identity", identity, "patches", patches,
-			 "settings", settings, "same_code",
-			 !streq(kernel->identity, baseline->identity) &&
-				 kernel_same_code(kernel, baseline),
-			 "kernel", facts);
+	return JSON_FROM(members);
 }
 
 /* A variant can change a fact, such as the mitigations: then it reads "on vs off". */
@@ -61,11 +68,14 @@ static void describe_cells(const struct plan *plan, json_t *setup)
 		g_autofree char *device = device_describe(cell, plan->machine);
 		g_autofree char *placement = placement_describe(&cell->placement);
 		g_autoptr(GPtrArray) options = ini_assignments(cell->job.options, "fio");
+		const struct json_member members[] = {
+			{ "name", json_text(cell->name) },
+			{ "device", json_text(device) },
+			{ "placement", json_text(placement) },
+			{ "fio", json_texts(strings_vector(options)) },
+		};
 
-		json_array_append_new(cells,
-				      json_pack("{so ss ss so}", "name", json_text(cell->name),
-						"device", device, "placement", placement, "fio",
-						json_texts(strings_vector(options))));
+		json_array_append_new(cells, JSON_FROM(members));
 	}
 	json_object_set_new(setup, "cells", cells);
 }
