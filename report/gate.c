@@ -111,15 +111,18 @@ static int more_rounds(const GPtrArray *voters, struct risks risks)
 
 static char *why_broken(const struct run *run, const GPtrArray *voters)
 {
+	FOR_EACH(struct measurement, measurement, run->measurements)
+		if (measurement->invalid)
+			return g_strdup_printf("a measurement of %s is invalid: %.*s",
+					       measurement->variant,
+					       (int)strcspn(measurement->invalid, "\n"),
+					       measurement->invalid);
 	if (!streq(run->state, RUN_FINISHED))
 		return g_strdup_printf("the run is %s", run->state);
 	FOR_EACH(struct row, row, voters)
 		if (row->missing)
 			return g_strdup_printf("%s is missing%s%s: %s", row->metric,
 					       *row->cell ? " for " : "", row->cell, row->missing);
-	FOR_EACH(struct measurement, measurement, run->measurements)
-		if (measurement->invalid)
-			return g_strdup("a measurement is invalid");
 	if (run->variants->len < 2)
 		return g_strdup("the run has no variant to compare with the baseline");
 	return voters->len ? NULL :
@@ -212,6 +215,6 @@ char *gate_summary(const struct comparison *comparison)
 				       "worse nor shown no worse than %s. %s.",
 				       agreeing, voters, limit, advice);
 	default:
-		return g_strdup_printf("Gate: BROKEN, since %s.", comparison->broken);
+		return g_strdup_printf("Gate: BROKEN: %s.", comparison->broken);
 	}
 }

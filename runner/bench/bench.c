@@ -151,8 +151,8 @@ static bool take_turn(const struct turn *turn, GError **error)
 		if (!rig_prepare(&rig, cell, error) ||
 		    !measure_cell(&rig, cell, measurement, error) ||
 		    !learn_environment(turn, boot, measurement, error)) {
-			g_prefix_error(error, "%s: ", cell->name);
-			return keep_wreck(turn, boot, measurement, error);
+			keep_wreck(turn, boot, measurement, error);
+			return fail_within(error, "%s: ", cell->name);
 		}
 		any_valid |= !measurement->invalid;
 		g_free(last_reason);
