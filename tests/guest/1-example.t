@@ -6,7 +6,7 @@ test_description='The shipped example, and variants of a user, on real kernels'
 
 test_expect_success 'direct send removes the context switches at 1/1' '
 	exits 0 run nvme-tcp-direct-send --rounds 2 && is_mail_ready out &&
-	has out "emulated" && has out "2 boots a side, interleaved" && has out "1/1 IOPS" && has out "32/8 IOPS" &&
+	has out "emulated" && has out "2 boots a side, interleaved" && has out 1/1 && has out 32/8 && has out "99.99% clat" &&
 	holds "row(\"fio_ctx_per_io\"; \"^qd=1;\") | .change_pct < -90 and .method == \"paired\""
 '
 
@@ -14,7 +14,7 @@ test_expect_success 'the database alone gives the same table, and the evidence' 
 	mv out table && env PATCHBENCH_CACHE=/nonexistent patchbench report >out && cmp table out &&
 	exits 0 show --evidence fio.json --round 1 --variant nvme-tcp-direct-send --cell "qd=1;batch=1" &&
 	jq -e ".jobs[0].read.iops > 0" out &&
-	! grep -i -e "$(uname -n)" -e 127.0.0.1 table
+	! grep -wF -e "$(uname -n)" -e 127.0.0.1 table
 '
 
 test_expect_success 'a real run goes through CSV unchanged' '

@@ -6,7 +6,7 @@ test_description='The stock gate, on the counted clock'
 
 test_expect_success '2% more instructions in the I/O path fail' '
 	exits 1 run --gate "$VARIANTS/slower.patch" --junit gate.xml && is_mail_ready out &&
-	has out "1/1 instructions/IO" && has out "no hardware figures" &&
+	grep -A 1 -e ------ out | sed -n 2p | grep instructions/IO && has out "no hardware figures" &&
 	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | . > 1.7 and . < 2.3" &&
 	test "$(xmllint --xpath "count(//testcase)" gate.xml)" = 32 && exits 1 gate
 '
