@@ -170,7 +170,8 @@ void boot_explain(const struct boot *boot, GError *error)
 {
 	g_autofree char *console = boot_console(boot);
 	/* A stack trace pushes its own first line out of the last few. */
-	g_autofree char *trouble = first_match("((?:WARNING: |BUG: |kernel BUG at|Oops|general "
+	g_autofree char *trouble = first_match("((?:WARNING: |BUG: |kernel BUG at|Oops|int3: "
+					       "|general "
 					       "protection fault|Kernel panic)[^\\r\\n]*)",
 					       console);
 	g_autofree char *last = quote_last_lines(console, CONSOLE_LINES_QUOTED);

@@ -12,9 +12,10 @@
 	"softlockup_panic=1 no_timer_check"
 /*
  * An emulated TSC is sound, but the watchdog doubts it whenever the host is slow. With programs at
- * fixed addresses, QEMU translates fio once a boot instead of once a measurement.
+ * fixed addresses, QEMU translates fio once a boot instead of once a measurement. The last word
+ * reaches the agent as a variable.
  */
-#define EMULATED_ARGUMENTS "tsc=reliable norandmaps"
+#define EMULATED_ARGUMENTS "tsc=reliable norandmaps PATCHBENCH_EMULATED=1"
 /* One cycle is one instruction; saying so spares the calibration, and its error. */
 #define COUNTED_ARGUMENTS "noapictimer tsc_early_khz=1000000"
 /* The oldest model with SMT and all that distributions' programs assume. */
