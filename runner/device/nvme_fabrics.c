@@ -4,15 +4,14 @@
 
 #define TCP_ADDRESS "127.0.0.1"
 #define TCP_PORT "4420"
+/* By default a lost target is tried for ten minutes, and fio would stall instead of failing. */
+#define TCP_OPTIONS "transport=tcp,traddr=" TCP_ADDRESS ",trsvcid=" TCP_PORT ",ctrl_loss_tmo=0"
 
 static char *connect_options(const struct device_spec *spec, const char *transport, const char *nqn)
 {
 	GString *options = g_string_new(NULL);
 
-	/* By default a lost target is tried for ten minutes, and fio would stall instead of
-	 * failing. */
-	g_string_printf(options, "%s,nqn=%s,nr_io_queues=%d,ctrl_loss_tmo=0", transport, nqn,
-			spec->io_queues);
+	g_string_printf(options, "%s,nqn=%s,nr_io_queues=%d", transport, nqn, spec->io_queues);
 	/* A count of 0 is refused, so it is left out. */
 	if (spec->write_queues)
 		g_string_append_printf(options, ",nr_write_queues=%d", spec->write_queues);
@@ -71,7 +70,7 @@ bool nvme_tcp_set_up(struct device *device, GError **error)
 			    ARGV("addr_trtype", "tcp", "addr_adrfam", "ipv4", "addr_traddr",
 				 TCP_ADDRESS, "addr_trsvcid", TCP_PORT),
 			    error) &&
-	       connect_all(device, "transport=tcp,traddr=" TCP_ADDRESS ",trsvcid=" TCP_PORT, error);
+	       connect_all(device, TCP_OPTIONS, error);
 }
 
 bool nvme_loop_set_up(struct device *device, GError **error)
