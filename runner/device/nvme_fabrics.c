@@ -54,17 +54,11 @@ static bool connect_all(struct device *device, const char *transport, GError **e
 
 bool nvme_tcp_set_up(struct device *device, GError **error)
 {
-	const struct device_spec *spec = &device->cell->device;
-
 	if (cell_has_nic(device->cell, device->machine)) {
 		device->interrupts = g_strdup("virtio\\d+-(input|output)");
 		if (!device_read_node(device, "/sys/class/net/eth0/device/..", error))
 			return false;
 	}
-	/* The kernel would ask modprobe for the checksum, and a guest has none. */
-	if ((spec->header_digest || spec->data_digest) &&
-	    !device_load(device, "crc32c_generic", error))
-		return false;
 	return device_load(device, "nvmet_tcp", error) && device_load(device, "nvme_tcp", error) &&
 	       nvmet_export(device,
 			    ARGV("addr_trtype", "tcp", "addr_adrfam", "ipv4", "addr_traddr",
