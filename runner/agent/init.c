@@ -4,13 +4,11 @@
 
 #include <fcntl.h>
 #include <glob.h>
-#include <linux/perf_event.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <net/if.h>
 #include <unistd.h>
 
@@ -36,26 +34,6 @@ static void raise_loopback(void)
 	if (ioctl(fd, SIOCSIFFLAGS, &request))
 		perror("patchbench-agent: lo");
 	close(fd);
-}
-
-/*
- * Opening and closing a perf event makes the kernel rewrite its scheduler's code. If another
- * emulated CPU is running that code, QEMU can keep a half-done version, and the kernel dies of an
- * int3. These events stay open, disabled, so it happens once, while nothing else runs.
- */
-static void hold_perf_hooks(void)
-{
-	const int events[] = { PERF_COUNT_SW_CPU_MIGRATIONS, PERF_COUNT_SW_PAGE_FAULTS,
-			       PERF_COUNT_SW_CONTEXT_SWITCHES };
-
-	for (size_t i = 0; i < sizeof(events) / sizeof(*events); i++) {
-		struct perf_event_attr event = { .type = PERF_TYPE_SOFTWARE,
-						 .size = sizeof(event),
-						 .config = events[i],
-						 .disabled = 1 };
-
-		syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-	}
 }
 
 /* The port appears in the host's time, which a counted guest outruns: the host keeps the deadline.
@@ -85,7 +63,5 @@ int become_init(void)
 	setenv("PATH", "/bin", 1);
 	setenv("LD_LIBRARY_PATH", "/lib", 1);
 	raise_loopback();
-	if (getenv("PATCHBENCH_EMULATED") && sysconf(_SC_NPROCESSORS_ONLN) > 1)
-		hold_perf_hooks();
 	return chdir("/tmp") ? -1 : open_port();
 }

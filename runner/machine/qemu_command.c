@@ -12,10 +12,9 @@
 	"softlockup_panic=1 no_timer_check"
 /*
  * An emulated TSC is sound, but the watchdog doubts it whenever the host is slow. With programs at
- * fixed addresses, QEMU translates fio once a boot instead of once a measurement. The last word
- * reaches the agent as a variable.
+ * fixed addresses, QEMU translates fio once a boot instead of once a measurement.
  */
-#define EMULATED_ARGUMENTS "tsc=reliable norandmaps PATCHBENCH_EMULATED=1"
+#define EMULATED_ARGUMENTS "tsc=reliable norandmaps"
 /* One cycle is one instruction; saying so spares the calibration, and its error. */
 #define COUNTED_ARGUMENTS "noapictimer tsc_early_khz=1000000"
 /* The oldest model with SMT and all that distributions' programs assume. */
