@@ -59,6 +59,15 @@ $(BUILD)/patchbench-agent $(BUILD)/tests/agent: $(AGENT_SOURCES) runner/agent/ag
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(AGENT_FLAGS) -o $@ $(AGENT_SOURCES) -ljansson
 
+# For boxes of another architecture, as in "make agent CROSS=aarch64-linux-gnu".
+agent: $(BUILD)/patchbench-agent$(CROSS:%=-%)
+	@:
+
+$(BUILD)/patchbench-agent-%: $(AGENT_SOURCES) runner/agent/agent.h
+	$(call say,LD)
+	$(Q)mkdir -p $(@D)
+	$(Q)$*-gcc $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $(AGENT_SOURCES) -ljansson
+
 # Make exports what its command line sets, so users' text reaches the shell only as "$$NAME".
 export VARIANT
 bench gate:
@@ -83,7 +92,7 @@ quick: test-setup
 	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
 
 test: test-setup
-	$(Q)$(PROVE) $(QUICK_TESTS) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t))
+	$(Q)$(PROVE) $(QUICK_TESTS) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t)) $(sort $(wildcard tests/box/*.t))
 
 simulate: $(BUILD)/tests/gate-simulation
 	$(Q)$<
@@ -91,7 +100,7 @@ simulate: $(BUILD)/tests/gate-simulation
 collector-cost: all
 	$(Q)tests/collector-cost.sh
 
-SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t)
+SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t tests/box/*.sh tests/box/make-*)
 PYTHON_SOURCES = $(filter-out tests/%,$(wildcard */*.py))
 HEADERS = $(wildcard */*.h */*/*.h)
 
@@ -112,12 +121,12 @@ format:
 
 install: all
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/patchbench
-	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent
+	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent $(wildcard $(BUILD)/patchbench-agent-*)
 	$(Q)install -d "$(DESTDIR)$(PREFIX)/share/patchbench"
 	$(Q)cp -R configs patches "$(DESTDIR)$(PREFIX)/share/patchbench"
 
 clean:
 	$(Q)rm -rf $(BUILD)
 
-.PHONY: all bench gate test-programs test-setup quick test simulate collector-cost lint format install clean
+.PHONY: all agent bench gate test-programs test-setup quick test simulate collector-cost lint format install clean
 -include $(C_FILES:%.c=$(BUILD)/%.d)

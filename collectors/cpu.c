@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * CPU time: the window less the time spent idle. Idle time is measured, where the other columns of
- * /proc/stat are sampled at the tick. On the counted clock a nanosecond is an instruction.
- */
+/* CPU time: the window less the time spent idle. On the counted clock a nanosecond is an
+ * instruction. */
 #include "collectors/collector.h"
 #include "collectors/proc_text.h"
 
 #include "lib/cpuset.h"
 
 #include <math.h>
-
-#define MICROSECONDS_PER_TICK 10000.0
-enum { IDLE_FIELD = 3, IOWAIT_FIELD = 4, STEAL_FIELD = 7 };
 
 static void capture(const json_t *context, json_t *probes)
 {
@@ -49,17 +44,9 @@ static double busy_us(const struct derivation *from, const char *before, const c
 {
 	double sum = 0;
 
-	CPUSET_FOR_EACH(cpu, cpus) {
-		g_autofree char *label = g_strdup_printf("cpu%d", cpu);
-		double ticks = growth(before, after, label, IDLE_FIELD) +
-			       growth(before, after, label, IOWAIT_FIELD) +
-			       growth(before, after, label, STEAL_FIELD);
-		double share = 1 -
-			       ticks * MICROSECONDS_PER_TICK / 1e6 / probe_seconds(from, "idle");
-
-		/* Rounding to ticks can make an idle CPU look more than idle. */
-		sum += (share < 0 ? 0 : share) * from->seconds * 1e6;
-	}
+	CPUSET_FOR_EACH(cpu, cpus)
+		sum += busy_share(before, after, cpu, probe_seconds(from, "idle")) * from->seconds *
+		       1e6;
 	return sum;
 }
 
@@ -73,6 +60,8 @@ static void derive_real(const struct derivation *from)
 	double total = busy_us(from, before, after, all);
 
 	add_rates(from, total, missing, "cpu_us");
+	if (json_get_text(from->context, "target"))
+		add_rates(from, total, missing, "host_cpu_us");
 	if (target) {
 		const char *shared = json_get_bool(from->context, "target_is_shared") ?
 					     "the target shares its CPUs with fio or the load" :

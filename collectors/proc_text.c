@@ -1,7 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "collectors/proc_text.h"
 
+#include "lib/cpuset.h"
+#include "lib/units.h"
 #include <math.h>
+
+#define TICKS_PER_SECOND 100.0
+
+enum { IDLE_FIELD = 3, IOWAIT_FIELD = 4, STEAL_FIELD = 7 };
 
 static const char *next_line(const char *text)
 {
@@ -78,4 +84,42 @@ GArray *listed_cpus(const char *text)
 		g_array_append_val(cpus, cpu);
 	}
 	return cpus;
+}
+
+/* Idle time is measured, where the other columns are sampled at the tick. */
+double busy_share(const char *before, const char *after, int cpu, double seconds)
+{
+	g_autofree char *label = g_strdup_printf("cpu%d", cpu);
+	double ticks = growth(before, after, label, IDLE_FIELD) +
+		       growth(before, after, label, IOWAIT_FIELD) +
+		       growth(before, after, label, STEAL_FIELD);
+	double share = 1 - ticks / TICKS_PER_SECOND / seconds;
+
+	/* Rounding to ticks can make an idle CPU look more than idle. */
+	return share < 0 ? 0 : share;
+}
+
+char *kernel_value(const char *text)
+{
+	return first_match("\\[(.*)\\]", text) ?: g_strstrip(g_strdup(text));
+}
+
+bool kernel_value_is(const char *text, const char *asked)
+{
+	g_autofree char *observed = kernel_value(text);
+	g_autoptr(Cpuset) asked_set = cpuset_parse(asked);
+	g_autoptr(Cpuset) observed_set = cpuset_parse(observed);
+	g_auto(GStrv) asked_words = split_words(asked);
+	g_auto(GStrv) observed_words = split_words(observed);
+	bool asked_truth, observed_truth;
+	char *asked_end, *observed_end;
+
+	if (parse_boolean(asked, &asked_truth) && parse_boolean(observed, &observed_truth))
+		return asked_truth == observed_truth;
+	if (g_ascii_strtoll(asked, &asked_end, 0) == g_ascii_strtoll(observed, &observed_end, 0) &&
+	    *asked && *observed && !*asked_end && !*observed_end)
+		return true;
+	if (asked_set && observed_set)
+		return hwloc_bitmap_isequal(asked_set, observed_set);
+	return g_strv_equal((const char *const *)asked_words, (const char *const *)observed_words);
 }

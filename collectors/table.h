@@ -14,4 +14,6 @@
 	X(numa) \
 	X(irq) \
 	X(sched) \
-	X(cpu)
+	X(cpu) \
+	X(target) \
+	X(user)

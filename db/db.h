@@ -15,7 +15,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 /* Stores a run with the measurements that it has, and sets its id. An id that it has is kept if
  * that makes it the latest. */
 bool db_add_run(struct db *db, struct run *run, GError **error);
-/* Its state and its set-up. */
+/* Its state, its set-up, and variants that it has gained. */
 bool db_update_run(struct db *db, const struct run *run, GError **error);
 bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *measurement,
 			int parser_version, GError **error);

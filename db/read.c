@@ -78,10 +78,10 @@ static bool read_measurements(struct db *db, struct run *run, GError **error)
 struct run *db_load_run(struct db *db, gint64 id, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause,
-					   RUN_COLUMNS "WHERE id = coalesce(nullif(?, 0), (SELECT "
-						       "max(id) FROM runs))",
-					   "i", id);
+	g_autoptr(Query) query = sql_query(
+		db, &cause,
+		RUN_COLUMNS "WHERE id = coalesce(nullif(?, 0), (SELECT max(id) FROM runs))", "i",
+		id);
 	g_autoptr(Run) run = NULL;
 
 	if (sql_next(db, query, &cause)) {
@@ -92,8 +92,8 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 		return NULL;
 	if (id)
 		fail_input(error,
-			   "%s has no run %" G_GINT64_FORMAT "; \"patchbench list\" shows those "
-			   "that it has",
+			   "%s has no run %" G_GINT64_FORMAT
+			   "; \"patchbench list\" shows those that it has",
 			   db->path, id);
 	else
 		fail_input(error, "%s has no runs yet", db->path);
@@ -103,10 +103,9 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 bool db_load_evidence(struct db *db, struct measurement *measurement, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause,
-					   "SELECT name, text FROM evidence WHERE measurement = ? "
-					   "ORDER BY rowid",
-					   "i", measurement->id);
+	g_autoptr(Query) query = sql_query(
+		db, &cause, "SELECT name, text FROM evidence WHERE measurement = ? ORDER BY rowid",
+		"i", measurement->id);
 
 	while (sql_next(db, query, &cause))
 		json_set_text(measurement->evidence, sql_text(query, 0), sql_text(query, 1));

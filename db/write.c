@@ -37,10 +37,20 @@ bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *
 		       error);
 }
 
+static bool insert_variants(struct db *db, const struct run *run, GError **error)
+{
+	gint64 position = 0;
+
+	FOR_EACH(char, name, run->variants)
+		if (!sql_do(db, error, "INSERT OR IGNORE INTO variants VALUES (?, ?, ?)", "iis",
+			    run->id, position++, name))
+			return false;
+	return true;
+}
+
 static bool insert_run(struct db *db, struct run *run, GError **error)
 {
 	g_autofree char *setup = json_to_text(run->setup, JSON_COMPACT);
-	gint64 position = 0;
 
 	if (!sql_do(db, error,
 		    "INSERT INTO runs VALUES (CASE WHEN ?1 > (SELECT coalesce(max(seq), 0) FROM "
@@ -49,10 +59,8 @@ static bool insert_run(struct db *db, struct run *run, GError **error)
 		    "isss", run->id, run->state, run->baseline, setup))
 		return false;
 	run->id = sqlite3_last_insert_rowid(db->handle);
-	FOR_EACH(char, name, run->variants)
-		if (!sql_do(db, error, "INSERT INTO variants VALUES (?, ?, ?)", "iis", run->id,
-			    position++, name))
-			return false;
+	if (!insert_variants(db, run, error))
+		return false;
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		if (!insert_measurement(db, run->id, measurement, 0, error))
 			return false;
@@ -69,6 +77,10 @@ bool db_update_run(struct db *db, const struct run *run, GError **error)
 {
 	g_autofree char *setup = json_to_text(run->setup, JSON_COMPACT);
 
-	return sql_do(db, error, "UPDATE runs SET state = ?, setup = ? WHERE id = ?", "ssi",
-		      run->state, setup, run->id);
+	return sql_script(db, "BEGIN IMMEDIATE", error) &&
+	       sql_end(db,
+		       sql_do(db, error, "UPDATE runs SET state = ?, setup = ? WHERE id = ?", "ssi",
+			      run->state, setup, run->id) &&
+			       insert_variants(db, run, error),
+		       error);
 }

@@ -38,8 +38,9 @@ static bool read_field(struct csv_reader *reader, GPtrArray *fields, GError **er
 	rest = g_strndup(reader->at, strcspn(reader->at, ends));
 	reader->at += strlen(rest);
 	if (*g_strstrip(rest) && quoted)
-		return fail_input(error, "text follows a closing quote; a quote inside a field is "
-					 "written twice");
+		return fail_input(
+			error,
+			"text follows a closing quote; a quote inside a field is written twice");
 	strings_add(fields, "%s%s", field->str, rest);
 	return fields->len <= MAX_FIELDS ||
 	       fail_input(error, "more than the limit of %d columns", MAX_FIELDS);

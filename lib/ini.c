@@ -32,6 +32,13 @@ const struct ini_entry *ini_find(const GPtrArray *ini, const char *section, cons
 	return NULL;
 }
 
+const struct ini_entry *ini_first(const GPtrArray *ini, const char *section)
+{
+	INI_FOR_EACH(entry, ini, section)
+		return entry;
+	return NULL;
+}
+
 const char *ini_value(const GPtrArray *ini, const char *section, const char *key)
 {
 	const struct ini_entry *entry = ini_find(ini, section, key);
@@ -82,6 +89,17 @@ void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section)
 	FOR_EACH(struct ini_entry, entry, from)
 		if (!section || ini_in(entry, section))
 			put_entry(ini, entry);
+}
+
+char *ini_path(const struct ini_entry *entry)
+{
+	g_autofree char *file = first_match("\\A(?!--set )(.*):\\d+\\z", entry->origin);
+	g_autofree char *folder = g_path_get_dirname(file ?: ".");
+	g_autofree char *absolute = g_canonicalize_filename(folder, NULL);
+
+	if (g_str_has_prefix(entry->value, "~/"))
+		return path_join(g_get_home_dir(), entry->value + 2);
+	return g_canonicalize_filename(entry->value, absolute);
 }
 
 GPtrArray *ini_assignments(const GPtrArray *ini, const char *section)

@@ -18,12 +18,20 @@ GPtrArray *ini_parse(const char *text, const char *path, GError **error);
 GPtrArray *ini_load(const char *path, GError **error);
 
 const struct ini_entry *ini_find(const GPtrArray *ini, const char *section, const char *key);
+/* The first key of @section, or NULL. */
+const struct ini_entry *ini_first(const GPtrArray *ini, const char *section);
 const char *ini_value(const GPtrArray *ini, const char *section, const char *key);
 /* Adds the key, or replaces it where it stands. A NULL @raw makes it bare. */
 void ini_set(GPtrArray *ini, const char *section, const char *key, const char *raw,
 	     const char *origin);
 /* Copies the keys of @section (NULL for all) over those in @ini. */
 void ini_overlay(GPtrArray *ini, const GPtrArray *from, const char *section);
+/* The value as a path: one that is relative starts from the folder of the file that has it. */
+char *ini_path(const struct ini_entry *entry);
+static inline const char *const *ini_words(const struct ini_entry *entry)
+{
+	return entry ? (const char *const *)entry->words : NULL;
+}
 /* "key=value" for each key of @section. */
 GPtrArray *ini_assignments(const GPtrArray *ini, const char *section);
 

@@ -9,10 +9,12 @@
 #define LOOK_EVERY_MS 100
 
 static atomic_int caught;
+static atomic_bool pending; /* caught, and not set aside since */
 
 static void note_signal(int number)
 {
 	caught = number;
+	pending = true;
 }
 
 void interrupt_catch(void)
@@ -31,9 +33,14 @@ int interrupt_signal(void)
 	return caught;
 }
 
+void interrupt_set_aside(void)
+{
+	pending = false;
+}
+
 bool wait_for_fd(int fd, short events, gint64 deadline, GError **error)
 {
-	while (!caught) {
+	while (!pending) {
 		struct pollfd watch = { .fd = fd, .events = events };
 		gint64 left_ms = (deadline - g_get_monotonic_time() + 999) / 1000;
 
@@ -48,5 +55,5 @@ bool wait_for_fd(int fd, short events, gint64 deadline, GError **error)
 bool pause_for(gint64 duration_us, GError **error)
 {
 	wait_for_fd(-1, 0, g_get_monotonic_time() + duration_us, NULL);
-	return !caught || fail_with(error, PB_ERROR_INTERRUPTED, "interrupted");
+	return !pending || fail_with(error, PB_ERROR_INTERRUPTED, "interrupted");
 }

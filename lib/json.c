@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/json.h"
 
+#include "lib/text.h"
 #include <math.h>
 
 json_t *json_text(const char *text)
@@ -52,4 +53,14 @@ double json_get_figure(const json_t *object, const char *key)
 	const json_t *value = json_object_get(object, key);
 
 	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+GPtrArray *json_strings(const json_t *array)
+{
+	GPtrArray *strings = strings_new();
+
+	JSON_FOR_EACH(item, array)
+		if (json_is_string(item))
+			strings_add(strings, "%s", json_string_value(item));
+	return strings;
 }

@@ -10,6 +10,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 /* A string from any bytes; NULL gives JSON's null. */
 json_t *json_text(const char *text);
 json_t *json_texts(const char *const *texts);
+/* The other way: the strings in an array. */
+GPtrArray *json_strings(const json_t *array);
 /* NaN and the infinities give null. */
 json_t *json_figure(double value);
 

@@ -105,3 +105,21 @@ void measurement_invalidate(struct measurement *measurement, const char *format,
 		sample->value = NAN;
 	}
 }
+
+void measurement_compare(struct measurement *measurement, const char *subject, const char *asked,
+			 const char *observed, bool agree)
+{
+	measurement_observe(measurement, subject, asked, observed);
+	if (!agree)
+		measurement_invalidate(measurement, "%s: asked for %s, got %s", subject, asked,
+				       observed);
+}
+
+void measurement_keep(struct measurement *measurement, const char *name, const char *part,
+		      const char *text)
+{
+	g_autofree char *key = g_strconcat(name, ".", part, NULL);
+
+	if (text && *text)
+		json_set_text(measurement->evidence, key, text);
+}

@@ -49,6 +49,12 @@ void measurement_add(struct measurement *measurement, const char *metric, double
 struct sample *measurement_find(const struct measurement *measurement, const char *metric);
 void measurement_observe(struct measurement *measurement, const char *subject, const char *asked,
 			 const char *observed);
+/* An observation that makes the measurement invalid unless the two @agree. */
+void measurement_compare(struct measurement *measurement, const char *subject, const char *asked,
+			 const char *observed, bool agree);
+/* Keeps @text, if there is any, as the evidence NAME.PART. */
+void measurement_keep(struct measurement *measurement, const char *name, const char *part,
+		      const char *text);
 /* Makes every sample missing, so that no reader can take one by mistake. Reasons add up. */
 void measurement_invalidate(struct measurement *measurement, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);

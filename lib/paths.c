@@ -29,10 +29,8 @@ const char *shipped_dir(void)
 	static char *dir;
 
 	if (g_once_init_enter(&dir))
-		g_once_init_leave(&dir, find_above_program("configs/kernel/required.config", "share"
-											     "/patc"
-											     "hbenc"
-											     "h"));
+		g_once_init_leave(&dir, find_above_program("configs/kernel/required.config",
+							   "share/patchbench"));
 	return dir;
 }
 

@@ -35,9 +35,8 @@ char *argv_to_text(const char *const *argv)
 
 	for (; *argv; argv++) {
 		bool plain = **argv &&
-			     !(*argv)[strspn(*argv, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+/"
-											    ".,:@"
-											    "%")];
+			     !(*argv)[strspn(*argv,
+					     G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_=+/.,:@%")];
 		g_autofree char *word = plain ? g_strdup(*argv) : g_shell_quote(*argv);
 
 		list_append(text, " ", word);
@@ -93,7 +92,8 @@ bool process_start(struct process *process, int output_fd, GError **error)
 	g_spawn_async_with_pipes_and_fds(
 		process->dir, process->argv, (const char *const *)env,
 		G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-		detach_child, &parent, input_fd, output_fd, output_fd, &process->pass_fd, &passed,
+		detach_child, &parent, process->channel_fd ?: input_fd,
+		process->channel_fd ?: output_fd, output_fd, &process->pass_fd, &passed,
 		process->pass_fd ? 1 : 0, &process->pid, NULL, NULL, NULL, &cause);
 	close(input_fd);
 	if (cause)

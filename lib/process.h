@@ -16,6 +16,7 @@ struct process {
 	const char *const *env; /* "NAME=value" sets, "NAME" unsets; LC_ALL=C is always set */
 	const char *input; /* its standard input */
 	int pass_fd; /* 0 for none */
+	int channel_fd; /* if not 0: its standard input and output; only errors are collected */
 	int timeout_s;
 	void (*on_output)(const char *bytes, size_t length, void *data);
 	void *data;

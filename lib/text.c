@@ -179,3 +179,32 @@ char *hash_of_text(const char *text)
 	hash_add(hash, text);
 	return hash_finish(hash);
 }
+
+GPtrArray *expand_words(const char *const *words, const char *const *values)
+{
+	GPtrArray *expanded = strings_new();
+
+	for (; *words; words++) {
+		g_autoptr(GString) word = g_string_new(NULL);
+
+		for (const char *at = *words; *at;) {
+			g_autofree char *name = *at != '$' ? NULL :
+							     first_match("\\A\\$\\{(\\w+)\\}", at);
+			const char *const *pair = values;
+
+			while (*pair && !streq(*pair, name))
+				pair += 2;
+			g_string_append_len(word, *pair ? pair[1] : at, *pair ? -1 : 1);
+			at += *pair ? strlen(*pair) + strlen("${}") : 1;
+		}
+		strings_add(expanded, "%s", word->str);
+	}
+	return expanded;
+}
+
+bool matches(const char *pattern, const char *text)
+{
+	g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
+
+	return text && g_regex_match_simple(whole, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}

@@ -33,6 +33,12 @@ GStrv split_on(const char *text, const char *separators);
 #define split_words(text) split_on(text, " \t\r\n")
 #define split_lines(text) split_on(text, "\r\n")
 
+/* @words with each ${NAME} replaced, for the NAME, VALUE pairs in @values. A word stays one word.
+ */
+GPtrArray *expand_words(const char *const *words, const char *const *values);
+/* Whether all of @text matches @pattern. */
+bool matches(const char *pattern, const char *text);
+
 /* The last @count lines, indented, for an error message. */
 char *quote_last_lines(const char *text, guint count);
 /* The first capture group of @pattern in @text, or NULL. ^ and $ match at every line. */

@@ -7,10 +7,10 @@ static const char *heading_of(const char *key)
 {
 	if (streq(key, "qd"))
 		return "QD";
-	return g_str_has_prefix(key, "device.") && !streq(key, "device.type") ? key + strlen("devic"
-											     "e.") :
-	       streq(key, "device.type")				      ? "device" :
-										key;
+	return g_str_has_prefix(key, "device.") && !streq(key, "device.type") ?
+		       key + strlen("device.") :
+	       streq(key, "device.type") ? "device" :
+					   key;
 }
 
 /* False for a free label. */

@@ -140,8 +140,12 @@ static struct side read_side(const GArray *points, struct row *row)
 	return side;
 }
 
-/* Paired if nothing is unpaired and most samples have their partner; the others are left out. */
-static struct estimate estimate_from(const struct side *baseline, const struct side *variant)
+/*
+ * Paired if nothing is unpaired and most samples have their partner; the others are left out. In a
+ * run that was extended, the baseline also has the rounds of the other variants.
+ */
+static struct estimate estimate_from(const struct side *baseline, const struct side *variant,
+				     bool extended)
 {
 	g_autofree double *firsts = g_new0(double, variant->values->len + 1);
 	g_autofree double *seconds = g_new0(double, variant->values->len + 1);
@@ -159,7 +163,8 @@ static struct estimate estimate_from(const struct side *baseline, const struct s
 		firsts[pairs] = g_array_index(baseline->values, double, partner - 1);
 		seconds[pairs++] = g_array_index(variant->values, double, i);
 	}
-	if (pairs >= 2 && 2 * pairs > (int)MAX(baseline->values->len, variant->values->len))
+	if (pairs >= 2 &&
+	    2 * pairs > (int)MAX(extended ? 0 : baseline->values->len, variant->values->len))
 		return estimate_paired(firsts, seconds, pairs);
 	return estimate_unpaired((double *)baseline->values->data, (int)baseline->values->len,
 				 (double *)variant->values->data, (int)variant->values->len);
@@ -172,9 +177,8 @@ static const char *percentile_caveat(const struct row *row, const struct side *b
 		return "at the top of fio's range; the true figure may be higher";
 	if (fmin(baseline->ios, variant->ios) * (1 - row->about.percentile / 100) <
 	    LEAST_IOS_BEYOND_PERCENTILE - 1e-6)
-		return "fewer than " G_STRINGIFY(LEAST_IOS_BEYOND_PERCENTILE) " I/Os a boot lie "
-									      "beyond this "
-									      "percentile";
+		return "fewer than " G_STRINGIFY(
+			LEAST_IOS_BEYOND_PERCENTILE) " I/Os a boot lie beyond this percentile";
 	return NULL;
 }
 
@@ -202,18 +206,19 @@ static enum verdict judge(const struct row *row)
 	return MAX(-low, high) <= (relative ? allowed : 0) ? VERDICT_SAME : VERDICT_UNCLEAR;
 }
 
-static void fill_row(struct row *row, const GArray *baseline_points, const GArray *variant_points)
+static void fill_row(struct row *row, const GArray *baseline_points, const GArray *variant_points,
+		     bool extended)
 {
 	g_auto(Side) baseline = read_side(baseline_points, row);
 	g_auto(Side) variant = read_side(variant_points, row);
 
-	row->estimate = estimate_from(&baseline, &variant);
+	row->estimate = estimate_from(&baseline, &variant, extended);
 	if (row->about.percentile > 0 && row->estimate.method != METHOD_NONE) {
 		row->estimate.resolution = PERCENTILE_RESOLUTION;
 		row->caveat = percentile_caveat(row, &baseline, &variant);
 	}
 	if (row->estimate.method == METHOD_PAIRED &&
-	    row->estimate.n < (int)MAX(baseline.values->len, variant.values->len))
+	    row->estimate.n < (int)MAX(extended ? 0 : baseline.values->len, variant.values->len))
 		row->caveat = "rounds that have only one side are left out";
 	row->measured = baseline_points || variant_points;
 	row->interval = estimate_interval(&row->estimate, 0.025);
@@ -242,7 +247,8 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		row = g_new(struct row, 1);
 		*row = (struct row){ cell, metric, variant, metric_describe(metric),
 				     .threshold = rules_threshold(run, metric) };
-		fill_row(row, baseline_points, variant_points);
+		fill_row(row, baseline_points, variant_points,
+			 json_object_get(run->setup, "extensions"));
 		g_ptr_array_add(comparison->rows, row);
 	}
 }

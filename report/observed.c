@@ -177,8 +177,8 @@ void section_observed(GPtrArray *document, const struct comparison *comparison)
 	if (!any)
 		return;
 	if (threads)
-		document_say(document, "Threads show their CPU, and their time running/waiting for "
-				       "it");
+		document_say(document,
+			     "Threads show their CPU, and their time running/waiting for it");
 	if (queues)
 		document_say(document, "Queues are default/read/poll");
 	table = document_table(document);

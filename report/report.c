@@ -122,9 +122,9 @@ static void add_noise(GPtrArray *document, const struct comparison *comparison,
 	struct block *table;
 
 	document_gap(document);
-	document_say(document, "Both sides are the same kernel. Noise is how far one boot strays; "
-			       "the smallest detectable change would show in 4 of 5 runs of this "
-			       "size");
+	document_say(document,
+		     "Both sides are the same kernel. Noise is how far one boot strays; the "
+		     "smallest detectable change would show in 4 of 5 runs of this size");
 	table = document_table(document);
 	cell_keys_add_columns(table, comparison->cells);
 	table_add_column(table, "metric", ALIGN_LEFT);

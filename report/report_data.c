@@ -165,10 +165,9 @@ static void add_csv_field(GString *out, const char *key, const json_t *value)
 
 char *report_csv(const struct comparison *comparison, const char *const *metrics)
 {
-	GString *out = g_string_new("cell,metric,unit,variant,n,baseline_n,baseline_value,value,"
-				    "change_pct,ci_pct_low,ci_pct_high,"
-				    "change_abs,ci_abs_low,ci_abs_high,method,verdict,gate,"
-				    "reason\n");
+	GString *out = g_string_new(
+		"cell,metric,unit,variant,n,baseline_n,baseline_value,value,change_pct,ci_pct_low,"
+		"ci_pct_high,change_abs,ci_abs_low,ci_abs_high,method,verdict,gate,reason\n");
 
 	FOR_EACH(struct row, row, comparison->rows) {
 		g_autoptr(json_t) object = is_wanted(row, metrics) ? row_to_json(row) : NULL;

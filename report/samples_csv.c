@@ -264,9 +264,8 @@ static bool add_record(struct importer *importer, const GPtrArray *fields, GErro
 				      "";
 	}
 	/* An empty row, or the header again where files were joined. */
-	if (!filled ||
-	    (!g_ascii_strcasecmp(row[METRIC], "metric") && !g_ascii_strcasecmp(row[VALUE], "valu"
-											   "e")))
+	if (!filled || (!g_ascii_strcasecmp(row[METRIC], "metric") &&
+			!g_ascii_strcasecmp(row[VALUE], "value")))
 		return true;
 	return add_row(importer, row, error);
 }

@@ -10,9 +10,9 @@ char *variant_heading(const struct comparison *comparison, const char *variant)
 	if (streq(variant, comparison->run->baseline))
 		return g_strdup("baseline");
 	if (comparison->variants->len == 1)
-		return g_strdup(json_get_bool(comparison->run->setup, "measures_noise") ? "again" :
-											  "patche"
-											  "d");
+		return g_strdup(json_get_bool(comparison->run->setup, "measures_noise") ?
+					"again" :
+					"patched");
 	if (strlen(variant) <= MOST_HEADING_LENGTH && g_str_is_ascii(variant) &&
 	    !streq(variant, "baseline"))
 		return g_strdup(variant);
@@ -45,10 +45,12 @@ static void say_software(GPtrArray *document, const json_t *setup)
 	const char *source = json_get_text(kernel, "source") ?: "";
 	bool from_git = g_str_has_prefix(source, "commit ");
 
-	if (kernel)
+	if (kernel && !compiler)
+		document_say(document, "Linux %s, as the machine ran it", release);
+	else if (kernel)
 		document_say(document, "Linux %s%s%s, %s, gcc %s", release, from_git ? " at " : "",
 			     from_git ? source : "", json_get_text(kernel, "config") ?: "",
-			     compiler ?: "unknown");
+			     compiler);
 }
 
 static bool all_cells_have(const json_t *cells, const json_t *option)
@@ -99,12 +101,42 @@ static void say_variants(GPtrArray *document, const json_t *setup)
 		g_autofree char *lead = g_strdup_printf("%s has", json_get_text(variant, "name"));
 
 		say_list(document, lead, json_object_get(variant, "settings"));
+		if (matches("host|target", json_get_text(variant, "applies_to")) && variant_index)
+			document_say(document, "%s changes only the %s",
+				     json_get_text(variant, "name"),
+				     json_get_text(variant, "applies_to"));
 		if (json_get_bool(variant, "same_code"))
 			document_say(document,
 				     "Warning: %s builds to the same code as the baseline; its "
 				     "patches change nothing that this config compiles",
 				     json_get_text(variant, "name"));
 	}
+}
+
+static void append_fact(GString *text, const char *lead, const json_t *facts, const char *key)
+{
+	if (json_get_text(facts, key))
+		g_string_append_printf(text, ", %s%s", lead, json_get_text(facts, key));
+}
+
+static void say_box(GPtrArray *document, const char *role, const json_t *box)
+{
+	const char *boot = json_get_text(box, "boot");
+	int cpus = json_get_int(box, "cpus");
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	g_string_printf(text, "%s%s machine with %d CPU%s", role,
+			json_get_bool(box, "virtual") ? "Virtual" : "Physical", cpus,
+			cpus > 1 ? "s" : "");
+	append_fact(text, "", box, "arch");
+	append_fact(text, "drive ", box, "drive");
+	append_fact(text, "NIC ", box, "nic");
+	append_fact(text, "perf ", *role ? NULL : box, "perf");
+	g_string_append(text, streq(boot, "none")    ? "; not rebooted" :
+			      streq(boot, "modules") ? "; modules reloaded" :
+			      streq(boot, "kexec")   ? "; booted by kexec" :
+						       "; one-shot boots");
+	document_say(document, "%s", text->str);
 }
 
 static void say_machine(GPtrArray *document, const struct run *run)
@@ -116,9 +148,13 @@ static void say_machine(GPtrArray *document, const struct run *run)
 
 	if (!machine)
 		return;
-	document_say(document, "QEMU%s guest with %d %sCPU%s%s", emulated ? "" : "/KVM", cpus,
-		     emulated ? "emulated " : "", cpus > 1 ? "s" : "",
-		     emulated && !run_is_counted(run) ? ": it shows mechanism, not speed" : "");
+	if (json_get_text(machine, "boot"))
+		say_box(document, "", machine);
+	else
+		document_say(document, "QEMU%s guest with %d %sCPU%s%s", emulated ? "" : "/KVM",
+			     cpus, emulated ? "emulated " : "", cpus > 1 ? "s" : "",
+			     emulated && !run_is_counted(run) ? ": it shows mechanism, not speed" :
+								"");
 	g_string_printf(text, "%s, %d node%s", json_get_text(machine, "cpu") ?: "unknown CPU",
 			nodes, nodes > 1 ? "s" : "");
 	if (json_get_text(machine, "memoryless"))
@@ -129,6 +165,9 @@ static void say_machine(GPtrArray *document, const struct run *run)
 				       json_get_text(machine, "governor"),
 				       json_get_text(machine, "mitigations"));
 	document_say(document, "%s", text->str);
+	if (json_object_get(machine, "target"))
+		say_box(document, "The target is a second box. ",
+			json_object_get(machine, "target"));
 }
 
 static void say_device(GPtrArray *document, const json_t *setup)
@@ -149,6 +188,9 @@ static void say_method(GPtrArray *document, const struct comparison *comparison)
 {
 	bool measured_here = json_object_get(comparison->run->setup, "environment"), paired = false,
 	     unpaired = false;
+	const json_t *machine = json_object_get(comparison->run->setup, "environment");
+	bool reboots = !matches("none|modules", json_get_text(machine, "boot"));
+	const char *unit = !measured_here ? "sample" : reboots ? "boot" : "round";
 	int least = G_MAXINT, most = 0;
 	g_autofree char *count = NULL;
 
@@ -166,14 +208,16 @@ static void say_method(GPtrArray *document, const struct comparison *comparison)
 				g_strdup_printf("%d to %d", least, most);
 	if (!paired && !unpaired)
 		document_say(document, "%s %s%s a side: too few for an interval or a verdict",
-			     count, measured_here ? "boot" : "sample", most > 1 ? "s" : "");
+			     count, unit, most > 1 ? "s" : "");
 	else
-		document_say(document, "%s %s a side, %s; +- is the 95%% interval", count,
-			     measured_here ? "boots" : "samples",
-			     paired && unpaired ? "partly paired" :
-			     unpaired		? "unpaired" :
-			     measured_here	? "interleaved" :
-						  "paired");
+		document_say(document, "%s %ss a side, %s; +- is the 95%% interval", count, unit,
+			     paired && unpaired ?
+				     "partly paired" :
+			     unpaired && measured_here ?
+				     "not interleaved, so drift can pass for a change" :
+			     unpaired	   ? "unpaired" :
+			     measured_here ? "interleaved" :
+					     "paired");
 }
 
 static void say_names(GPtrArray *document, const struct comparison *comparison)
@@ -194,6 +238,7 @@ static void say_names(GPtrArray *document, const struct comparison *comparison)
 void section_setup(GPtrArray *document, const struct comparison *comparison)
 {
 	const struct run *run = comparison->run;
+	const char *stopped = json_get_text(run->setup, "stopped");
 
 	document_say(document, "%s", json_get_text(run->setup, "title") ?: "Untitled run");
 	say_list(document, "Changed for this run:", json_object_get(run->setup, "overrides"));
@@ -208,5 +253,6 @@ void section_setup(GPtrArray *document, const struct comparison *comparison)
 	say_names(document, comparison);
 	say_variants(document, run->setup);
 	if (!streq(run->state, RUN_FINISHED))
-		document_say(document, "This run is %s", run->state);
+		document_say(document, "This run is %s%s%s", run->state, stopped ? ": " : "",
+			     stopped ?: "");
 }

@@ -35,7 +35,13 @@ static inline int64_t integer_of(const json_t *object, const char *key)
 /* main.c */
 json_t *refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int64_t now_ns(void);
+/* Returns early once the controller has gone. */
 void sleep_until(int64_t time_ns);
+bool controller_has_gone(void);
+/* How long to wait, at most until @time_ns, before asking that again. */
+struct timespec next_wait(int64_t time_ns);
+/* A line to the controller ahead of the reply. */
+void announce(const char *event);
 /* When the request in hand must be answered. */
 int64_t deadline_of(const json_t *request);
 
@@ -48,8 +54,17 @@ json_t *verb_read(const json_t *request);
 json_t *verb_put(const json_t *request);
 json_t *verb_log(const json_t *request);
 
-/* changes.c */
+/* inspect.c */
+json_t *verb_inspect(const json_t *request);
+
+/* journal.c. Whoever holds the journal's lock has the machine. */
 bool journal_open(const char *path);
+/* NULL once we hold it; else the refusal. An agent with the same "token" is asked to give way. */
+json_t *journal_claim(const json_t *request);
+/* Its descriptor; -1 while another agent holds it. */
+int journal_fd(void);
+
+/* changes.c */
 json_t *verb_change(const json_t *request);
 json_t *verb_undo(const json_t *request);
 
@@ -59,9 +74,10 @@ struct child {
 	int status; /* the exit status, or 128 and the signal */
 	int input; /* our end of its standard input; it may answer there too */
 	int output, errors;
+	bool detached; /* it outlives its deadline, and us */
 };
 
-/* @spec has "argv", and may have "cpus" (numbers) and "urgent" (real-time priority). */
+/* @spec has "argv", and may have "cpus" (numbers), "urgent" (real-time priority) and "detach". */
 bool child_start(struct child *child, const json_t *spec);
 bool child_running(struct child *child);
 /* Waits until @deadline_ns, then ends it. Gives status, output, errors and timed_out. */

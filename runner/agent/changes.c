@@ -17,20 +17,12 @@
 
 #define BUSY_TIMEOUT_NS (5000 * NS_PER_MS)
 
-static int journal = -1;
-
-bool journal_open(const char *path)
-{
-	journal = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW, 0600);
-	return journal >= 0;
-}
-
 static bool journal_add(json_t *step)
 {
 	autofree char *line = json_dumps(step, JSON_COMPACT);
 
 	json_decref(step);
-	return line && dprintf(journal, "%s\n", line) > 0 && !fdatasync(journal);
+	return line && dprintf(journal_fd(), "%s\n", line) > 0 && !fdatasync(journal_fd());
 }
 
 /* Where @answer is given, it is read from the same descriptor. Returns 0 or an errno. */
@@ -64,7 +56,7 @@ static int unload_module(const char *name)
 	while (syscall(SYS_delete_module, name, O_NONBLOCK)) {
 		if (errno != EAGAIN || now_ns() > deadline)
 			return errno;
-		sleep_until(now_ns() + 10 * NS_PER_MS);
+		usleep(10000);
 	}
 	return 0;
 }
@@ -93,6 +85,28 @@ static int write_beside(const json_t *beside, const char *name, const char *valu
 	return problem;
 }
 
+/* Detached, because an undo has to finish even when the controller has gone. */
+static int run_step(const json_t *step)
+{
+	json_auto_t *request = json_pack("{sO? sb}", "argv", json_object_get(step, "argv"),
+					 "detach", true);
+	json_auto_t *reply = verb_run(request);
+
+	return integer_of(reply, "status") && !json_is_true(json_object_get(step, "may_fail")) ?
+		       EIO :
+		       0;
+}
+
+/* A file such as a disk's scheduler shows all the choices, with the one in force in brackets. */
+static json_t *present_value(const char *path)
+{
+	json_auto_t *text = read_pattern(path);
+	const char *open = strchr(json_string_value(text) ?: "", '['),
+		   *close = open ? strchr(open, ']') : NULL;
+
+	return close ? json_stringn(open + 1, close - open - 1) : json_incref(text);
+}
+
 static int perform(const json_t *step, json_t **answer)
 {
 	const char *action = text_of(step, "action") ?: "", *path = text_of(step, "path") ?: "";
@@ -102,6 +116,10 @@ static int perform(const json_t *step, json_t **answer)
 		return write_beside(json_object_get(step, "beside"), path, value);
 	if (!strcmp(action, "write") || !strcmp(action, "set"))
 		return write_value(path, value, NULL);
+	if (!strcmp(action, "nothing"))
+		return 0;
+	if (!strcmp(action, "run"))
+		return run_step(step);
 	if (!strcmp(action, "ask"))
 		return write_value(path, value, answer);
 	if (!strcmp(action, "mkdir"))
@@ -124,7 +142,7 @@ static json_t *undo_of(const json_t *step)
 
 	if (!strcmp(action, "set"))
 		return json_pack("{ss ss so}", "action", "write", "path", path, "value",
-				 read_pattern(path));
+				 present_value(path));
 	if (!strcmp(action, "mkdir") || !strcmp(action, "link"))
 		return json_pack("{ss ss}", "action", "remove", "path", path);
 	return json_incref(json_object_get(step, "undo"));
@@ -133,12 +151,15 @@ static json_t *undo_of(const json_t *step)
 json_t *verb_change(const json_t *request)
 {
 	const char *action = text_of(request, "action"), *path = text_of(request, "path");
+	int journal = journal_fd();
 	off_t mark = lseek(journal, 0, SEEK_END);
 	json_t *answer = NULL, *undo;
 	int problem;
 
 	if (!action || !path)
 		return refuse("change needs action and path");
+	if (journal < 0)
+		return refuse("another run has this machine");
 	undo = undo_of(request);
 	if (!undo && !strcmp(action, "set"))
 		return refuse("cannot read %s: %s", path, strerror(errno));
@@ -159,6 +180,7 @@ json_t *verb_change(const json_t *request)
 /* Newest first. It carries on past a failure, and reports the first. */
 json_t *verb_undo(const json_t *request)
 {
+	int journal = journal_fd();
 	json_auto_t *text = lseek(journal, 0, SEEK_SET) ? NULL : read_fd(journal);
 	const char *lines = json_string_value(text) ?: "";
 	json_t *reply = NULL;

@@ -48,7 +48,10 @@ static _Noreturn void become(const json_t *spec, const struct child *child, int 
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGPIPE, SIG_DFL);
-	prctl(PR_SET_PDEATHSIG, SIGTERM);
+	if (child->detached)
+		setsid();
+	else
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
 	setenv("LC_ALL", "C", 1);
 	if (json_is_true(json_object_get(spec, "urgent")))
 		set_urgent(true);
@@ -75,6 +78,7 @@ bool child_start(struct child *child, const json_t *spec)
 
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 	*child = (struct child){ .status = 127,
+				 .detached = json_is_true(json_object_get(spec, "detach")),
 				 .output = memfd_create("output", MFD_CLOEXEC),
 				 .errors = memfd_create("errors", MFD_CLOEXEC) };
 	if (child->output >= 0 && child->errors >= 0 &&
@@ -101,18 +105,16 @@ bool child_running(struct child *child)
 	return child->pid;
 }
 
-static bool ends_by(struct child *child, int64_t deadline_ns)
+static bool ends_by(struct child *child, int64_t deadline_ns, bool patient)
 {
 	sigset_t signals = child_signal();
 
 	while (child_running(child)) {
-		int64_t left = deadline_ns - now_ns();
+		struct timespec wait = next_wait(deadline_ns);
 
-		if (left <= 0)
+		if (now_ns() >= deadline_ns || (!patient && controller_has_gone()))
 			return false;
-		sigtimedwait(&signals, NULL,
-			     &(struct timespec){ left / (1000 * NS_PER_MS),
-						 left % (1000 * NS_PER_MS) });
+		sigtimedwait(&signals, NULL, &wait);
 	}
 	return true;
 }
@@ -127,13 +129,14 @@ static json_t *take_output(int fd)
 
 json_t *child_finish(struct child *child, int64_t deadline_ns)
 {
-	bool timed_out = !ends_by(child, deadline_ns);
+	bool timed_out = !ends_by(child, deadline_ns, child->detached);
 
 	/* SIGTERM to the parent: fio's jobs have sessions of their own, and only it can end them.
 	 */
-	if (timed_out && !kill(child->pid, SIGTERM) && !ends_by(child, now_ns() + GRACE_NS)) {
+	if (timed_out && !child->detached && !kill(child->pid, SIGTERM) &&
+	    !ends_by(child, now_ns() + GRACE_NS, true)) {
 		kill(child->pid, SIGKILL);
-		ends_by(child, now_ns() + GRACE_NS);
+		ends_by(child, now_ns() + GRACE_NS, true);
 	}
 	close(child->input);
 	return json_pack("{si sb so so}", "status", child->status, "timed_out", timed_out, "output",

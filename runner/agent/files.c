@@ -139,16 +139,16 @@ json_t *verb_read(const json_t *request)
 			       opens(path) ? json_string("") :
 					     NULL;
 
-		if (text || now_ns() >= deadline)
-			return json_pack("{so?}", "text", text);
+		if (text || now_ns() >= deadline || controller_has_gone())
+			return json_pack("{so? sI}", "text", text, "now_ns", (json_int_t)now_ns());
 		sleep_until(now_ns() + 5 * NS_PER_MS);
 	}
 }
 
 static size_t decode_base64(const char *from, unsigned char *to)
 {
-	static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz012345678"
-				     "9+/";
+	static const char digits[] =
+		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 	unsigned char values[256] = { 0 };
 	unsigned int bits = 0, held = 0;
 	size_t length = 0;
@@ -177,7 +177,7 @@ json_t *verb_put(const json_t *request)
 	if (!path || !bytes)
 		return refuse("put needs path and base64");
 	length = decode_base64(base64, bytes);
-	file = fopen(path, "we");
+	file = fopen(path, json_is_true(json_object_get(request, "append")) ? "ae" : "we");
 	written = file && fwrite(bytes, 1, length, file) == length;
 	if (!file || fclose(file) || !written)
 		return refuse("cannot write %s: %s", path, strerror(errno));

@@ -3,16 +3,22 @@
 #include "runner/agent/agent.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/reboot.h>
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
-#define PROTOCOL 1
+#define PROTOCOL 2
+#define LOOK_EVERY_NS (250 * NS_PER_MS)
 #define DEFAULT_TIMEOUT_MS 30000
+
+static FILE *to_controller;
+static volatile sig_atomic_t told_to_stop;
 
 json_t *refuse(const char *format, ...)
 {
@@ -33,12 +39,29 @@ int64_t now_ns(void)
 	return now.tv_sec * 1000 * NS_PER_MS + now.tv_nsec;
 }
 
+bool controller_has_gone(void)
+{
+	struct pollfd line = { .fd = STDOUT_FILENO };
+
+	return getpid() != 1 && (told_to_stop || poll(&line, 1, 0) > 0);
+}
+
+/* A guest ends with its controller, so its init need not wake up to look. */
+struct timespec next_wait(int64_t time_ns)
+{
+	int64_t left = MAX(time_ns - now_ns(), 0);
+
+	left = getpid() == 1 ? left : MIN(left, LOOK_EVERY_NS);
+	return (struct timespec){ left / (1000 * NS_PER_MS), left % (1000 * NS_PER_MS) };
+}
+
 void sleep_until(int64_t time_ns)
 {
-	struct timespec until = { time_ns / (1000 * NS_PER_MS), time_ns % (1000 * NS_PER_MS) };
+	while (now_ns() < time_ns && !controller_has_gone()) {
+		struct timespec wait = next_wait(time_ns);
 
-	while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR)
-		;
+		nanosleep(&wait, NULL);
+	}
 }
 
 int64_t deadline_of(const json_t *request)
@@ -63,12 +86,13 @@ static json_t *hex_of_file(const char *path)
 /* Undoes what an earlier controller left, and says what runs here. */
 static json_t *verb_hello(const json_t *request)
 {
-	json_t *reply = verb_undo(request);
+	json_t *reply = journal_claim(request) ?: verb_undo(request);
 	struct utsname system;
 
 	uname(&system);
-	json_object_update_new(reply, json_pack("{si ss ss}", "protocol", PROTOCOL, "release",
-						system.release, "arch", system.machine));
+	json_object_update_new(reply, json_pack("{si ss sb sI}", "protocol", PROTOCOL, "release",
+						system.release, "root", !geteuid(), "time",
+						(json_int_t)time(NULL)));
 	return reply;
 }
 
@@ -81,9 +105,10 @@ static const struct {
 	const char *name;
 	json_t *(*serve)(const json_t *request);
 } verbs[] = {
-	{ "hello", verb_hello }, { "read", verb_read },	      { "read_hex", verb_read_hex },
-	{ "log", verb_log },	 { "put", verb_put },	      { "change", verb_change },
-	{ "run", verb_run },	 { "measure", verb_measure }, { "undo", verb_undo },
+	{ "hello", verb_hello },     { "read", verb_read },	  { "read_hex", verb_read_hex },
+	{ "log", verb_log },	     { "put", verb_put },	  { "change", verb_change },
+	{ "run", verb_run },	     { "measure", verb_measure }, { "undo", verb_undo },
+	{ "inspect", verb_inspect },
 };
 
 static json_t *answer(const char *line)
@@ -108,6 +133,16 @@ static bool send_line(FILE *out, json_t *message)
 	return sent;
 }
 
+void announce(const char *event)
+{
+	send_line(to_controller, json_pack("{ss}", "event", event));
+}
+
+static void stop_serving(int number)
+{
+	told_to_stop = true;
+}
+
 static void serve(FILE *in, FILE *out)
 {
 	static char buffer[32768];
@@ -115,9 +150,10 @@ static void serve(FILE *in, FILE *out)
 	size_t capacity = 0;
 	bool listening;
 
+	to_controller = out;
 	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
 	listening = send_line(out, json_pack("{sb}", "ready", true));
-	while (listening && getline(&line, &capacity, in) > 0)
+	while (listening && !told_to_stop && getline(&line, &capacity, in) > 0)
 		listening = send_line(out, answer(line));
 }
 
@@ -141,6 +177,8 @@ int main(int argc, char **argv)
 		perror(argv[2]);
 		return 1;
 	}
+	sigaction(SIGTERM, &(struct sigaction){ .sa_handler = stop_serving }, NULL);
+	sigaction(SIGHUP, &(struct sigaction){ .sa_handler = stop_serving }, NULL);
 	serve(stdin, stdout);
 	json_decref(verb_undo(NULL));
 	return 0;

@@ -7,6 +7,7 @@
  * A probe is "files" to read at both ends, or a program: it gets the line "open" and the line
  * "close" on its standard input, answers each there, and then gets SIGINT if it has "interrupt".
  * A probe that closed after the last progress is marked "late".
+ * With "announce", the controller is told when the workload has begun.
  * Meanwhile the agent runs on "observer_cpus", and at real-time priority if "observer_urgent".
  */
 #include "runner/agent/agent.h"
@@ -66,7 +67,7 @@ static bool wait_for_progress(const char *files, const json_t *earlier, struct c
 
 		if (current && !json_equal(current, earlier))
 			return true;
-		if (!running || now_ns() > deadline)
+		if (!running || now_ns() > deadline || controller_has_gone())
 			return false;
 		sleep_until(now_ns() + 2 * NS_PER_MS);
 	}
@@ -82,6 +83,8 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 	if (!wait_for_progress(files, idle, workload, deadline))
 		return "the device saw no I/O";
 	start = now_ns();
+	if (json_is_true(json_object_get(request, "announce")))
+		announce("began");
 	sleep_until(start + integer_of(request, "open_us") * 1000);
 	opening = now_ns();
 	for (size_t i = 0; i < count; i++) {

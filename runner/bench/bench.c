@@ -5,6 +5,7 @@
 #include "collectors/environment.h"
 #include "runner/bench/context.h"
 #include "runner/bench/measure.h"
+#include "runner/machine/box.h"
 #include "runner/plan/order.h"
 
 /* The boots of some rounds, shared out among as many threads as guests may run at once. */
@@ -14,7 +15,7 @@ struct schedule {
 	gint64 start;
 
 	GMutex lock; /* over all below, and over the bench */
-	int next_boot, measured;
+	int next_boot, measured, skipped;
 	GError *error;
 };
 
@@ -22,22 +23,22 @@ struct schedule {
 struct turn {
 	struct schedule *schedule;
 	const struct variant *variant;
-	const struct kernel *kernel;
 	int round;
+	struct boot *host, *target;
 };
 
 GPtrArray *bench_programs(const struct plan *plan)
 {
 	g_autoptr(json_t) chosen = plan_collectors(plan);
 	g_autoptr(GPtrArray) wanted = collectors_programs(chosen);
-	GPtrArray *programs = strings_new();
+	GPtrArray *programs = hooks_programs(&plan->hooks);
 
 	/* The plan has shown that fio is there. Without any other, its counters are missing. */
 	FOR_EACH(char, name, wanted) {
 		g_autofree char *path = find_program(name);
 
 		if (path)
-			strings_add(programs, "%s", name);
+			strings_add_once(programs, name);
 	}
 	return programs;
 }
@@ -53,7 +54,8 @@ static void show(const struct turn *turn, const char *step)
 	struct schedule *schedule = turn->schedule;
 	const struct plan *plan = schedule->bench->plan;
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
-	int cells = (int)plan->cells->len, left = boot_count(schedule) * cells - schedule->measured;
+	int cells = (int)plan->cells->len,
+	    left = boot_count(schedule) * cells - schedule->measured - schedule->skipped;
 	double each = plan_seconds_per_boot(plan) / cells /
 		      MIN(plan->machine->parallel, boot_count(schedule));
 
@@ -91,7 +93,6 @@ static bool hand_over(const struct turn *turn, struct measurement *measurement, 
 	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
 
 	schedule->measured++;
-	bench->invalid_count += measurement->invalid != NULL;
 	return bench->store(measurement, bench->data, error) &&
 	       (!schedule->error || fail_broken(error, "stopped"));
 }
@@ -103,64 +104,106 @@ static void keep_console(const struct boot *boot, struct measurement *measuremen
 	json_set_text(measurement->evidence, name, console);
 }
 
-/* What broke the boot is kept as an invalid measurement, with the console as evidence. */
-static bool keep_wreck(const struct turn *turn, const struct boot *boot,
-		       struct measurement *measurement, GError **error)
+/*
+ * What broke the boot is kept as an invalid measurement, with the console as evidence. True if the
+ * run can go on without this variant.
+ */
+static bool keep_wreck(const struct turn *turn, struct measurement *measurement, GError **error)
 {
-	if (error_is(*error, PB_ERROR_INTERRUPTED)) {
+	struct bench *bench = turn->schedule->bench;
+	bool is_on_target = turn->target &&
+			    (!turn->host || box_is_lost(turn->target->machine->box));
+	struct boot *boot = is_on_target ? turn->target : turn->host;
+	bool was_lost = boot->machine->box && box_is_lost(boot->machine->box);
+	bool can_go_on = !error_is(*error, PB_ERROR_INTERRUPTED) && boot_explain(boot, *error);
+
+	if (is_on_target)
+		g_prefix_error(error, "on the target: ");
+	bench->was_cut = was_lost && !can_go_on && boot->machine->box->was_cut;
+	if (error_is(*error, PB_ERROR_INTERRUPTED) || bench->was_cut) {
 		measurement_free(measurement);
 		return false;
 	}
-	boot_explain(boot, *error);
 	keep_console(boot, measurement, "console.log");
 	measurement_invalidate(measurement, "%s", (*error)->message);
-	hand_over(turn, measurement, NULL);
-	return false;
+	if (!hand_over(turn, measurement, NULL) || !can_go_on)
+		return false;
+	progress_note(bench->progress, "going on without %s", turn->variant->name);
+	strings_add(bench->crashed, "%s", turn->variant->name);
+	g_clear_error(error);
+	return true;
 }
 
-static bool start(const struct turn *turn, struct boot **boot, GError **error)
+static bool start(struct turn *turn, GError **error)
 {
-	struct bench *bench = turn->schedule->bench;
-	g_autoptr(GPtrArray) tuning = plan_tuning(bench->plan, turn->variant,
-						  bench->plan->cells->pdata[0], NULL);
-	g_autofree char *arguments = kernel_arguments(turn->kernel, turn->variant, tuning);
+	struct machine *machine = turn->schedule->bench->machine;
 
 	show(turn, "booting");
-	return machine_start(bench->machine, turn->kernel, arguments, boot, error) ||
+	return ((!machine->target ||
+		 machine_start(machine->target, turn->variant, &turn->target, error)) &&
+		machine_start(machine, turn->variant, &turn->host, error)) ||
 	       fail_within(error, "booting: ");
 }
 
-static bool take_turn(const struct turn *turn, GError **error)
+static GPtrArray *cells_to_measure(const struct turn *turn)
 {
-	const struct plan *plan = turn->schedule->bench->plan;
-	g_autoptr(Boot) boot = NULL;
-	g_auto(Rig) rig = { .plan = plan, .variant = turn->variant };
-	g_autofree char *last_reason = NULL;
-	bool started = start(turn, &boot, error), any_valid = false;
+	const struct bench *bench = turn->schedule->bench;
+	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
+	g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+	GPtrArray *cells = g_ptr_array_new();
 
-	rig.boot = boot;
-	FOR_EACH(struct cell, cell, plan->cells) {
-		struct measurement *measurement = measurement_new(
-			plan->machine->name, turn->variant->name, cell->name, turn->round, true);
+	FOR_EACH(struct measurement, measurement, bench->measurements)
+		if (measurement->round == turn->round &&
+		    streq(measurement->variant, turn->variant->name))
+			g_hash_table_add(done, measurement->cell);
+	FOR_EACH(struct cell, cell, bench->plan->cells)
+		if (!g_hash_table_contains(done, cell->name) &&
+		    !strings_have(bench->crashed, turn->variant->name))
+			g_ptr_array_add(cells, cell);
+	turn->schedule->skipped += (int)(bench->plan->cells->len - cells->len);
+	return cells;
+}
+
+static bool take_turn(struct turn *turn, GError **error)
+{
+	struct bench *bench = turn->schedule->bench;
+	const struct plan *plan = bench->plan;
+	g_autoptr(GPtrArray) cells = cells_to_measure(turn);
+	bool started = cells->len && start(turn, error), any_valid = !cells->len;
+	g_auto(Rig) rig = { plan,
+			    turn->variant,
+			    { turn->host },
+			    { turn->target },
+			    .is_preconditioned = streq(plan->hooks.precondition_each, "run") &&
+						 bench->drive_is_preconditioned };
+	g_autofree char *last_reason = NULL;
+
+	FOR_EACH(struct cell, cell, cells) {
+		struct measurement *measurement =
+			measurement_new(plan->machine->name, turn->variant->name, cell->name,
+					turn->round, !turn->variant->is_running);
 
 		if (!started)
-			return keep_wreck(turn, boot, measurement, error);
-		if (cell == plan->cells->pdata[0])
-			keep_console(boot, measurement, "boot.log");
+			return keep_wreck(turn, measurement, error);
+		if (cell == cells->pdata[0])
+			keep_console(turn->host, measurement, "boot.log");
 		show(turn, cell->name);
 		if (!rig_prepare(&rig, cell, error) ||
 		    !measure_cell(&rig, cell, measurement, error) ||
-		    !learn_environment(turn, boot, measurement, error)) {
-			keep_wreck(turn, boot, measurement, error);
-			return fail_within(error, "%s: ", cell->name);
-		}
+		    !learn_environment(turn, turn->host, measurement, error))
+			return keep_wreck(turn, measurement, error) ||
+			       fail_within(error, "%s: ", cell->name);
+		if (cell->device.is_given)
+			bench->drive_is_preconditioned = rig.is_preconditioned;
 		any_valid |= !measurement->invalid;
 		g_free(last_reason);
 		last_reason = g_strdup(measurement->invalid);
 		if (!hand_over(turn, measurement, error))
 			return false;
 	}
-	return any_valid || fail_broken(error, "no measurement is valid: %s", last_reason);
+	/* A guest is simply ended. */
+	return (!bench->machine->box || rig_take_down(&rig, error)) &&
+	       (any_valid || fail_broken(error, "no measurement is valid: %s", last_reason));
 }
 
 static bool next_turn(struct schedule *schedule, struct turn *turn)
@@ -169,12 +212,13 @@ static bool next_turn(struct schedule *schedule, struct turn *turn)
 	const struct bench *bench = schedule->bench;
 	int count = (int)bench->plan->variants->len, number = schedule->next_boot++;
 	int round = schedule->first_round + number / count;
-	int index = order_variant_at(count, round, number % count);
 
 	if (schedule->error || round > schedule->last_round)
 		return false;
-	*turn = (struct turn){ schedule, bench->plan->variants->pdata[index],
-			       bench->kernels->pdata[index], round };
+	*turn = (struct turn){
+		schedule,
+		bench->plan->variants->pdata[order_variant_at(count, round, number % count)], round
+	};
 	return true;
 }
 
@@ -185,7 +229,11 @@ static void *work(void *data)
 	struct turn turn = { 0 };
 
 	while (next_turn(schedule, &turn)) {
-		if (take_turn(&turn, &error))
+		bool ok = take_turn(&turn, &error);
+
+		g_clear_pointer(&turn.host, boot_stop);
+		g_clear_pointer(&turn.target, boot_stop);
+		if (ok)
 			continue;
 		g_prefix_error(&error, "%s, round %d: ", turn.variant->name, turn.round);
 		g_mutex_lock(&schedule->lock);
@@ -202,8 +250,11 @@ bool bench_rounds(struct bench *bench, int first, int last, GError **error)
 	g_autoptr(GPtrArray) threads = g_ptr_array_new();
 
 	g_mutex_init(&schedule.lock);
-	for (int i = 0; i < MIN(bench->plan->machine->parallel, boot_count(&schedule)); i++)
+	bench->has_begun = true;
+	/* This thread works too: a box's ssh would end with the thread that started it. */
+	for (int i = 1; i < MIN(bench->plan->machine->parallel, boot_count(&schedule)); i++)
 		g_ptr_array_add(threads, g_thread_new("guest", work, &schedule));
+	work(&schedule);
 	FOR_EACH(GThread, thread, threads)
 		g_thread_join(thread);
 	g_mutex_clear(&schedule.lock);

@@ -7,7 +7,7 @@
 #include "collectors/proc_text.h"
 #include "collectors/threads.h"
 #include "lib/file.h"
-#include "lib/units.h"
+#include "runner/bench/settings.h"
 
 #define LEAST_RUNTIME_SHARE 0.95
 /* A job that reaps greedily is seldom at its full depth, so half of it, this often, is enough. */
@@ -47,9 +47,8 @@ static void check_job(struct measurement *measurement, const json_t *result, con
 
 	for (int i = 0; i < FIO_DIRECTIONS; i++)
 		ran_ms = MAX(ran_ms,
-			     json_get_figure(json_object_get(result, fio_direction_names[i]), "runt"
-											      "im"
-											      "e"));
+			     json_get_figure(json_object_get(result, fio_direction_names[i]),
+					     "runtime"));
 	if (json_get_int(result, "error"))
 		measurement_invalidate(measurement, "fio's job failed: %s",
 				       g_strerror(json_get_int(result, "error")));
@@ -77,11 +76,13 @@ static void check_cpus(struct measurement *measurement, const Cpuset *asked)
 }
 
 void check_evidence(struct measurement *measurement, const struct job *job,
-		    const struct placement *placement)
+		    const struct placement *placement, bool over_network)
 {
 	g_autoptr(FioResult) result = fio_result_parse(evidence_text(measurement, "fio", "json"),
 						       NULL);
 	g_autofree char *trouble = kernel_log_trouble(evidence_text(measurement, "kernel", "log"));
+	g_autofree char *target_trouble =
+		kernel_log_trouble(evidence_text(measurement, "target", "log"));
 	const struct sample *irqs = measurement_find(measurement, "device_irqs_per_io");
 	double irqs_per_io = irqs && !irqs->missing ? irqs->value : 0;
 
@@ -93,22 +94,14 @@ void check_evidence(struct measurement *measurement, const struct job *job,
 		check_job(measurement, json_array_get(result->jobs, i), job);
 	if (placement->fio)
 		check_cpus(measurement, placement->fio);
-	if (job->hipri && irqs_per_io > MOST_POLLED_IRQS_PER_IO)
-		measurement_invalidate(measurement,
-				       "hipri did not poll: the drive raised %.2f interrupts per "
-				       "I/O",
-				       irqs_per_io);
+	if (job->hipri && !over_network && irqs_per_io > MOST_POLLED_IRQS_PER_IO)
+		measurement_invalidate(
+			measurement, "hipri did not poll: the drive raised %.2f interrupts per I/O",
+			irqs_per_io);
 	if (trouble)
 		measurement_invalidate(measurement, "the kernel said: %s", trouble);
-}
-
-static void compare(struct measurement *measurement, const char *subject, const char *asked,
-		    const char *observed, bool agree)
-{
-	measurement_observe(measurement, subject, asked, observed);
-	if (!agree)
-		measurement_invalidate(measurement, "%s: asked for %s, got %s", subject, asked,
-				       observed);
+	if (target_trouble)
+		measurement_invalidate(measurement, "the target's kernel said: %s", target_trouble);
 }
 
 static void check_queues(struct measurement *measurement, const struct device *device,
@@ -122,7 +115,11 @@ static void check_queues(struct measurement *measurement, const struct device *d
 
 		list_append(asked, " ", counts);
 	}
-	compare(measurement, SUBJECT_QUEUES, asked->str, granted, streq(asked->str, granted));
+	/* A real drive or an array grants what it will; hipri has a check of its own. */
+	if (device->granted->len)
+		measurement_compare(measurement, SUBJECT_QUEUES, asked->str, granted,
+				    streq(asked->str, granted) ||
+					    (spec->is_given && !streq(spec->backend, "path")));
 }
 
 /* The kernel drops polling without a word: on a queue that cannot, and for an I/O that it splits.
@@ -130,88 +127,62 @@ static void check_queues(struct measurement *measurement, const struct device *d
 static bool check_polling(struct measurement *measurement, const struct device *device,
 			  const struct job *job, GError **error)
 {
-	FOR_EACH(char, path, device->paths) {
-		g_autofree char *dir = path_join("/sys/block", strrchr(path, '/'), "queue");
-		g_autofree char *polls = agent_read_value(device->boot->agent, dir, "io_poll",
+	FOR_EACH(char, granted, device->granted)
+		if (g_str_has_suffix(granted, "/0") && device->cell->device.is_given)
+			measurement_invalidate(measurement,
+					       "hipri did not poll: no poll queue was granted");
+	if (!device->disks->len)
+		measurement_invalidate(measurement, "hipri did not poll: the file is on no disk");
+	FOR_EACH(char, disk, device->disks) {
+		g_autofree char *dir = path_join(disk, "queue");
+		g_autofree char *polls = agent_read_value(device->host.boot->agent, dir, "io_poll",
 							  error);
-		g_autofree char *most_kib = polls ? agent_read_value(device->boot->agent, dir,
+		g_autofree char *most_kib = polls ? agent_read_value(device->host.boot->agent, dir,
 								     "max_sectors_kb", error) :
 						    NULL;
 
 		if (!most_kib)
 			return false;
 		if (!streq(polls, "1"))
-			measurement_invalidate(measurement, "hipri did not poll: the device has no "
-							    "poll queue");
-		else if ((double)job->largest_block > 1024 * nth_number(most_kib, 0))
 			measurement_invalidate(measurement,
-					       "hipri did not poll: an I/O of more than %s KiB is "
-					       "split",
-					       most_kib);
-	}
-	return true;
-}
-
-/* The kernel prints values in its own way: Y for 1, 16 for 0x10, 0-2 for 0,1,2, tabs for blanks. */
-static bool same_value(const char *asked, const char *observed)
-{
-	g_autoptr(Cpuset) asked_set = cpuset_parse(asked);
-	g_autoptr(Cpuset) observed_set = cpuset_parse(observed);
-	g_auto(GStrv) asked_words = split_words(asked);
-	g_auto(GStrv) observed_words = split_words(observed);
-	bool asked_truth, observed_truth;
-	char *asked_end, *observed_end;
-
-	if (parse_boolean(asked, &asked_truth) && parse_boolean(observed, &observed_truth))
-		return asked_truth == observed_truth;
-	if (g_ascii_strtoll(asked, &asked_end, 0) == g_ascii_strtoll(observed, &observed_end, 0) &&
-	    *asked && *observed && !*asked_end && !*observed_end)
-		return true;
-	if (asked_set && observed_set)
-		return hwloc_bitmap_isequal(asked_set, observed_set);
-	return g_strv_equal((const char *const *)asked_words, (const char *const *)observed_words);
-}
-
-static bool check_tuning(struct measurement *measurement, const struct rig *rig, GError **error)
-{
-	FOR_EACH(struct ini_entry, entry, rig->tuning) {
-		g_autofree char *path = tuning_path(entry);
-		g_autofree char *value = NULL;
-
-		if (!agent_read(rig->boot->agent, path, &value, error))
-			return false;
-		compare(measurement, entry->key, entry->value,
-			value ? g_strstrip(value) : "no such parameter",
-			value && same_value(entry->value, g_strstrip(value)));
+					       "hipri did not poll: the device has no poll queue");
+		else if ((double)job->largest_block > 1024 * nth_number(most_kib, 0))
+			measurement_invalidate(
+				measurement,
+				"hipri did not poll: an I/O of more than %s KiB is split",
+				most_kib);
 	}
 	return true;
 }
 
 /* Nobody asks for one, but the kernel gives a disk with a single queue a scheduler, at a price. */
-static bool observe_scheduler(struct measurement *measurement, const struct device *device,
-			      GError **error)
+static void observe_scheduler(struct measurement *measurement, const struct device *device)
 {
-	g_autofree char *dir = path_join("/sys/block", device->disks->pdata[0], "queue");
-	g_autofree char *choices = agent_read_value(device->boot->agent, dir, "scheduler", error);
-	g_autofree char *chosen = first_match("\\[(.*)\\]", choices);
+	g_autofree char *choices = device->disks->len ? agent_read_value(device->host.boot->agent,
+									 device->disks->pdata[0],
+									 "queue/scheduler", NULL) :
+							NULL;
+	g_autofree char *chosen = choices ? kernel_value(choices) : NULL;
 
-	if (choices)
-		measurement_observe(measurement, "scheduler", NULL, chosen ?: choices);
-	return choices;
+	if (chosen && !ini_find(device->host.tuning, "queue", "scheduler"))
+		measurement_observe(measurement, "scheduler", NULL, chosen);
 }
 
 bool check_machine(struct measurement *measurement, const struct rig *rig, const struct cell *cell,
 		   GError **error)
 {
 	check_queues(measurement, rig->device, &cell->device);
-	if (rig->plan->machine->nodes > 1 && rig->device->interrupts) {
+	observe_scheduler(measurement, rig->device);
+	if (rig->plan->machine->nodes > 1 && rig->device->interrupts &&
+	    !machine_is_box(rig->plan->machine)) {
 		g_autofree char *asked = g_strdup_printf("node %d", cell->device.node);
 		g_autofree char *observed = g_strdup_printf("node %d", rig->device->node);
 
-		compare(measurement, device_is(&cell->device, "nvme-pci") ? "drive" : "NIC", asked,
-			observed, streq(asked, observed));
+		measurement_compare(measurement,
+				    device_is(&cell->device, "nvme-pci") ? "drive" : "NIC", asked,
+				    observed, streq(asked, observed));
 	}
-	return observe_scheduler(measurement, rig->device, error) &&
-	       (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) &&
-	       check_tuning(measurement, rig, error);
+	return (!cell->job.hipri || check_polling(measurement, rig->device, &cell->job, error)) &&
+	       settings_check(&rig->host, rig->device, measurement, error) &&
+	       (!rig->target.boot || settings_check(&rig->target, rig->device, measurement, error));
 }

@@ -7,7 +7,7 @@
 /* fio ran its full time, without error, at its depth and on its CPUs; the kernel did not complain.
  */
 void check_evidence(struct measurement *measurement, const struct job *job,
-		    const struct placement *placement);
+		    const struct placement *placement, bool over_network);
 /* Queues, polling, the device's node and every parameter are as asked. False if the machine failed.
  */
 bool check_machine(struct measurement *measurement, const struct rig *rig, const struct cell *cell,

@@ -17,6 +17,15 @@ json_t *plan_collectors(const struct plan *plan)
 	return chosen;
 }
 
+json_t *plan_user_metrics(const struct plan *plan)
+{
+	json_t *names = json_array();
+
+	FOR_EACH(struct ini_entry, hook, plan->hooks.metrics)
+		json_array_append_new(names, json_text(hook->key));
+	return names;
+}
+
 static json_t *cpus_text(const Cpuset *cpus, char *(*format)(const Cpuset *cpus))
 {
 	g_autofree char *text = cpus ? format(cpus) : NULL;
@@ -33,10 +42,11 @@ static json_t *watched_threads(const struct plan *plan, const struct cell *cell,
 						     json_string("unpinned"));
 
 	if (device_is(&cell->device, "nvme-tcp"))
-		json_object_update_new(
-			threads, json_pack("{sn so}", WORKER_THREAD, TARGET_THREAD,
-					   cpus_text(placement->rfs ? NULL : placement->target,
-						     cpuset_describe)));
+		json_object_set_new(threads, WORKER_THREAD, json_null());
+	if (device_is(&cell->device, "nvme-tcp") && !plan->machine->target)
+		json_object_set_new(threads, TARGET_THREAD,
+				    cpus_text(placement->rfs ? NULL : placement->target,
+					      cpuset_describe));
 	for (char **pattern = plan->threads ? plan->threads->words : NULL; pattern && *pattern;
 	     pattern++)
 		json_object_update_missing_new(threads, json_pack("{sn}", *pattern));
@@ -68,14 +78,15 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 {
 	const struct plan *plan = rig->plan;
 	char **events = plan->perf_events ? plan->perf_events->words : NULL;
-	g_autofree char *disks = strings_join(rig->device->disks, ",");
+	g_autofree char *disks = strings_join(rig->device->counters, ",");
 	/* A guest's NIC is idle, so its interrupts matter only to whoever moved them. */
-	bool has_interrupts = device_is(&cell->device, "nvme-pci") || placement->irq;
+	bool has_interrupts = device_is(&cell->device, "nvme-pci") || placement->irq ||
+			      machine_is_box(plan->machine);
 	const struct json_member context[] = {
 		{ "collectors", plan_collectors(plan) },
 		{ "counted", json_boolean(plan->machine->counted) },
 		{ "direct", json_boolean(cell->job.direct) },
-		{ "disk_stats", json_sprintf("/sys/block/{%s}/stat", disks) },
+		{ "disk_stats", json_sprintf("{%s}/stat", disks) },
 		{ "cpus", cpus_text(plan->machine->topology->cpus, cpuset_to_list) },
 		{ "nodes", cpus_by_node(plan->machine->topology) },
 		{ "target_cpus", cpus_text(placement->target, cpuset_to_list) },
@@ -84,6 +95,8 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 		{ "irq_cpus", cpus_text(placement->irq, cpuset_describe) },
 		{ "device_interrupts", json_text(has_interrupts ? rig->device->interrupts : NULL) },
 		{ "threads", watched_threads(plan, cell, placement) },
+		{ "target", json_text(plan->machine->target ? plan->machine->target->type : NULL) },
+		{ "user_metrics", plan_user_metrics(plan) },
 		{ "perf_events", json_texts((const char *const *)events) },
 	};
 

@@ -7,6 +7,8 @@
 
 /* The collectors that a plan runs, as collectors_choose() gives them. */
 json_t *plan_collectors(const struct plan *plan);
+json_t *plan_user_metrics(const struct plan *plan);
+
 /* All that collectors are told of a measurement. */
 json_t *make_context(const struct rig *rig, const struct cell *cell,
 		     const struct placement *placement);

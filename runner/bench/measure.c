@@ -3,8 +3,10 @@
 
 #include "collectors/collector.h"
 #include "collectors/threads.h"
+#include "lib/interrupt.h"
 #include "runner/bench/checks.h"
 #include "runner/bench/context.h"
+#include "runner/bench/hooks.h"
 
 /* The window keeps this far inside fio's measured time, whose ends are known only roughly. */
 #define MARGIN_SHARE 0.05
@@ -29,29 +31,21 @@ static json_t *observer_cpus(const struct topology *topology, const struct place
 	return cpuset_to_json(cpus);
 }
 
-static void keep(struct measurement *measurement, const char *name, const char *part,
-		 const char *text)
-{
-	g_autofree char *key = g_strconcat(name, ".", part, NULL);
-
-	if (text && *text)
-		json_set_text(measurement->evidence, key, text);
-}
-
 static void keep_json(struct measurement *measurement, const char *name, const json_t *value)
 {
 	g_autofree char *text = json_to_text(value, JSON_INDENT(1));
 
-	keep(measurement, name, "json", text);
+	measurement_keep(measurement, name, "json", text);
 }
 
 /* Texts become evidence of their own; what is left of the reply is window.json. */
-static void keep_reply(struct measurement *measurement, const json_t *probes, json_t *reply)
+static void keep_reply(struct measurement *measurement, const json_t *probes, json_t *reply,
+		       json_t *target_probe)
 {
-	json_t *by_name = json_object();
+	json_t *by_name = json_pack("{sO*}", "target", target_probe);
 
-	keep(measurement, "fio", "json", json_get_text(reply, "output"));
-	keep(measurement, "fio", "errors", json_get_text(reply, "errors"));
+	measurement_keep(measurement, "fio", "json", json_get_text(reply, "output"));
+	measurement_keep(measurement, "fio", "errors", json_get_text(reply, "errors"));
 	json_object_del(reply, "output");
 	json_object_del(reply, "errors");
 	JSON_FOR_EACH(probe, probes) {
@@ -59,8 +53,8 @@ static void keep_reply(struct measurement *measurement, const json_t *probes, js
 
 		for (const char *const *part = ARGV("before", "after", "output", "errors"); *part;
 		     part++) {
-			keep(measurement, json_get_text(probe, "name"), *part,
-			     json_get_text(result, *part));
+			measurement_keep(measurement, json_get_text(probe, "name"), *part,
+					 json_get_text(result, *part));
 			json_object_del(result, *part);
 		}
 		json_object_set(by_name, json_get_text(probe, "name"), result);
@@ -84,6 +78,38 @@ static gint64 window_opening(const struct job *job, const struct machine_spec *m
 	return job->ramp + window_margin(job);
 }
 
+static bool look_at_target(struct agent *agent, gint64 when, const char *edge, json_t *probe,
+			   struct measurement *measurement, GError **error)
+{
+	g_autofree char *time_key = g_strconcat(edge, "_ns", NULL);
+	g_autoptr(json_t) reply =
+		pause_for(when - g_get_monotonic_time(), error) ?
+			agent_call(agent,
+				   json_pack("{ss ss}", "verb", "read", "path", "/proc/stat"),
+				   AGENT_CALL_TIMEOUT_US, error) :
+			NULL;
+
+	measurement_keep(measurement, "target", edge, json_get_text(reply, "text"));
+	json_object_set(probe, time_key, json_object_get(reply, "now_ns"));
+	return reply;
+}
+
+/* The host has just said that fio began. Twice the margin leaves room for the way there and back.
+ */
+static json_t *watch_target(struct agent *agent, const struct job *job,
+			    struct measurement *measurement, GError **error)
+{
+	gint64 steady = g_get_monotonic_time() + job->ramp, end = steady + job->runtime,
+	       margin = window_margin(job);
+	g_autoptr(json_t) probe = json_object();
+
+	if (!look_at_target(agent, steady + margin, "before", probe, measurement, error) ||
+	    !look_at_target(agent, end - 2 * margin, "after", probe, measurement, error))
+		return NULL;
+	json_object_set_new(probe, "late", json_boolean(g_get_monotonic_time() > end));
+	return g_steal_pointer(&probe);
+}
+
 static bool run_fio(struct rig *rig, const struct job *job, const struct placement *placement,
 		    const json_t *context, struct measurement *measurement, GError **error)
 {
@@ -103,17 +129,27 @@ static bool run_fio(struct rig *rig, const struct job *job, const struct placeme
 		{ "close_us", json_integer(job->ramp + job->runtime - window_margin(job)) },
 		{ "timeout_ms", json_integer((length + FIO_SLACK_US) / 1000) },
 		{ "observer_cpus", observer_cpus(machine->topology, placement) },
+		{ "announce", json_boolean(rig->target.boot) },
 		{ "observer_urgent", json_boolean(machine->cpus == 1) },
 	};
+	gint64 patience = host_length + FIO_SLACK_US + HOST_SLACK_US;
+	g_autoptr(json_t) target_probe = NULL;
 	g_autoptr(json_t) reply = NULL;
 
-	keep(measurement, "fio", "command", command);
+	measurement_keep(measurement, "fio", "command", command);
 	keep_json(measurement, "context", context);
-	reply = agent_call(rig->boot->agent, JSON_FROM(request),
-			   host_length + FIO_SLACK_US + HOST_SLACK_US, error);
+	reply = agent_call(rig->host.boot->agent, JSON_FROM(request), patience, error);
+	if (rig->target.boot && json_get_text(reply, "event")) {
+		target_probe = watch_target(rig->target.boot->agent, job, measurement, error);
+		json_decref(reply);
+		reply = agent_call(rig->host.boot->agent, NULL, patience,
+				   target_probe ? error : NULL);
+		if (!target_probe)
+			return false;
+	}
 	if (!reply)
 		return false;
-	keep_reply(measurement, probes, reply);
+	keep_reply(measurement, probes, reply, target_probe);
 	return !json_get_bool(reply, "timed_out") ||
 	       fail_with(error, PB_ERROR_TIMEOUT,
 			 "I/O hangs: fio had not ended %d s after its runtime",
@@ -164,6 +200,19 @@ static bool place_by_worker(struct rig *rig, const struct cell *cell, struct pla
 			      worker_cpu, error);
 }
 
+/* A log that cannot be read is left out, so that it cannot pass for an empty one. */
+static bool keep_log(struct boot *boot, struct measurement *measurement, const char *name,
+		     GError **error)
+{
+	g_autoptr(json_t) reply = boot ? agent_call(boot->agent, json_pack("{ss}", "verb", "log"),
+						    AGENT_CALL_TIMEOUT_US, error) :
+					 NULL;
+
+	if (json_get_text(reply, "text"))
+		json_set_text(measurement->evidence, name, json_get_text(reply, "text"));
+	return reply || !boot;
+}
+
 bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement,
 		  GError **error)
 {
@@ -171,21 +220,25 @@ bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *
 	const struct placement *placement = cell->placement.follows_worker ? &followed :
 									     &cell->placement;
 	g_autoptr(json_t) context = NULL;
-	g_autofree char *log = agent_log(rig->boot->agent, error);
+	g_autofree char *log = NULL;
 
+	if (!hooks_before(rig, measurement, error) || measurement->invalid)
+		return measurement->invalid;
+	if (!device_check_unused(rig->device, error) ||
+	    !keep_log(rig->target.boot, measurement, "target-setup.log", error))
+		return false;
+	log = agent_log(rig->host.boot->agent, error);
 	if (!log || (placement == &followed && !place_by_worker(rig, cell, &followed, error)))
 		return false;
 	g_string_append(rig->device->log, log);
-	keep(measurement, "setup", "log", rig->device->log->str);
+	measurement_keep(measurement, "setup", "log", rig->device->log->str);
 	context = make_context(rig, cell, placement);
-	if (!run_fio(rig, &cell->job, placement, context, measurement, error))
+	if (!run_fio(rig, &cell->job, placement, context, measurement, error) ||
+	    !keep_log(rig->host.boot, measurement, "kernel.log", error) ||
+	    !keep_log(rig->target.boot, measurement, "target.log", error) ||
+	    !hooks_read_metrics(rig, measurement, error))
 		return false;
-	g_free(log);
-	log = agent_log(rig->boot->agent, error);
-	if (!log)
-		return false;
-	json_set_text(measurement->evidence, "kernel.log", log);
 	collectors_derive(measurement);
-	check_evidence(measurement, &cell->job, placement);
-	return check_machine(measurement, rig, cell, error);
+	check_evidence(measurement, &cell->job, placement, device_is(&cell->device, "nvme-tcp"));
+	return check_machine(measurement, rig, cell, error) && hooks_after(rig, measurement, error);
 }

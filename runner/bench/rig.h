@@ -4,22 +4,21 @@
 #include "lib/measurement.h"
 #include "runner/device/device.h"
 
-/* A running variant, set up for a cell: its device, parameters, sysctls and steering. */
+/* A running variant, set up for a cell: its device, settings and steering. */
 struct rig {
-	struct boot *boot;
 	const struct plan *plan;
 	const struct variant *variant;
-
+	struct device_end host;
+	struct device_end target; /* no boot unless it is a second box */
 	struct device *device;
 	char *signature; /* of that set-up; cells that agree in it share it */
-	GPtrArray *tuning;
+	bool is_preconditioned;
 };
 
-/* Sets the machine up for @cell, unless it already is. */
+/* Sets the machines up for @cell, unless they already are. */
 bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error);
+/* Undoes that. The host goes first, or it would see its target vanish. */
+bool rig_take_down(struct rig *rig, GError **error);
 void rig_clear(struct rig *rig);
 typedef struct rig Rig;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rig, rig_clear)
-
-/* The file that holds a [module] or [sysctl] key. */
-char *tuning_path(const struct ini_entry *entry);

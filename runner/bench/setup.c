@@ -1,24 +1,66 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/bench/setup.h"
 
+#include "runner/bench/context.h"
 #include "runner/device/device.h"
+#include "runner/machine/box.h"
 
-static json_t *describe_variant(const struct variant *variant, const struct kernel *kernel,
-				const struct kernel *baseline)
+static const struct kernel *kernel_on(const struct machine *machine, guint index)
 {
+	return machine && machine->kernels ? machine->kernels->pdata[index] : NULL;
+}
+
+static json_t *describe_kernel(const struct machine *machine, guint index)
+{
+	const struct kernel *kernel = kernel_on(machine, index);
+	g_autofree char *build_id = NULL;
+	json_t *facts = kernel ? json_deep_copy(kernel->facts) : json_object();
+
+	if (kernel)
+		json_set_text(facts, "identity", kernel->identity);
+	if (!machine->box || (kernel && !machine_keeps_kernel(machine->spec)))
+		return facts;
+	/* An ELF note: the sizes of its name and its text, type 3, and "GNU". */
+	build_id = first_match("040000001400000003000000474e5500(\\w{40})",
+			       machine->box->home.notes);
+	json_set_text(facts, "release", machine->box->home.release);
+	json_set_text(facts, "build_id", build_id);
+	return facts;
+}
+
+static bool has_same_code(const struct machine *machine, guint index)
+{
+	bool has_own_kernel = false;
+
+	for (; machine; machine = machine->target) {
+		const struct kernel *kernel = kernel_on(machine, index),
+				    *baseline = kernel_on(machine, 0);
+
+		if (!kernel || streq(kernel->identity, baseline->identity))
+			continue;
+		if (!kernel_same_code(kernel, baseline))
+			return false;
+		has_own_kernel = true;
+	}
+	return has_own_kernel;
+}
+
+static json_t *describe_variant(const struct machine *machine, guint index)
+{
+	const struct variant *variant = machine->plan->variants->pdata[index];
 	g_autofree char *identity = variant_identity(variant);
-	bool same_code = !streq(kernel->identity, baseline->identity) &&
-			 kernel_same_code(kernel, baseline);
 	json_t *patches = json_array(), *settings = json_array();
-	json_t *facts = json_deep_copy(kernel->facts);
 	const struct json_member members[] = {
 		{ "name", json_text(variant->name) },
 		{ "title", json_text(variant->title) },
 		{ "identity", json_text(identity) },
 		{ "patches", patches },
 		{ "settings", settings },
-		{ "same_code", json_boolean(same_code) },
-		{ "kernel", facts },
+		{ "same_code", json_boolean(has_same_code(machine, index)) },
+		{ "kernel", describe_kernel(machine, index) },
+		{ "target_kernel",
+		  machine->target ? describe_kernel(machine->target, index) : NULL },
+		{ "applies_to", json_text(machine->target ? variant->applies_to ?: "both" : NULL) },
 	};
 
 	FOR_EACH(struct patch, patch, variant->patches) {
@@ -30,7 +72,6 @@ static json_t *describe_variant(const struct variant *variant, const struct kern
 		json_array_append_new(settings,
 				      json_sprintf("%s.%s%s%s", entry->section, entry->key,
 						   entry->raw ? "=" : "", entry->raw ?: ""));
-	json_set_text(facts, "identity", kernel->identity);
 	return JSON_FROM(members);
 }
 
@@ -40,27 +81,51 @@ static void merge_facts(json_t *facts, json_t *more)
 	JSON_FOR_EACH_KEY(key, more) {
 		const char *known = json_get_text(facts, key), *value = json_get_text(more, key);
 
-		if (value && (!known || !g_str_has_suffix(known, value)))
+		if (value && (!known || !strstr(known, value)))
 			json_object_set_new(facts, key,
 					    known ? json_sprintf("%s vs %s", known, value) :
 						    json_string(value));
 	}
 }
 
-static json_t *describe_machine(const struct bench *bench)
+static json_t *describe_hardware(const struct machine *machine)
 {
-	const struct machine_spec *spec = bench->plan->machine;
+	const struct machine_spec *spec = machine->spec;
 	json_t *facts = json_pack("{ss sb si si}", "type", spec->type, "emulated",
-				  !bench->machine->kvm, "cpus", spec->cpus, "nodes", spec->nodes);
+				  !machine->box && !machine->kvm, "cpus", spec->cpus, "nodes",
+				  spec->nodes);
+	g_autoptr(Cpuset) memoryless = hwloc_bitmap_alloc();
+	g_autofree char *list = NULL;
 
-	if (spec->memoryless)
-		json_set_text(facts, "memoryless", spec->memoryless);
-	FOR_EACH(struct variant, variant, bench->plan->variants)
-		merge_facts(facts, json_object_get(bench->environments, variant->name));
+	FOR_EACH(struct node, node, spec->topology->nodes)
+		if (!node->has_memory)
+			hwloc_bitmap_set(memoryless, node->id);
+	list = cpuset_to_list(memoryless);
+	if (*list)
+		json_set_text(facts, "memoryless", list);
+	if (machine->box) {
+		json_object_update(facts, machine->box->facts);
+		json_set_text(facts, "boot", machine->kernels ? spec->boot : "none");
+	}
+	if (machine->target)
+		json_object_set_new(facts, "target", describe_hardware(machine->target));
 	return facts;
 }
 
-static void describe_cells(const struct plan *plan, json_t *setup)
+void bench_describe_machine(const struct bench *bench, json_t *setup)
+{
+	json_t *facts = describe_hardware(bench->machine);
+
+	/* What earlier rounds of the run found stands first. */
+	for (const char *const *key = ARGV("cpu", "governor", "mitigations", "fio"); *key; key++)
+		json_object_set(facts, *key,
+				json_object_get(json_object_get(setup, "environment"), *key));
+	FOR_EACH(struct variant, variant, bench->plan->variants)
+		merge_facts(facts, json_object_get(bench->environments, variant->name));
+	json_object_set_new(setup, "environment", facts);
+}
+
+static json_t *describe_cells(const struct plan *plan)
 {
 	json_t *cells = json_array();
 
@@ -77,38 +142,71 @@ static void describe_cells(const struct plan *plan, json_t *setup)
 
 		json_array_append_new(cells, JSON_FROM(members));
 	}
-	json_object_set_new(setup, "cells", cells);
+	return cells;
 }
 
-/* Whoever names an event wants to see it. */
-static json_t *event_metrics(const struct plan *plan)
+/* Whoever names an event or a command wants to see it; whoever has two boxes, what each does. */
+static json_t *extra_metrics(const struct plan *plan)
 {
-	json_t *metrics = json_array();
+	json_t *metrics = plan_user_metrics(plan);
 
+	if (machine_is_box(plan->machine->target)) {
+		json_array_append_new(metrics, json_string("host_cpu_us_per_io"));
+		json_array_append_new(metrics, json_string("target_cpu_us_per_io"));
+	}
 	for (char **event = plan->perf_events ? plan->perf_events->words : NULL; event && *event;
 	     event++)
 		json_array_append_new(metrics, json_sprintf("perf.%s_per_io", *event));
 	return metrics;
 }
 
-void bench_describe(const struct bench *bench, json_t *setup)
+/* A variant that the run has already must still be the same, or its samples would be of two things.
+ */
+static bool add_variant(json_t *variants, json_t *added, GError **error)
+{
+	g_autoptr(json_t) variant = added;
+
+	JSON_FOR_EACH(known, variants) {
+		if (!streq(json_get_text(known, "name"), json_get_text(variant, "name")))
+			continue;
+		for (const char *const *key = ARGV("identity", "kernel", "target_kernel"); *key;
+		     key++)
+			if (!json_equal(json_object_get(known, *key),
+					json_object_get(variant, *key)))
+				return fail_input(
+					error,
+					"'%s' is not what it was in this run: its patches, "
+					"settings, source, config or compiler have changed",
+					json_get_text(known, "name"));
+		return true;
+	}
+	return !json_array_append(variants, variant);
+}
+
+bool bench_describe(const struct bench *bench, json_t *setup, GError **error)
 {
 	const struct plan *plan = bench->plan;
-	json_t *variants = json_array();
+	g_autoptr(json_t) cells = describe_cells(plan);
+	g_autoptr(json_t) variants = json_deep_copy(json_object_get(setup, "variants")) ?:
+					     json_array();
 
+	if (json_object_get(setup, "cells") &&
+	    (!json_equal(cells, json_object_get(setup, "cells")) ||
+	     !streq(json_get_text(setup, "machine"), plan->machine->name)))
+		return fail_input(error,
+				  "the experiment or the machine is not what it was in this run");
 	for (guint i = 0; i < plan->variants->len; i++)
-		json_array_append_new(variants, describe_variant(plan->variants->pdata[i],
-								 bench->kernels->pdata[i],
-								 bench->kernels->pdata[0]));
+		if (!add_variant(variants, describe_variant(bench->machine, i), error))
+			return false;
 	json_set_text(setup, "title", plan->title);
 	json_set_text(setup, "experiment", plan->experiment);
 	json_set_text(setup, "machine", plan->machine->name);
-	json_object_set_new(setup, "measures_noise", json_boolean(plan->measures_noise));
-	json_object_set_new(setup, "environment", describe_machine(bench));
-	json_object_set_new(setup, "variants", variants);
+	json_object_set_new(setup, "measures_noise",
+			    json_boolean(plan->measures_noise && json_array_size(variants) == 2));
+	json_object_set(setup, "variants", variants);
 	if (plan->metrics)
-		json_object_set_new(setup, "metrics",
-				    json_texts((const char *const *)plan->metrics->words));
-	json_object_set_new(setup, "extra_metrics", event_metrics(plan));
-	describe_cells(plan, setup);
+		json_object_set_new(setup, "metrics", json_texts(ini_words(plan->metrics)));
+	json_object_set_new(setup, "extra_metrics", extra_metrics(plan));
+	json_object_set(setup, "cells", cells);
+	return true;
 }

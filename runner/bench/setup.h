@@ -3,5 +3,10 @@
 
 #include "runner/bench/bench.h"
 
-/* Writes what is known of the run into @setup, so that a report needs nothing but the database. */
-void bench_describe(const struct bench *bench, json_t *setup);
+/*
+ * Writes what is known of the run into @setup, so that a report needs nothing but the database.
+ * Refuses to go on with a run that was of something else.
+ */
+bool bench_describe(const struct bench *bench, json_t *setup, GError **error);
+/* The part that grows as the machine is seen at work. */
+void bench_describe_machine(const struct bench *bench, json_t *setup);

@@ -3,6 +3,7 @@
 #include "lib/paths.h"
 #include "runner/cmd/command.h"
 #include "runner/kernel/source.h"
+#include "runner/machine/box_advice.h"
 #include "runner/machine/qemu_command.h"
 
 #include <stdio.h>
@@ -11,6 +12,8 @@
 #include <unistd.h>
 
 #define CACHE_GIB_WANTED 3.0
+
+static char *machine_option;
 
 /* A program, or a file if it starts with a slash. */
 static const struct need {
@@ -95,28 +98,79 @@ static bool check_cache(void)
 	return usable;
 }
 
-static enum exit_status doctor(const char *const *arguments, GError **error)
+static bool check_box(struct box *box)
 {
+	const struct machine_spec *spec = box->spec;
+	bool runs_fio = streq(spec->section, "machine");
+	g_autofree char *fio = runs_fio ? agent_run(box->agent, ARGV("fio", "--version"), 0, NULL) :
+					  NULL;
+	g_autoptr(GPtrArray) advice = box_advice(box);
+	g_autoptr(GError) obstacle = NULL;
+
+	printf("ok       machine '%s' runs Linux %s; CPUs: %d, nodes: %d\n", spec->name,
+	       box->home.release, spec->cpus, spec->nodes);
+	if (runs_fio)
+		printf("%-8s %s\n", fio ? "ok" : "MISSING",
+		       fio ? g_strstrip(fio) : "fio; on Debian: apt-get install fio");
+	if (box_holds_path(box))
+		printf("ok       %s is unused, and %s\n", spec->path,
+		       spec->disposable ? "may be overwritten" : "is only read");
+	if (!machine_keeps_kernel(spec) && box_check_booting(box, &obstacle))
+		printf("ok       it can boot variants by %s\n", spec->boot);
+	if (obstacle)
+		printf("MISSING  %s\n", obstacle->message);
+	FOR_EACH(char, text, advice)
+		printf("warning  %s\n", text);
+	return !obstacle && (fio || !runs_fio);
+}
+
+static void check_boxes(struct machine_spec *spec, GError **error)
+{
+	g_autoptr(Machine) machine = machine_new(console_progress());
 	int lacking = 0;
 
+	if (!machine_survey(spec, machine, error))
+		return;
+	for (const struct machine *side = machine; side; side = side->target)
+		lacking += !check_box(side->box);
+	if (machine_restore(machine, error) && lacking)
+		fail_broken(error, "a run on this machine needs what is marked MISSING");
+}
+
+static enum exit_status doctor(const char *const *arguments, GError **error)
+{
+	g_autoptr(MachineSpec) spec = machine_option ?
+					      machine_spec_load(machine_option, NULL, error) :
+					      NULL;
+	int lacking = 0;
+
+	if (machine_is_box(spec))
+		check_boxes(spec, error);
+	if (machine_option && !machine_is(spec, "qemu"))
+		return STATUS_DONE;
 	for (size_t i = 0; i < G_N_ELEMENTS(needs); i++)
 		lacking += !check_need(&needs[i]);
 	lacking += !check_host();
 	lacking += !check_cache();
 	if (lacking)
-		return fail_broken(error, "\"run\" needs what is marked MISSING; the other "
-					  "commands work without it");
+		return fail_broken(
+			error,
+			"\"run\" needs what is marked MISSING; the other commands work without it");
 	puts("\nAll that \"patchbench run\" needs is here.");
 	return STATUS_DONE;
 }
 
-static const GOptionEntry options[] = { { 0 } };
+static const GOptionEntry options[] = {
+	OPTION_TEXT("machine", &machine_option, "NAME",
+		    "look at a box, and warn of what would spoil a measurement"),
+	{ 0 },
+};
 
 const struct command doctor_command = {
 	.name = "doctor",
 	.arguments = "",
 	.summary = "say what works on this host, and how to mend the rest",
-	.example = "patchbench doctor",
+	.example = "patchbench doctor --machine local",
 	.options = options,
 	.run = doctor,
 };

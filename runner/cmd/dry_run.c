@@ -5,6 +5,7 @@
 #include "lib/units.h"
 #include "runner/device/device.h"
 #include "runner/plan/order.h"
+#include "runner/plan/tuning.h"
 
 #include <stdio.h>
 
@@ -14,14 +15,17 @@ static void print_variant(const struct plan *plan, const struct builder *builder
 			  const struct variant *variant)
 {
 	const struct cell *first = plan->cells->pdata[0];
-	g_autoptr(GPtrArray) tuning = plan_tuning(plan, variant, first, NULL);
+	g_autoptr(GPtrArray) tuning = plan_tuning(plan, plan->machine, variant, first, NULL);
 
 	printf("%s: %s (%s)\n", variant == plan->variants->pdata[0] ? "baseline" : "variant",
-	       variant->name, builder_has(builder, variant) ? "cached" : "to be built");
+	       variant->name,
+	       !builder			     ? "on the running kernel" :
+	       builder_has(builder, variant) ? "cached" :
+					       "to be built");
 	FOR_EACH(struct patch, patch, variant->patches)
 		printf("  %s\n", patch->path);
 	FOR_EACH(struct ini_entry, entry, variant->settings) {
-		if (!streq(entry->section, "module") && !streq(entry->section, "sysctl"))
+		if (matches("kconfig|cmdline", entry->section))
 			printf("  %s: %s = %s\n", entry->section, entry->key, entry->value);
 	}
 	FOR_EACH(struct ini_entry, entry, tuning)
@@ -38,15 +42,19 @@ static void print_cell(const struct plan *plan, const struct cell *cell)
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autofree char *command = NULL;
 
-	for (int i = 0; i < cell->device.subsystems; i++)
+	if (cell->device.is_given && !device_is(&cell->device, "nvme-tcp") &&
+	    !device_is(&cell->device, "nvme-loop"))
+		strings_add(paths, "%s", plan->machine->path);
+	for (int i = (int)paths->len; i < cell->device.subsystems; i++)
 		strings_add(paths,
 			    device_is(&cell->device, "null_blk") ? "/dev/nullb%d" : "/dev/nvme%dn1",
 			    i);
 	argv = job_command(&cell->job, &cell->placement, strings_vector(paths), 1);
 	command = argv_to_text(strings_vector(argv));
-	printf("\ncell %s\n  %s; %s default/read/poll queues\n  %s\n", cell->name, device, queues,
-	       placement);
-	printf("  %s\n", command);
+	printf("\ncell %s\n  %s", cell->name, device);
+	if (!device_is(&cell->device, "path"))
+		printf("; %s default/read/poll queues", queues);
+	printf("\n  %s\n  %s\n", placement, command);
 }
 
 static void print_order(const struct plan *plan)
@@ -68,18 +76,27 @@ static void print_order(const struct plan *plan)
 		printf("then more until the gate is decided, up to %d\n", plan->max_rounds);
 }
 
-void print_plan(const struct plan *plan, const struct builder *builder)
+void print_plan(const struct machine *host)
 {
+	const struct plan *plan = host->plan;
+	const struct builder *builder = host->builder	     ?:
+						host->target ? host->target->builder :
+							       NULL;
 	const struct machine_spec *machine = plan->machine;
 	int boots = plan->rounds * (int)plan->variants->len,
 	    turns = (boots + machine->parallel - 1) / machine->parallel;
-	g_autofree char *building = format_duration(builder_seconds(builder, plan->variants));
+	g_autofree char *building =
+		format_duration(builder ? builder_seconds(builder, plan->variants) : 0);
 	g_autofree char *measuring = format_duration(turns * plan_seconds_per_boot(plan));
 
 	printf("experiment: %s (%s)\n", plan->experiment, plan->title);
 	printf("machine: %s (%s; CPUs: %d, nodes: %d; %s clock; %d at a time)\n", machine->name,
 	       machine->type, machine->cpus, machine->nodes, machine->clock, machine->parallel);
-	printf("kernel: %s with %s\n", builder->source->label, builder->kconfig.label);
+	for (const struct machine *side = host; side && side->box; side = side->target)
+		printf("%s: %s\n", side == host ? "boot" : "target's boot",
+		       side->builder ? side->spec->boot : "none");
+	if (builder)
+		printf("kernel: %s with %s\n", builder->source->label, builder->kconfig.label);
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_variant(plan, builder, variant);
 	FOR_EACH(struct cell, cell, plan->cells)

@@ -68,6 +68,7 @@ enum exit_status output_report(const struct run *run, bool gate, GError **error)
 
 	console_progress_end();
 	fputs(text, stdout);
+	fflush(stdout);
 	if (!gate || (output_options.junit && !write_junit(comparison, error)))
 		return STATUS_DONE;
 	switch (comparison->vote) {

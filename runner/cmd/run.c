@@ -1,195 +1,115 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "collectors/collector.h"
 #include "lib/interrupt.h"
-#include "report/gate.h"
-#include "runner/bench/setup.h"
 #include "runner/cmd/dry_run.h"
 #include "runner/cmd/output.h"
+#include "runner/cmd/request.h"
+#include "runner/cmd/session.h"
 
 static struct {
-	char *baseline, *experiment, *machine, *kernel, *config, *rounds, *max_rounds;
-	char **overrides;
+	char *baseline, *max_rounds, *resume, *extend;
 	gboolean dry_run, gate;
 } flags;
 
-/* A run that is under way. */
-struct recording {
-	struct db *db;
-	struct run *run;
-	struct bench bench;
-};
-
-static bool save_run(struct recording *recording, GError **error)
+static bool check_flags(const char *const *variants, GError **error)
 {
-	bench_describe(&recording->bench, recording->run->setup);
-	return db_update_run(recording->db, recording->run, error);
+	if (flags.max_rounds && !flags.gate)
+		return fail_input(error, "--max-rounds needs --gate");
+	if (flags.resume &&
+	    (*variants || flags.extend || flags.baseline || flags.gate || request_options.rounds))
+		return fail_input(
+			error, "--resume takes the variants, the rounds and the gate from the run");
+	if (flags.extend && (flags.baseline || flags.gate))
+		return fail_input(error, "--extend keeps the run's baseline, and is no gate; "
+					 "\"patchbench gate\" judges it afterwards");
+	return *variants || flags.resume ||
+	       fail_input(error, "usage: patchbench run [OPTIONS] %s", run_command.arguments);
 }
 
-static bool store(struct measurement *measurement, void *data, GError **error)
+static json_t *new_request(const char *const *variants, GError **error)
 {
-	struct recording *recording = data;
-	bool stored = db_add_measurement(recording->db, recording->run->id, measurement,
-					 PARSER_VERSION, error);
+	int max_rounds;
 
-	g_ptr_array_add(recording->run->measurements, measurement);
-	json_object_clear(measurement->evidence);
-	if (measurement->invalid && !strchr(measurement->invalid, '\n'))
-		progress_note(console_progress(), "invalid: %s, round %d, %s: %s",
-			      measurement->variant, measurement->round, measurement->cell,
-			      measurement->invalid);
-	/* The first measurement has told us about the machine. */
-	return stored && (recording->run->measurements->len > 1 || save_run(recording, error));
+	if (!parse_count("--max-rounds", flags.max_rounds, &max_rounds, error))
+		return NULL;
+	return json_pack("{so so sb si}", "variants", json_texts(variants), "baseline",
+			 json_text(flags.baseline), "gate", flags.gate, "max_rounds", max_rounds);
 }
 
-static bool is_undecided(struct run *run)
+static bool check_names_are_new(const struct session *session, GError **error)
 {
-	g_autoptr(Comparison) comparison = NULL;
+	const GPtrArray *variants = session->plan->variants;
 
-	run_set_state(run, RUN_FINISHED);
-	comparison = comparison_make(run, NULL);
-	run_set_state(run, RUN_UNFINISHED);
-	return comparison->vote == VOTE_INCONCLUSIVE;
-}
+	for (guint i = variants->len > 1; i < variants->len; i++) {
+		const char *name = ((const struct variant *)variants->pdata[i])->name;
 
-static bool measure(struct recording *recording, GError **error)
-{
-	const struct plan *plan = recording->bench.plan;
-	int done = 0, wanted = plan->rounds;
-
-	while (bench_rounds(&recording->bench, done + 1, wanted, error)) {
-		done = wanted;
-		wanted = gate_next_look(done, plan->max_rounds);
-		if (recording->bench.invalid_count)
-			return fail_broken(error,
-					   "%d of %u measurements are invalid; the report says why",
-					   recording->bench.invalid_count,
-					   recording->run->measurements->len);
-		if (wanted == done || !is_undecided(recording->run))
-			return true;
-		progress_note(console_progress(),
-			      "the gate is undecided after %d rounds; going on to %d", done,
-			      wanted);
+		if (strings_have(session->run->variants, name))
+			return fail_input(error,
+					  "the run has a variant '%s' already; give this one a "
+					  "name with NAME=VARIANT",
+					  name);
 	}
-	return false;
+	return true;
 }
 
-static bool has_valid_measurement(const struct run *run)
+static struct session *plan_from_flags(const char *const *variants, GError **error)
 {
-	FOR_EACH(struct measurement, measurement, run->measurements)
-		if (!measurement->invalid)
+	const char *number = flags.resume ?: flags.extend;
+	g_autoptr(Db) db = number ? open_database(false, error) : NULL;
+	g_autoptr(Run) earlier = db ? load_run(db, number, error) : NULL;
+	g_autoptr(json_t) request = NULL;
+	g_autoptr(Session) session = NULL;
+
+	if (number && !earlier)
+		return NULL;
+	request = flags.resume ? request_to_resume(earlier, error) :
+		  flags.extend ? request_to_extend(earlier, variants, error) :
+				 new_request(variants, error);
+	if (!request || !request_take_options(request, error))
+		return NULL;
+	session = session_plan(request, g_steal_pointer(&earlier), error);
+	return session && (!flags.extend || check_names_are_new(session, error)) ?
+		       g_steal_pointer(&session) :
+		       NULL;
+}
+
+static bool has_something_to_show(const struct session *session)
+{
+	FOR_EACH(struct measurement, measurement, session->run->measurements)
+		if (!measurement->invalid || session->machine->box)
 			return true;
-	return false;
-}
-
-/* Whatever breaks, the run keeps what it has, and that is printed before the reason. */
-static enum exit_status record(struct recording *recording, GError **error)
-{
-	struct run *run = recording->run;
-	g_autoptr(GError) breakage = NULL;
-	enum exit_status status = STATUS_BROKEN;
-
-	bench_describe(&recording->bench, run->setup);
-	if (!db_add_run(recording->db, run, error))
-		return STATUS_BROKEN;
-	progress_note(console_progress(), "measuring, as run %" G_GINT64_FORMAT, run->id);
-	measure(recording, &breakage);
-	if (!interrupt_signal())
-		run_set_state(run, breakage ? RUN_BROKEN : RUN_FINISHED);
-	if (save_run(recording, breakage ? NULL : error) && !interrupt_signal() &&
-	    (has_valid_measurement(run) || output_options.junit))
-		status = output_report(run, flags.gate, breakage ? NULL : error);
-	if (breakage)
-		g_propagate_error(error, g_steal_pointer(&breakage));
-	return status;
-}
-
-static enum exit_status carry_out(const struct plan *plan, const struct builder *builder,
-				  struct run *run, GError **error)
-{
-	g_autoptr(GPtrArray) programs = bench_programs(plan);
-	g_autoptr(Db) db = open_database(true, error);
-	g_autoptr(Machine) machine =
-		db ? machine_new(plan, strings_vector(programs), console_progress(), error) : NULL;
-	g_autoptr(GPtrArray) kernels = machine ? builder_build(builder, plan->variants, error) :
-						 NULL;
-	g_autoptr(json_t) environments = json_object();
-	struct recording recording = { db,
-				       run,
-				       { plan, kernels, machine, console_progress(), store,
-					 &recording, environments } };
-
-	return kernels ? record(&recording, error) : STATUS_BROKEN;
-}
-
-static struct run *start_run(const struct plan *plan, GError **error)
-{
-	g_autoptr(Run) run = run_new();
-	json_t *rules = rules_from_ini(plan->settings, error);
-
-	if (!rules)
-		return NULL;
-	FOR_EACH(struct variant, variant, plan->variants)
-		strings_add(run->variants, "%s", variant->name);
-	run->baseline = g_strdup(run->variants->pdata[0]);
-	json_set_text(run->setup, "command", command_line());
-	json_set_text(run->setup, "patchbench", PATCHBENCH_VERSION);
-	json_set_text(run->setup, "clock", plan->machine->clock);
-	json_object_set_new(run->setup, "overrides",
-			    json_texts((const char *const *)flags.overrides));
-	json_object_set_new(run->setup, "gate", rules);
-	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
-	return output_prepare(run, flags.gate, error) ? g_steal_pointer(&run) : NULL;
-}
-
-static struct plan *plan_from_flags(const char *const *variants, GError **error)
-{
-	struct plan_request request = { variants,
-					flags.baseline,
-					flags.experiment,
-					flags.machine,
-					(const char *const *)flags.overrides,
-					.gate = flags.gate };
-
-	if (flags.max_rounds && !flags.gate) {
-		fail_input(error, "--max-rounds needs --gate");
-		return NULL;
-	}
-	if (!parse_count("--rounds", flags.rounds, &request.rounds, error) ||
-	    !parse_count("--max-rounds", flags.max_rounds, &request.max_rounds, error))
-		return NULL;
-	return plan_make(&request, error);
+	return output_options.junit;
 }
 
 static enum exit_status run_variants(const char *const *arguments, GError **error)
 {
-	g_autoptr(Plan) plan = plan_from_flags(arguments, error);
-	g_autoptr(Run) run = plan ? start_run(plan, error) : NULL;
-	g_autoptr(Builder) builder =
-		run ? builder_new(flags.kernel, flags.config, console_progress(), error) : NULL;
+	g_autoptr(Session) session = check_flags(arguments, error) ?
+					     plan_from_flags(arguments, error) :
+					     NULL;
+	bool gate = session && json_get_bool(session->request, "gate");
+	bool measured;
 
-	if (!builder)
+	if (!session || !output_prepare(session->run, gate, error))
 		return STATUS_BAD_INPUT;
 	if (flags.dry_run) {
-		print_plan(plan, builder);
+		print_plan(session->machine);
 		return STATUS_DONE;
 	}
-	interrupt_catch();
-	return carry_out(plan, builder, run, error);
+	measured = session_measure(session, error);
+	/* What there is comes before the reason that there is no more. */
+	if (!session->bench.has_begun || interrupt_signal() || !has_something_to_show(session))
+		return STATUS_BROKEN;
+	return output_report(session->run, gate, measured ? error : NULL);
 }
 
 static const GOptionEntry options[] = {
 	OPTION_TEXT("baseline", &flags.baseline, "VARIANT",
 		    "what to compare with (the variant's compare_to, else baseline)"),
-	OPTION_TEXT("experiment", &flags.experiment, "NAME",
-		    "a name in configs/experiments, or a file"),
-	OPTION_TEXT("machine", &flags.machine, "NAME", "a name in configs/machines, or a file"),
-	OPTION_TEXT("kernel", &flags.kernel, "SOURCE", "a tarball, or a git tree as DIR[@REF]"),
-	OPTION_TEXT("config", &flags.config, "FILE", "your own kernel config"),
-	OPTION_TEXT("rounds", &flags.rounds, "N", "how many times to boot each variant"),
-	OPTION_TEXTS("set", &flags.overrides, "SECTION.KEY=VALUE",
-		     "change a key of the experiment or the machine"),
+	OPTIONS_OF_REQUEST,
 	OPTION_FLAG("dry-run", &flags.dry_run,
 		    "print the plan, the fio commands and a time estimate"),
+	OPTION_TEXT("resume", &flags.resume, "RUN", "measure what a stopped run still lacks"),
+	OPTION_TEXT("extend", &flags.extend, "RUN",
+		    "add the variants to a run, with fresh baseline boots"),
 	OPTION_FLAG("gate", &flags.gate,
 		    "add rounds until the gate is decided, and exit with its status"),
 	OPTION_TEXT("max-rounds", &flags.max_rounds, "N", "where --gate gives up"),
@@ -208,7 +128,6 @@ const struct command run_command = {
 	.summary = "build, boot and measure variants, and print the table",
 	.example = "patchbench run my-fix.patch --rounds 8 --set fio.runtime=2s",
 	.options = options,
-	.least_arguments = 1,
 	.most_arguments = 64,
 	.run = run_variants,
 };

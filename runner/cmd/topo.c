@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/file.h"
 #include "runner/cmd/command.h"
+#include "runner/machine/machine.h"
 #include "runner/plan/location.h"
 #include "runner/plan/machine_spec.h"
 
@@ -74,21 +75,21 @@ static bool print_placements(const struct topology *topology, const char *device
 	return true;
 }
 
-static bool show_guest(const char *name, GError **error)
+static bool show_machine(const char *name, GError **error)
 {
-	g_autoptr(MachineSpec) machine = machine_spec_load(name, NULL, error);
-	const Cpuset *near = machine ?
-				     topology_node(machine->topology, machine->device_node)->cpus :
-				     NULL;
+	g_autoptr(MachineSpec) spec = machine_spec_load(name, NULL, error);
+	g_autoptr(Machine) machine = machine_new(console_progress());
+	const Cpuset *near;
 
-	if (!machine)
+	if (!spec || (machine_is_box(spec) && !machine_survey(spec, machine, error)))
 		return false;
 	if (flags.device)
-		return fail_input(error, "--device: a guest's drive and NIC are both on its "
-					 "device_node");
-	print_nodes(machine->topology);
-	print_device(machine->topology, "drive and NIC", near);
-	return print_placements(machine->topology, "its devices", near, error);
+		return fail_input(error,
+				  "--device: a machine's file says which drive or NIC counts");
+	near = topology_node(spec->topology, spec->device_node)->cpus;
+	print_nodes(spec->topology);
+	print_device(spec->topology, "drive and NIC", near);
+	return print_placements(spec->topology, "its devices", near, error);
 }
 
 static bool show_hardware(const char *xml_path, GError **error)
@@ -125,7 +126,7 @@ static enum exit_status topo(const char *const *arguments, GError **error)
 	if (arguments[0] && flags.machine)
 		fail_input(error, "give either a file or --machine");
 	else if (flags.machine)
-		show_guest(flags.machine, error);
+		show_machine(flags.machine, error);
 	else
 		show_hardware(arguments[0], error);
 	return STATUS_DONE;

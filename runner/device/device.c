@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/device/types.h"
 
+#include "runner/machine/modules.h"
+
 #include "lib/units.h"
 
 static const struct device_type {
@@ -12,6 +14,7 @@ static const struct device_type {
 	{ "nvme-tcp", nvme_tcp_set_up, "loopback nvme-tcp" },
 	{ "nvme-loop", nvme_loop_set_up, "nvme-loop" },
 	{ "nvme-pci", nvme_pci_set_up, "emulated nvme-pci drive" },
+	{ "path", given_set_up, "the machine's own device" },
 };
 
 /* The plan has refused any other name. */
@@ -24,23 +27,35 @@ static const struct device_type *type_of(const struct cell *cell)
 	return type;
 }
 
-struct device *device_set_up(struct boot *boot, const struct cell *cell,
-			     const struct machine_spec *machine, const GPtrArray *tuning,
-			     GError **error)
+struct device *device_set_up(const struct cell *cell, struct device_end host,
+			     struct device_end target, GError **error)
 {
 	g_autoptr(Device) device = g_new(struct device, 1);
+	bool is_own_target = host.boot == target.boot;
 
-	*device = (struct device){ boot,	  cell,		 machine,
-				   ini_new(),	  strings_new(), strings_new(),
-				   strings_new(), .node = -1,	 .log = g_string_new(NULL) };
-	ini_overlay(device->tuning, tuning, NULL);
+	*device = (struct device){ .host = { host.boot, ini_new() },
+				   .cell = cell,
+				   .machine = host.boot->machine->spec,
+				   .paths = strings_new(),
+				   .counters = strings_new(),
+				   .disks = strings_new(),
+				   .granted = strings_new(),
+				   .node = -1,
+				   .log = g_string_new(NULL) };
+	device->target = (struct device_end){ target.boot,
+					      is_own_target ? g_ptr_array_ref(device->host.tuning) :
+							      ini_new() };
+	ini_overlay(device->host.tuning, host.tuning, NULL);
+	ini_overlay(device->target.tuning, target.tuning, NULL);
 	return type_of(cell)->set_up(device, error) ? g_steal_pointer(&device) : NULL;
 }
 
 void device_free(struct device *device)
 {
-	g_ptr_array_unref(device->tuning);
+	g_ptr_array_unref(device->host.tuning);
+	g_ptr_array_unref(device->target.tuning);
 	g_ptr_array_unref(device->paths);
+	g_ptr_array_unref(device->counters);
 	g_ptr_array_unref(device->disks);
 	g_ptr_array_unref(device->granted);
 	g_free(device->interrupts);
@@ -51,29 +66,49 @@ void device_free(struct device *device)
 char *device_describe(const struct cell *cell, const struct machine_spec *machine)
 {
 	const struct device_spec *spec = &cell->device;
-	GString *text = g_string_new(type_of(cell)->description);
+	GString *text = g_string_new(machine->target ? "nvme-tcp" :
+				     spec->is_given && device_is(spec, "nvme-pci") ?
+						       "nvme-pci drive" :
+						       type_of(cell)->description);
 
 	if (device_is(spec, "nvme-tcp") || device_is(spec, "nvme-loop"))
-		g_string_append_printf(text, " to %s",
-				       streq(spec->backend, "ram") ? "a RAM disk" : "null_blk");
-	if (machine->nodes > 1 && device_is(spec, "nvme-tcp"))
-		g_string_append_printf(text, " (idle NIC on node %d)", spec->node);
-	if (machine->nodes > 1 && device_is(spec, "nvme-pci"))
+		g_string_append_printf(text, " to %s%s",
+				       streq(spec->backend, "ram")   ? "a RAM disk" :
+				       streq(spec->backend, "path")  ? "a drive" :
+				       streq(spec->backend, "array") ? "an external array" :
+								       "null_blk",
+				       machine_is_box(machine->target) ? " on a second box" : "");
+	if (machine->nodes > 1 && cell_has_nic(cell, machine))
+		g_string_append_printf(text, " (%sNIC on node %d)", machine->target ? "" : "idle ",
+				       spec->node);
+	if (machine->nodes > 1 && (device_is(spec, "nvme-pci") || device_is(spec, "path")))
 		g_string_append_printf(text, " on node %d", spec->node);
 	return g_string_free(text, FALSE);
 }
 
-void device_need_parameter(struct device *device, const char *key, gint64 value)
+void end_need_parameter(const struct device_end *end, const char *key, gint64 value)
 {
 	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, value);
 
-	if (!ini_find(device->tuning, "module", key))
-		ini_set(device->tuning, "module", key, text, "[device]");
+	if (!ini_find(end->tuning, "module", key))
+		ini_set(end->tuning, "module", key, text, "[device]");
 }
 
-bool device_load(struct device *device, const char *module, GError **error)
+bool end_load(const struct device_end *end, const char *module, GError **error)
 {
-	return boot_load_module(device->boot, module, device->tuning, error);
+	return boot_load_module(end->boot, module, end->tuning, error);
+}
+
+bool end_check_absent(const struct device_end *end, const char *disk, GError **error)
+{
+	g_autofree char *name = g_strconcat(disk, "/dev", NULL);
+	g_autofree char *number = end->boot->machine->box ?
+					  agent_read_value(end->boot->agent, "/sys/block", name,
+							   NULL) :
+					  NULL;
+
+	return !number || fail_broken(error, "machine '%s' has a /dev/%s that is not ours",
+				      end->boot->machine->spec->name, disk);
 }
 
 bool device_add_disk(struct device *device, const char *node, const char *disk, const char *granted,
@@ -81,10 +116,11 @@ bool device_add_disk(struct device *device, const char *node, const char *disk, 
 {
 	g_autofree char *path = g_strconcat("/dev/", node, NULL);
 	/* Opening it also sees the partition scan out, whose reads would pass for fio's first. */
-	g_autofree char *opened = agent_await(device->boot->agent, path, true, error);
+	g_autofree char *opened = agent_await(device->host.boot->agent, path, true, error);
 
 	strings_add(device->paths, "%s", path);
-	strings_add(device->disks, "%s", disk);
+	strings_add(device->counters, "/sys/block/%s", disk);
+	strings_add(device->disks, "/sys/block/%s", disk);
 	strings_add(device->granted, "%s", granted);
 	return opened;
 }
@@ -96,7 +132,7 @@ bool device_read_node(struct device *device, const char *pci_dir, GError **error
 
 	if (device->machine->nodes == 1)
 		return true;
-	text = agent_read_value(device->boot->agent, pci_dir, "numa_node", error);
+	text = agent_read_value(device->host.boot->agent, pci_dir, "numa_node", error);
 	if (text && parse_integer(text, &node))
 		device->node = (int)node;
 	return text;

@@ -1,29 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-#include "runner/machine/modules.h"
+#include "runner/machine/machine.h"
+
+/* One machine's part in a cell. */
+struct device_end {
+	struct boot *boot;
+	GPtrArray *tuning; /* a type adds the module parameters that it needs */
+};
 
 /* A cell's device, set up on a running machine. boot_reset() takes it down. */
 struct device {
-	struct boot *boot;
+	struct device_end host;
+	struct device_end target; /* the host again where it is its own; no boot for an array */
 	const struct cell *cell;
 	const struct machine_spec *machine;
-	GPtrArray *tuning; /* a type adds the module parameters that it needs */
 
 	GPtrArray *paths; /* what fio opens, one for each subsystem */
-	GPtrArray *disks; /* their names in /sys/block that count I/O */
-	GPtrArray *granted; /* their queues, as "default/read/poll" */
+	GPtrArray *counters; /* the folders in sysfs that count their I/O */
+	GPtrArray *disks; /* those with their queue settings; none for a file on no disk */
+	GPtrArray *granted; /* their queues, as "default/read/poll"; none if that is not known */
 	char *interrupts; /* a regular expression for its lines in /proc/interrupts, or NULL */
 	int node; /* of the drive or the NIC; -1 if it has none */
 	GString *log; /* what the kernel said meanwhile */
 };
 
-struct device *device_set_up(struct boot *boot, const struct cell *cell,
-			     const struct machine_spec *machine, const GPtrArray *tuning,
-			     GError **error);
+struct device *device_set_up(const struct cell *cell, struct device_end host,
+			     struct device_end target, GError **error);
 void device_free(struct device *device);
 typedef struct device Device;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
+
+/* Before each run of fio: nobody has begun to use a device that we were given. */
+bool device_check_unused(const struct device *device, GError **error);
 
 /* For a report's set-up paragraph. */
 char *device_describe(const struct cell *cell, const struct machine_spec *machine);

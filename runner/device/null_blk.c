@@ -12,16 +12,16 @@ static void add_attribute(GPtrArray *attributes, const char *name, gint64 value)
 	strings_add(attributes, "%" G_GINT64_FORMAT, value);
 }
 
-bool null_blk_create(struct device *device, int index, int queues, int poll_queues, GError **error)
+bool null_blk_create(const struct device_end *end, const struct device_spec *spec, int index,
+		     int queues, int poll_queues, GError **error)
 {
-	const struct device_spec *spec = &device->cell->device;
 	/* Kernels name the disk after its folder, or by number: this name is right for both. */
 	g_autofree char *dir = g_strdup_printf(CONFIGFS_DIR "/nullb%d", index);
 	g_autoptr(GPtrArray) attributes = strings_new();
 
-	device_need_parameter(device, "null_blk.nr_devices", 0);
+	end_need_parameter(end, "null_blk.nr_devices", 0);
 	/* No disk gets more poll queues than the module was loaded with. */
-	device_need_parameter(device, "null_blk.poll_queues", poll_queues);
+	end_need_parameter(end, "null_blk.poll_queues", poll_queues);
 	add_attribute(attributes, "size", spec->size / MIB);
 	add_attribute(attributes, "submit_queues", queues);
 	add_attribute(attributes, "poll_queues", poll_queues);
@@ -32,19 +32,20 @@ bool null_blk_create(struct device *device, int index, int queues, int poll_queu
 		add_attribute(attributes, "completion_nsec", spec->latency * 1000);
 	}
 	add_attribute(attributes, "power", 1);
-	return device_load(device, "null_blk", error) &&
-	       agent_make_item(device->boot->agent, dir, strings_vector(attributes), error);
+	return end_check_absent(end, strrchr(dir, '/') + 1, error) &&
+	       end_load(end, "null_blk", error) &&
+	       agent_make_item(end->boot->agent, dir, strings_vector(attributes), error);
 }
 
 bool null_blk_set_up(struct device *device, GError **error)
 {
 	const struct device_spec *spec = &device->cell->device;
-	struct agent *agent = device->boot->agent;
+	struct agent *agent = device->host.boot->agent;
 	g_autofree char *queues = NULL;
 	g_autofree char *poll_queues = NULL;
 	g_autofree char *granted = NULL;
 
-	if (!null_blk_create(device, 0, spec->io_queues, spec->poll_queues, error))
+	if (!null_blk_create(&device->host, spec, 0, spec->io_queues, spec->poll_queues, error))
 		return false;
 	queues = agent_read_value(agent, CONFIGFS_DIR "/nullb0", "submit_queues", error);
 	poll_queues = queues ? agent_read_value(agent, CONFIGFS_DIR "/nullb0", "poll_queues",

@@ -7,6 +7,26 @@
 
 #define PROBE_TIMEOUT_US (30 * G_TIME_SPAN_SECOND)
 
+static char *await_match(struct device *device, const char *files, const char *pattern,
+			 const char *what, GError **error)
+{
+	gint64 deadline = g_get_monotonic_time() + PROBE_TIMEOUT_US;
+
+	do {
+		g_autofree char *text = agent_await(device->host.boot->agent, files, false, error);
+		char *match = first_match(pattern, text);
+
+		if (!text || match)
+			return match;
+		if (g_get_monotonic_time() > deadline) {
+			fail_broken(error, "the kernel shows no %s", what);
+			return NULL;
+		}
+	} while (pause_for(50 * G_TIME_SPAN_MILLISECOND, error));
+	return NULL;
+}
+
+/* A PCI drive is probed in the background. */
 static char *find_controller(struct device *device, const char *attribute, const char *value,
 			     GError **error)
 {
@@ -14,30 +34,17 @@ static char *find_controller(struct device *device, const char *attribute, const
 	g_autofree char *escaped = g_regex_escape_string(value, -1);
 	g_autofree char *pattern = g_strdup_printf("/(nvme\\d+)/%s <==\\n%s *$", attribute,
 						   escaped);
-	gint64 deadline = g_get_monotonic_time() + PROBE_TIMEOUT_US;
+	g_autofree char *what = g_strdup_printf("NVMe controller with the %s %s", attribute, value);
 
-	/* A PCI drive is probed in the background. */
-	do {
-		g_autofree char *text = agent_await(device->boot->agent, files, false, error);
-		char *controller = first_match(pattern, text);
-
-		if (!text || controller)
-			return controller;
-		if (g_get_monotonic_time() > deadline) {
-			fail_broken(error, "no NVMe controller has the %s %s", attribute, value);
-			return NULL;
-		}
-	} while (pause_for(50 * G_TIME_SPAN_MILLISECOND, error));
-	return NULL;
+	return await_match(device, files, pattern, what, error);
 }
 
 /* Only the log tells the kinds of queue apart. nvme-loop has one kind, and gives just the count. */
-static char *granted_queues(struct device *device, const char *controller, GError **error)
+char *nvme_granted_queues(struct device *device, const char *controller, GError **error)
 {
-	g_autofree char *log = agent_log(device->boot->agent, error);
-	g_autofree char *by_kind = g_strdup_printf("nvme %s: (?:mapped )?(\\d+/\\d+/\\d+) "
-						   "default/read/poll",
-						   controller);
+	g_autofree char *log = agent_log(device->host.boot->agent, error);
+	g_autofree char *by_kind = g_strdup_printf(
+		"nvme %s: (?:mapped )?(\\d+/\\d+/\\d+) default/read/poll", controller);
 	g_autofree char *in_all = g_strdup_printf("nvme %s: creating (\\d+) I/O queues",
 						  controller);
 	g_autofree char *count = NULL;
@@ -51,22 +58,26 @@ static char *granted_queues(struct device *device, const char *controller, GErro
 							g_strdup("unknown");
 }
 
-char *nvme_add_namespace(struct device *device, const char *attribute, const char *value,
+/* The name of its disk that counts I/O. Namespaces are scanned in the background. */
+static char *find_namespace(struct device *device, const char *controller, int nsid, GError **error)
+{
+	g_autofree char *files = g_strdup_printf("/sys/class/nvme/%s/nvme*n*/nsid", controller);
+	g_autofree char *pattern = g_strdup_printf("/(nvme\\w+)/nsid <==\\n%d$", nsid);
+
+	return await_match(device, files, pattern, "such namespace", error);
+}
+
+char *nvme_add_namespace(struct device *device, const char *attribute, const char *value, int nsid,
 			 GError **error)
 {
 	g_autofree char *controller = find_controller(device, attribute, value, error);
-	g_autofree char *files = g_strdup_printf("/sys/class/nvme/%s/nvme*n1/stat",
-						 controller ?: "");
-	g_autofree char *listing = controller ?
-					   agent_await(device->boot->agent, files, false, error) :
-					   NULL;
-	g_autofree char *granted = listing ? granted_queues(device, controller, error) : NULL;
+	g_autofree char *disk = controller ? find_namespace(device, controller, nsid, error) : NULL;
+	g_autofree char *granted = disk ? nvme_granted_queues(device, controller, error) : NULL;
 	/* With multipath, nvme0c1n1 counts the I/O and nvme0n1 is what can be opened. */
-	g_autofree char *disk = first_match("/(nvme\\d+(?:c\\d+)?n1)/stat", listing);
 	g_autofree char *subsystem = first_match("^(nvme\\d+)", disk);
-	g_autofree char *node = g_strconcat(subsystem ?: "", "n1", NULL);
+	g_autofree char *node = granted ? g_strconcat(subsystem, strrchr(disk, 'n'), NULL) : NULL;
 
-	return granted && device_add_disk(device, node, disk ?: node, granted, error) ?
+	return granted && device_add_disk(device, node, disk, granted, error) ?
 		       g_steal_pointer(&controller) :
 		       NULL;
 }

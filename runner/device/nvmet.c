@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The kernel's NVMe target, over null_blk or RAM disks. */
+/* The kernel's NVMe target, over null_blk, RAM disks or the given drive. */
 #include "runner/device/types.h"
 
 #include "lib/file.h"
 
 #define CONFIGFS_DIR "/sys/kernel/config/nvmet"
-#define PORT_DIR CONFIGFS_DIR "/ports/1"
+/* A number that a box's own ports are unlikely to have. */
+#define PORT_DIR CONFIGFS_DIR "/ports/28770"
 
 char *nvmet_nqn(int subsystem)
 {
@@ -15,19 +16,27 @@ char *nvmet_nqn(int subsystem)
 static char *create_backend(struct device *device, int index, GError **error)
 {
 	const struct device_spec *spec = &device->cell->device;
+	const struct device_end *end = &device->target;
+	g_autoptr(Drive) drive = NULL;
 
+	if (streq(spec->backend, "path")) {
+		drive = given_open(end->boot, error);
+		return drive ? g_strdup(drive->path) : NULL;
+	}
 	if (streq(spec->backend, "null_blk"))
-		return null_blk_create(device, index, device->machine->cpus, 0, error) ?
+		return null_blk_create(end, spec, index, end->boot->machine->spec->cpus, 0, error) ?
 			       g_strdup_printf("/dev/nullb%d", index) :
 			       NULL;
-	device_need_parameter(device, "brd.rd_nr", spec->subsystems);
-	device_need_parameter(device, "brd.rd_size", spec->size / 1024);
-	return device_load(device, "brd", error) ? g_strdup_printf("/dev/ram%d", index) : NULL;
+	end_need_parameter(end, "brd.rd_nr", spec->subsystems);
+	end_need_parameter(end, "brd.rd_size", spec->size / 1024);
+	return index || (end_check_absent(end, "ram0", error) && end_load(end, "brd", error)) ?
+		       g_strdup_printf("/dev/ram%d", index) :
+		       NULL;
 }
 
-static bool export_subsystem(struct device *device, int index, GError **error)
+static bool export_subsystem(struct device *device, int index, const char *host_nqn, GError **error)
 {
-	struct agent *agent = device->boot->agent;
+	struct agent *agent = device->target.boot->agent;
 	int limit = device->cell->device.limits[index];
 	g_autofree char *backend = create_backend(device, index, error);
 	g_autofree char *limit_text = g_strdup_printf("%d", limit);
@@ -35,23 +44,31 @@ static bool export_subsystem(struct device *device, int index, GError **error)
 	g_autofree char *dir = path_join(CONFIGFS_DIR "/subsystems", nqn);
 	g_autofree char *namespace = path_join(dir, "namespaces/1");
 	g_autofree char *link = path_join(PORT_DIR "/subsystems", nqn);
+	g_autofree char *host = path_join(CONFIGFS_DIR "/hosts", host_nqn);
+	g_autofree char *permit = path_join(dir, "allowed_hosts", host_nqn);
 
 	return backend &&
 	       agent_make_item(agent, dir,
-			       ARGV("attr_allow_any_host", "1", limit ? "attr_qid_max" : NULL,
-				    limit_text),
+			       ARGV("attr_allow_any_host", host_nqn ? "0" : "1",
+				    limit ? "attr_qid_max" : NULL, limit_text),
 			       error) &&
+	       (!host_nqn || agent_change(agent, "link", permit, host, error)) &&
 	       agent_make_item(agent, namespace, ARGV("device_path", backend, "enable", "1"),
 			       error) &&
 	       agent_change(agent, "link", link, dir, error);
 }
 
-bool nvmet_export(struct device *device, const char *const *port_attributes, GError **error)
+bool nvmet_export(struct device *device, const char *const *port_attributes, const char *host_nqn,
+		  GError **error)
 {
-	if (!agent_make_item(device->boot->agent, PORT_DIR, port_attributes, error))
+	struct agent *agent = device->target.boot->agent;
+	g_autofree char *host = path_join(CONFIGFS_DIR "/hosts", host_nqn);
+
+	if (!agent_make_item(agent, PORT_DIR, port_attributes, error) ||
+	    (host_nqn && !agent_change(agent, "mkdir", host, NULL, error)))
 		return false;
 	for (int i = 0; i < device->cell->device.subsystems; i++)
-		if (!export_subsystem(device, i, error))
+		if (!export_subsystem(device, i, host_nqn, error))
 			return false;
 	return true;
 }

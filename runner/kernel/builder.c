@@ -9,12 +9,12 @@
 #include <stdio.h>
 
 /* Of the shipped config on 6.1. */
-#define FULL_BUILD_STEPS 1300
+#define FULL_BUILD_STEPS 1350
 #define FULL_BUILD_CPU_SECONDS 1000.0
 #define INCREMENTAL_BUILD_SECONDS 15.0
 
-struct builder *builder_new(const char *source, const char *config, struct progress *progress,
-			    GError **error)
+struct builder *builder_new(const char *source, const struct kconfig_choice *config,
+			    struct progress *progress, GError **error)
 {
 	g_autoptr(Builder) builder = g_new0(struct builder, 1);
 
@@ -22,7 +22,7 @@ struct builder *builder_new(const char *source, const char *config, struct progr
 	if (!kconfig_load(&builder->kconfig, config, error))
 		return NULL;
 	builder->source = source_find(source, progress, error);
-	builder->compiler = builder->source ? kbuild_compiler(error) : NULL;
+	builder->compiler = builder->source ? kbuild_compiler(config->arch, error) : NULL;
 	return builder->compiler ? g_steal_pointer(&builder) : NULL;
 }
 
@@ -79,11 +79,12 @@ bool builder_has(const struct builder *builder, const struct variant *variant)
 	return found;
 }
 
-/* The shipped config has one object tree, and a user's configs share another. */
+/* The shipped config has one object tree, and a user's configs share one for each architecture. */
 static char *objects_dir(const struct builder *builder)
 {
-	return path_join(builder->source->slot,
-			 builder->kconfig.from_tinyconfig ? "objects" : "objects-user");
+	if (builder->kconfig.from_tinyconfig)
+		return path_join(builder->source->slot, "objects");
+	return g_strconcat(builder->source->slot, "/objects-", builder->kconfig.arch->name, NULL);
 }
 
 static bool has_been_built(const struct builder *builder)
@@ -199,7 +200,7 @@ static bool install(const struct builder *builder, struct kbuild *kbuild, const 
 	remove_tree(dir);
 	return write_file(log, kbuild->log->str, -1, error) &&
 	       kbuild_make(kbuild, ARGV("modules_install", "INSTALL_MOD_STRIP=1", where), error) &&
-	       keep_file(kbuild, "arch/x86/boot/bzImage", scratch, "bzImage", error) &&
+	       keep_file(kbuild, kbuild->arch->image, scratch, KERNEL_IMAGE, error) &&
 	       keep_file(kbuild, ".config", scratch, "config", error) &&
 	       write_facts(builder, kbuild, scratch, error) && make_dirs(parent, error) &&
 	       move_file(scratch, dir, error);
@@ -211,29 +212,29 @@ static bool build_one(const struct builder *builder, struct workshop *workshop,
 	g_autofree char *objects = objects_dir(builder);
 	g_autofree char *identity = identity_of(builder, variant, false);
 	g_autoptr(GString) log = g_string_new(NULL);
-	struct kbuild kbuild = { workshop, objects, variant->name, builder->progress, .log = log };
+	struct kbuild kbuild = { workshop,	    objects,	variant->name,
+				 builder->progress, .log = log, .arch = builder->kconfig.arch };
 	bool from_nothing = !has_been_built(builder);
 	gint64 start = g_get_monotonic_time();
 	g_autofree char *took = NULL;
 
-	progress_note(builder->progress, "building %s%s", variant->name,
-		      from_nothing ? " (the first build takes minutes; later ones are "
-				     "incremental)" :
-				     "");
+	progress_note(
+		builder->progress, "building %s%s", variant->name,
+		from_nothing ? " (the first build takes minutes; later ones are incremental)" : "");
 	if (!workshop_switch(workshop, variant, error) ||
 	    !configure(builder, variant, &kbuild, error))
 		return false;
 	kbuild.expected_steps = from_nothing && builder->kconfig.from_tinyconfig ?
 					FULL_BUILD_STEPS :
 					0;
-	if (!kbuild_make(&kbuild, ARGV("bzImage", "modules"), error) ||
+	if (!kbuild_make(&kbuild, ARGV(strrchr(kbuild.arch->image, '/') + 1, "modules"), error) ||
 	    !install(builder, &kbuild, identity, error))
 		return false;
 	took = format_duration(seconds_since(start));
 	progress_note(builder->progress, "built %s in %s%s", variant->name, took,
-		      strstr(log->str, "warning: ") ? ", with warnings: see build.log in its "
-						      "folder of the cache" :
-						      "");
+		      strstr(log->str, "warning: ") ?
+			      ", with warnings: see build.log in its folder of the cache" :
+			      "");
 	return true;
 }
 

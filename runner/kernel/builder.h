@@ -14,9 +14,9 @@ struct builder {
 	struct progress *progress;
 };
 
-/* @source and @config are --kernel and --config; NULL for the defaults. Builds nothing. */
-struct builder *builder_new(const char *source, const char *config, struct progress *progress,
-			    GError **error);
+/* @source is --kernel; NULL for the default. Builds nothing. */
+struct builder *builder_new(const char *source, const struct kconfig_choice *config,
+			    struct progress *progress, GError **error);
 void builder_free(struct builder *builder);
 typedef struct builder Builder;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)

@@ -51,10 +51,10 @@ static char *first_errors(const char *output, const char *tree)
 	g_string_replace(text, prefix, "", 0);
 	lines = split_lines(text->str);
 	for (char **line = lines; *line && count < MAX_ERROR_LINES; line++) {
-		if (!count && !g_regex_match_simple("\\b(error|Error|ERROR):|undefined "
-						    "reference|not found|No rule to make|No space "
-						    "left",
-						    *line, 0, 0))
+		if (!count &&
+		    !g_regex_match_simple("\\b(error|Error|ERROR):|undefined reference|not "
+					  "found|No rule to make|No space left",
+					  *line, 0, 0))
 			continue;
 		if (count &&
 		    g_regex_match_simple("^(make(\\[\\d+\\])?: |  [A-Z]{2,}\\b)", *line, 0, 0))
@@ -69,6 +69,7 @@ bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **err
 {
 	struct tally tally = { kbuild, g_get_monotonic_time() };
 	g_autoptr(GPtrArray) argv = strings_new();
+	g_autofree char *prefix = arch_tool_prefix(kbuild->arch);
 	g_autofree char *errors = NULL;
 	g_autofree char *log_path = path_join(kbuild->workshop->dir, "failed-build.log");
 	g_auto(Process) make = {
@@ -80,7 +81,10 @@ bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **err
 		.data = &tally,
 	};
 
-	strings_add_all(argv, ARGV("make", "ARCH=x86_64"));
+	strings_add(argv, "make");
+	strings_add(argv, "ARCH=%s", kbuild->arch->name);
+	strings_add(argv, "CROSS_COMPILE=%s", prefix);
+
 	strings_add(argv, "-j%u", g_get_num_processors());
 	strings_add(argv, "O=%s", kbuild->objects);
 	strings_add_all(argv, targets);
@@ -95,10 +99,16 @@ bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **err
 			   errors, log_path);
 }
 
-char *kbuild_compiler(GError **error)
+char *kbuild_compiler(const struct arch *arch, GError **error)
 {
-	char *version = process_output(ARGV("gcc", "--version"), error);
+	g_autofree char *prefix = arch_tool_prefix(arch);
+	g_autofree char *gcc = g_strconcat(prefix, "gcc", NULL);
+	g_autofree char *path = find_program(gcc);
+	char *version = path || !*prefix ? process_output(ARGV(gcc, "--version"), error) : NULL;
 
+	if (!path && *prefix)
+		fail_broken(error, "building for %s takes %s; on Debian: apt-get install gcc-%s",
+			    arch->name, gcc, arch->triplet);
 	if (version)
 		version[strcspn(version, "\n")] = '\0';
 	return version;

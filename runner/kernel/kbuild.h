@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include "runner/kernel/arch.h"
 #include "runner/kernel/workshop.h"
 
 /* One object tree, and the workshop whose source it is built from. */
@@ -11,9 +12,10 @@ struct kbuild {
 	struct progress *progress;
 	int expected_steps; /* 0 where there is no telling */
 	GString *log; /* all that make printed */
+	const struct arch *arch;
 };
 
 /* Runs make with @targets. A failure quotes the compiler's first errors. */
 bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **error);
 /* The first line of the compiler's --version. */
-char *kbuild_compiler(GError **error);
+char *kbuild_compiler(const struct arch *arch, GError **error);

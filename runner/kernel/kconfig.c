@@ -28,15 +28,50 @@ static bool check_lines(const char *text, const char *path, GError **error)
 	       fail_input(error, "%s: there are no CONFIG_ lines in it", path);
 }
 
-bool kconfig_load(struct kconfig *kconfig, const char *path, GError **error)
+static char *required_lines(const struct kconfig_choice *choice, bool is_shipped, GError **error)
 {
-	kconfig->from_tinyconfig = !path;
-	kconfig->label = path ? g_path_get_basename(path) : g_strdup("guest.config");
-	kconfig->base = path ? read_text_input(path, MAX_CONFIG_BYTES, error) :
-			       read_fragment("guest", error);
-	if (!kconfig->base || !check_lines(kconfig->base, path ?: kconfig->label, error))
+	bool boots_box = choice->use == KERNEL_FOR_BOOTING_A_BOX;
+	g_autofree char *first = read_fragment(
+		is_shipped || choice->use == KERNEL_FOR_GUEST ? "required" : "distribution", error);
+	g_autofree char *second = first && boots_box ? read_fragment("box", error) : g_strdup("");
+
+	if (!first || !second)
+		return NULL;
+	return g_strconcat(first, second,
+			   boots_box ? "CONFIG_LOCALVERSION=\"" BOX_RELEASE_SUFFIX
+				       "\"\n# CONFIG_LOCALVERSION_AUTO is not set\n" :
+				       "",
+			   NULL);
+}
+
+/* Kconfig would quietly make a config for one architecture into one for another. */
+static bool check_arch(const struct kconfig *kconfig, GError **error)
+{
+	g_autofree char *line = first_match(
+		"^(CONFIG_(X86_64|X86_32|ARM64|ARM|PPC|RISCV|S390|LOONGARCH)=y)$", kconfig->base);
+
+	if (kconfig->from_tinyconfig ? streq(kconfig->arch->name, "x86_64") :
+				       !line || streq(line, kconfig->arch->symbol))
+		return true;
+	return fail_input(error, "%s is for another architecture (%s), and the machine is %s",
+			  kconfig->label, line ?: "x86_64", kconfig->arch->name);
+}
+
+bool kconfig_load(struct kconfig *kconfig, const struct kconfig_choice *choice, GError **error)
+{
+	const char *path = choice->path;
+
+	kconfig->arch = choice->arch;
+	kconfig->from_tinyconfig = !path && !choice->text;
+	kconfig->label = path ? g_path_get_basename(path) :
+				g_strdup(choice->text ? "the box's config" : "guest.config");
+	kconfig->base = path		       ? read_text_input(path, MAX_CONFIG_BYTES, error) :
+			g_strdup(choice->text) ?:
+						 read_fragment("guest", error);
+	if (!kconfig->base || !check_lines(kconfig->base, path ?: kconfig->label, error) ||
+	    !check_arch(kconfig, error))
 		return false;
-	kconfig->required = read_fragment("required", error);
+	kconfig->required = required_lines(choice, kconfig->from_tinyconfig, error);
 	return kconfig->required;
 }
 

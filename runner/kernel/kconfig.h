@@ -1,8 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-#include "lib/error.h"
 #include "lib/text.h"
+#include "runner/kernel/arch.h"
+
+/* Ends the release of every kernel that a box boots, and so the names of its files there. */
+#define BOX_RELEASE_SUFFIX "-patchbench"
+
+enum kernel_use { KERNEL_FOR_GUEST, KERNEL_FOR_BOOTING_A_BOX, KERNEL_FOR_MODULES };
+
+/* Where a config comes from. With neither @path nor @text, it is the shipped small one. */
+struct kconfig_choice {
+	const char *path;
+	const char *text; /* a box's own */
+	const struct arch *arch;
+	enum kernel_use use;
+};
 
 /* The lines that a kernel's .config starts from, before a variant's own. */
 struct kconfig {
@@ -10,10 +23,10 @@ struct kconfig {
 	char *required;
 	bool from_tinyconfig;
 	char *label;
+	const struct arch *arch;
 };
 
-/* @path is the user's config, or NULL for the shipped small one. */
-bool kconfig_load(struct kconfig *kconfig, const char *path, GError **error);
+bool kconfig_load(struct kconfig *kconfig, const struct kconfig_choice *choice, GError **error);
 void kconfig_clear(struct kconfig *kconfig);
 
 /* The lines of @asked that @config does not bear out. */

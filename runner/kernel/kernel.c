@@ -14,7 +14,7 @@ struct kernel *kernel_open(const char *identity)
 {
 	g_autofree char *dir = kernel_dir(identity);
 	g_autofree char *path = path_join(dir, "kernel.json");
-	g_autofree char *image = path_join(dir, "bzImage");
+	g_autofree char *image = path_join(dir, KERNEL_IMAGE);
 	g_autoptr(json_t) facts = json_load_file(path, 0, NULL);
 	const char *release = json_get_text(facts, "release");
 	struct kernel *kernel;
@@ -40,22 +40,37 @@ void kernel_free(void *pointer)
 	g_free(kernel);
 }
 
-bool kernel_same_code(const struct kernel *a, const struct kernel *b)
+bool kernel_same_image(const struct kernel *a, const struct kernel *b)
 {
-	g_autofree char *order = path_join(a->modules_dir, "modules.dep");
+	return same_file(a->image, b->image);
+}
+
+void kernel_list_changed_modules(const struct kernel *a, const struct kernel *b, GPtrArray *names)
+{
+	g_autofree char *order = path_join(b->modules_dir, "modules.dep");
 	g_autofree char *text = read_file_or_null(order);
 	g_auto(GStrv) lines = split_lines(text);
-	g_autofree char *other_order = path_join(b->modules_dir, "modules.dep");
-	bool same = same_file(a->image, b->image) && same_file(order, other_order);
 
-	for (char **line = lines; same && *line; line++) {
-		g_autofree char *name = g_strndup(*line, strcspn(*line, ":"));
-		g_autofree char *first = path_join(a->modules_dir, name);
-		g_autofree char *second = path_join(b->modules_dir, name);
+	for (char **line = lines; *line; line++) {
+		g_autofree char *file = g_strndup(*line, strcspn(*line, ":"));
+		g_autofree char *first = path_join(a->modules_dir, file);
+		g_autofree char *second = path_join(b->modules_dir, file);
+		g_autofree char *name = module_name_of(file);
 
-		same = same_file(first, second);
+		if (!same_file(first, second))
+			strings_add_once(names, name);
 	}
-	return same;
+}
+
+bool kernel_same_code(const struct kernel *a, const struct kernel *b)
+{
+	g_autoptr(GPtrArray) changed = strings_new();
+
+	if (!kernel_same_image(a, b))
+		return false;
+	kernel_list_changed_modules(a, b, changed);
+	kernel_list_changed_modules(b, a, changed);
+	return !changed->len;
 }
 
 char *module_name_of(const char *path)

@@ -4,6 +4,9 @@
 #include "lib/json.h"
 #include "lib/text.h"
 
+/* The image's name in the cache, whatever the architecture. */
+#define KERNEL_IMAGE "bzImage"
+
 /* A built kernel in the cache. Once there, it never changes. */
 struct kernel {
 	char *identity;
@@ -17,6 +20,9 @@ struct kernel *kernel_open(const char *identity);
 char *kernel_dir(const char *identity);
 void kernel_free(void *kernel);
 
+bool kernel_same_image(const struct kernel *a, const struct kernel *b);
+/* Adds to @names the modules of @b that @a lacks, or has otherwise. */
+void kernel_list_changed_modules(const struct kernel *a, const struct kernel *b, GPtrArray *names);
 /* Whether the image and every module came out the same. */
 bool kernel_same_code(const struct kernel *a, const struct kernel *b);
 

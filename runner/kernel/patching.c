@@ -69,9 +69,9 @@ bool patch_apply(const struct patch *patch, const char *dir, GError **error)
 	g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn", "--verbose") };
 
 	if (g_regex_match_simple("^new (file )?mode 120000$", patch->text, G_REGEX_MULTILINE, 0))
-		return fail_broken(error,
-				   "%s does not apply: patches that make symbolic links are not "
-				   "supported",
-				   patch->path);
+		return fail_broken(
+			error,
+			"%s does not apply: patches that make symbolic links are not supported",
+			patch->path);
 	return run_git_apply(&git, patch, dir, error);
 }

@@ -78,10 +78,10 @@ static bool find(struct source *source, const char *argument, struct progress *p
 			return find_commit(source, dir, at + 1, progress, error);
 	}
 	if (streq(argument, DEFAULT_KERNEL_SOURCE))
-		return fail_input(error,
-				  "%s is missing; install linux-source-6.1, or name a source with "
-				  "--kernel",
-				  argument);
+		return fail_input(
+			error,
+			"%s is missing; install linux-source-6.1, or name a source with --kernel",
+			argument);
 	return fail_input(error, "--kernel %s: there is no such tarball or git tree", argument);
 }
 

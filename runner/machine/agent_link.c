@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/machine/agent_link.h"
 
+#include "collectors/proc_text.h"
 #include "lib/file.h"
 #include "lib/interrupt.h"
 
@@ -9,8 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define PROTOCOL 1
-#define CALL_TIMEOUT_US (60 * G_TIME_SPAN_SECOND)
+#define PROTOCOL 2
+#define UNDO_TIMEOUT_US (300 * G_TIME_SPAN_SECOND)
+#define PUT_PIECE_BYTES (4 * MIB)
 #define APPEAR_TIMEOUT_MS 20000
 #define MAX_REPLY_BYTES (256 * MIB)
 
@@ -25,83 +27,145 @@ struct agent *agent_new(int fd)
 void agent_free(struct agent *agent)
 {
 	close(agent->fd);
+	json_decref(agent->hello);
 	g_string_free(agent->received, TRUE);
 	g_free(agent);
 }
 
-static bool send_text(struct agent *agent, const char *text, gint64 deadline, GError **error)
+static bool lose(struct agent *agent)
 {
-	for (size_t left = strlen(text); left;) {
+	agent->lost = true;
+	return false;
+}
+
+bool agent_send(struct agent *agent, const char *bytes, size_t length, gint64 deadline,
+		GError **error)
+{
+	while (length) {
 		ssize_t sent;
 
 		if (!wait_for_fd(agent->fd, POLLOUT, deadline, error))
-			return false;
-		sent = send(agent->fd, text, left, MSG_NOSIGNAL | MSG_DONTWAIT);
+			return lose(agent);
+		sent = send(agent->fd, bytes, length, MSG_NOSIGNAL | MSG_DONTWAIT);
 		if (sent < 0 && errno != EAGAIN)
-			return fail_broken(error, "the machine stopped");
-		text += MAX(sent, 0);
-		left -= MAX(sent, 0);
+			return fail_broken(error, "the machine stopped") || lose(agent);
+		bytes += MAX(sent, 0);
+		length -= MAX(sent, 0);
 	}
 	return true;
 }
 
-static bool receive(struct agent *agent, gint64 deadline, json_t **message, GError **error)
+static bool receive_more(struct agent *agent, gint64 deadline, GError **error)
 {
-	GString *received = agent->received;
-	const char *newline = memchr(received->str, '\n', received->len);
+	char buffer[65536];
+	ssize_t length;
 
-	while (!newline) {
-		char buffer[65536];
-		ssize_t length;
-
-		if (!wait_for_fd(agent->fd, POLLIN, deadline, error))
-			return false;
-		length = read(agent->fd, buffer, sizeof(buffer));
-		if (length <= 0)
-			return fail_broken(error, "the machine stopped");
-		if (received->len > MAX_REPLY_BYTES)
-			return fail_broken(error, "the agent's reply is too long");
-		g_string_append_len(received, buffer, length);
-		newline = memchr(received->str + received->len - length, '\n', length);
-	}
-	*message = json_loadb(received->str, newline - received->str, 0, NULL);
-	g_string_erase(received, 0, newline + 1 - received->str);
-	return *message || fail_broken(error, "the agent's reply is not JSON");
+	if (!wait_for_fd(agent->fd, POLLIN, deadline, error))
+		return false;
+	length = read(agent->fd, buffer, sizeof(buffer));
+	if (length <= 0)
+		return fail_broken(error, "the machine stopped");
+	if (agent->received->len > MAX_REPLY_BYTES)
+		return fail_broken(error, "the agent's reply is too long");
+	g_string_append_len(agent->received, buffer, length);
+	return true;
 }
 
-static json_t *exchange(struct agent *agent, const char *line, gint64 timeout_us, GError **error)
+char *agent_receive_line(struct agent *agent, gint64 deadline, GError **error)
 {
-	gint64 deadline = g_get_monotonic_time() + timeout_us;
-	g_autoptr(GError) cause = NULL;
-	g_autoptr(json_t) reply = NULL;
+	GString *received = agent->received;
+	const char *newline;
+	char *line;
 
-	if (send_text(agent, line, deadline, &cause) && receive(agent, deadline, &reply, &cause)) {
-		if (!json_get_text(reply, "error"))
-			return g_steal_pointer(&reply);
-		fail_broken(error, "%s", json_get_text(reply, "error"));
-		return NULL;
+	for (size_t searched = 0;
+	     !(newline = memchr(received->str + searched, '\n', received->len - searched));) {
+		searched = received->len;
+		if (!receive_more(agent, deadline, error)) {
+			lose(agent);
+			return NULL;
+		}
 	}
-	agent->lost = true;
-	if (error_is(cause, PB_ERROR_TIMEOUT))
-		fail_with(error, PB_ERROR_TIMEOUT, "the machine hangs: no answer for %d s",
-			  (int)(timeout_us / G_TIME_SPAN_SECOND));
-	else
-		g_propagate_error(error, g_steal_pointer(&cause));
-	return NULL;
+	line = g_strndup(received->str, newline - received->str);
+	g_string_erase(received, 0, newline + 1 - received->str);
+	return line;
 }
 
 json_t *agent_call(struct agent *agent, json_t *request, gint64 timeout_us, GError **error)
 {
+	gint64 deadline = g_get_monotonic_time() + timeout_us;
 	g_autoptr(json_t) owned = request;
-	g_autofree char *text = json_to_text(owned, JSON_COMPACT);
-	g_autofree char *line = g_strconcat(text, "\n", NULL);
+	g_autofree char *text = owned ? json_to_text(owned, JSON_COMPACT) : NULL;
+	g_autofree char *line = g_strconcat(text ?: "", text ? "\n" : "", NULL);
+	g_autofree char *answer = NULL;
+	g_autoptr(GError) cause = NULL;
+	g_autoptr(json_t) reply = NULL;
 
-	return exchange(agent, line, timeout_us, error);
+	/* A late answer to an earlier request must not pass for this one's. */
+	if (agent->lost)
+		fail_broken(&cause, "the machine stopped");
+	else if (agent_send(agent, line, strlen(line), deadline, &cause))
+		answer = agent_receive_line(agent, deadline, &cause);
+	reply = answer ? json_loads(answer, 0, NULL) : NULL;
+	if (error_is(cause, PB_ERROR_TIMEOUT))
+		fail_with(error, PB_ERROR_TIMEOUT, "the machine hangs: no answer for %d s",
+			  (int)(timeout_us / G_TIME_SPAN_SECOND));
+	else if (cause)
+		g_propagate_error(error, g_steal_pointer(&cause));
+	else if (!reply)
+		agent->lost = !fail_broken(error, "the agent's reply is not JSON");
+	else if (json_get_text(reply, "error"))
+		fail_broken(error, "%s", json_get_text(reply, "error"));
+	else
+		return g_steal_pointer(&reply);
+	return NULL;
+}
+
+json_t *agent_try(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
+{
+	gint64 timeout_us = timeout_s ? timeout_s * G_TIME_SPAN_SECOND : AGENT_CALL_TIMEOUT_US;
+
+	return agent_call(agent,
+			  json_pack("{ss so sI}", "verb", "run", "argv", json_texts(argv),
+				    "timeout_ms", (json_int_t)timeout_us / 1000),
+			  timeout_us + AGENT_CALL_TIMEOUT_US, error);
+}
+
+bool agent_check_status(const json_t *reply, const char *const *argv, GError **error)
+{
+	const char *errors = json_get_text(reply, "errors") ?: "";
+	g_autofree char *said = quote_last_lines(*errors ? errors : json_get_text(reply, "output"),
+						 10);
+
+	if (json_get_bool(reply, "timed_out"))
+		return fail_broken(error, "%s did not end in time", argv[0]);
+	return !json_get_int(reply, "status") ||
+	       fail_broken(error, "%s exited with status %d%s%s", argv[0],
+			   json_get_int(reply, "status"),
+			   !*said	      ? "" :
+			   strchr(said, '\n') ? ":\n" :
+						": ",
+			   strchr(said, '\n') ? said : said + strspn(said, " "));
+}
+
+char *agent_run(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
+{
+	g_autoptr(json_t) reply = agent_try(agent, argv, timeout_s, error);
+
+	return reply && agent_check_status(reply, argv, error) ?
+		       g_strdup(json_get_text(reply, "output") ?: "") :
+		       NULL;
+}
+
+bool agent_do(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
+{
+	g_autofree char *output = agent_run(agent, argv, timeout_s, error);
+
+	return output;
 }
 
 static bool call(struct agent *agent, json_t *request, const char *key, char **text, GError **error)
 {
-	g_autoptr(json_t) reply = agent_call(agent, request, CALL_TIMEOUT_US, error);
+	g_autoptr(json_t) reply = agent_call(agent, request, AGENT_CALL_TIMEOUT_US, error);
 
 	if (text)
 		*text = g_strdup(json_get_text(reply, key));
@@ -116,20 +180,42 @@ static char *call_for_text(struct agent *agent, json_t *request, const char *key
 	return call(agent, request, key, &text, error) ? text ?: g_strdup("") : NULL;
 }
 
-bool agent_greet(struct agent *agent, gint64 timeout_us, GError **error)
+bool agent_greet(struct agent *agent, const char *token, const char *who, gint64 timeout_us,
+		 GError **error)
 {
-	g_autoptr(json_t) greeting = exchange(agent, "", timeout_us, error);
-	g_autoptr(json_t) hello = greeting ? agent_call(agent, json_pack("{ss}", "verb", "hello"),
-							CALL_TIMEOUT_US, error) :
-					     NULL;
+	g_autoptr(json_t) greeting = agent_call(agent, NULL, timeout_us, error);
 
-	return hello && (json_get_int(hello, "protocol") == PROTOCOL ||
-			 fail_broken(error, "the agent is from another release of patchbench"));
+	if (!greeting)
+		return false;
+	agent->hello = agent_call(agent,
+				  json_pack("{ss so so}", "verb", "hello", "token",
+					    json_text(token), "who", json_text(who)),
+				  UNDO_TIMEOUT_US, error);
+	agent->hello_time = g_get_monotonic_time();
+	return agent->hello &&
+	       (json_get_int(agent->hello, "protocol") == PROTOCOL ||
+		fail_broken(error, "the agent is from another release of patchbench"));
+}
+
+gint64 agent_time(const struct agent *agent)
+{
+	return json_integer_value(json_object_get(agent->hello, "time")) +
+	       (g_get_monotonic_time() - agent->hello_time) / G_TIME_SPAN_SECOND;
 }
 
 bool agent_read(struct agent *agent, const char *path, char **text, GError **error)
 {
 	return call(agent, json_pack("{ss ss}", "verb", "read", "path", path), "text", text, error);
+}
+
+json_t *agent_read_files(struct agent *agent, const char *pattern, GError **error)
+{
+	g_autofree char *text = NULL;
+
+	if (!agent_read(agent, pattern, &text, error))
+		return NULL;
+	return text && !strpbrk(pattern, "*[{") ? json_pack("{ss}", pattern, text) :
+						  split_files(text);
 }
 
 char *agent_read_value(struct agent *agent, const char *dir, const char *name, GError **error)
@@ -164,15 +250,33 @@ char *agent_log(struct agent *agent, GError **error)
 	return call_for_text(agent, json_pack("{ss}", "verb", "log"), "text", error);
 }
 
+static bool put_bytes(struct agent *agent, const char *path, const char *bytes, size_t length,
+		      bool append, GError **error)
+{
+	g_autofree char *base64 = g_base64_encode((const guchar *)bytes, length);
+
+	return call(agent,
+		    json_pack("{ss ss ss sb}", "verb", "put", "path", path, "base64", base64,
+			      "append", append),
+		    NULL, NULL, error);
+}
+
 bool agent_put(struct agent *agent, const char *local_path, const char *path, GError **error)
 {
-	g_autoptr(GString) bytes = read_input(local_path, MAX_REPLY_BYTES, error);
-	g_autofree char *base64 = bytes ? g_base64_encode((const guchar *)bytes->str, bytes->len) :
-					  NULL;
+	g_autoptr(GMappedFile) file = g_mapped_file_new(local_path, FALSE, error);
+	size_t length = file ? g_mapped_file_get_length(file) : 0;
 
-	return base64 &&
-	       call(agent, json_pack("{ss ss ss}", "verb", "put", "path", path, "base64", base64),
-		    NULL, NULL, error);
+	for (size_t done = 0; done < length; done += PUT_PIECE_BYTES)
+		if (!put_bytes(agent, path, g_mapped_file_get_contents(file) + done,
+			       MIN(length - done, PUT_PIECE_BYTES), done, error))
+			return false;
+	return file;
+}
+
+bool agent_put_text(struct agent *agent, const char *path, const char *text, bool append,
+		    GError **error)
+{
+	return put_bytes(agent, path, text, strlen(text), append, error);
 }
 
 char *agent_change_undone_by(struct agent *agent, const char *action, const char *path,
@@ -188,6 +292,13 @@ bool agent_change(struct agent *agent, const char *action, const char *path, con
 		  GError **error)
 {
 	g_autofree char *answer = agent_change_undone_by(agent, action, path, value, NULL, error);
+
+	return answer;
+}
+
+bool agent_journal(struct agent *agent, json_t *undo, GError **error)
+{
+	g_autofree char *answer = agent_change_undone_by(agent, "nothing", "", NULL, undo, error);
 
 	return answer;
 }
@@ -208,5 +319,8 @@ bool agent_make_item(struct agent *agent, const char *dir, const char *const *at
 
 bool agent_undo(struct agent *agent, GError **error)
 {
-	return call(agent, json_pack("{ss}", "verb", "undo"), NULL, NULL, error);
+	g_autoptr(json_t) reply = agent_call(agent, json_pack("{ss}", "verb", "undo"),
+					     UNDO_TIMEOUT_US, error);
+
+	return reply;
 }

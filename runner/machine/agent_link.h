@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#define AGENT_CALL_TIMEOUT_US (60 * G_TIME_SPAN_SECOND)
+
 /* The controller's end of the line to an agent. Every call has a deadline on this host's clock. */
 #include "lib/json.h"
 #include "lib/text.h"
@@ -9,18 +11,40 @@ struct agent {
 	int fd;
 	GString *received;
 	bool lost; /* it went silent or away, as opposed to refusing a request */
+	json_t *hello;
+	gint64 hello_time;
 };
 
 struct agent *agent_new(int fd);
 void agent_free(struct agent *agent);
 
-/* Waits for its greeting, then says hello. */
-bool agent_greet(struct agent *agent, gint64 timeout_us, GError **error);
-/* Takes over @request. A reply with "error" is an error. */
+/* Waits for its greeting, then says hello, which locks the machine for the run with this @token. */
+bool agent_greet(struct agent *agent, const char *token, const char *who, gint64 timeout_us,
+		 GError **error);
+/* Seconds since 1970, on the machine's clock. */
+gint64 agent_time(const struct agent *agent);
+
+/* The bare line, for what comes before the agent on it. */
+bool agent_send(struct agent *agent, const char *bytes, size_t length, gint64 deadline,
+		GError **error);
+char *agent_receive_line(struct agent *agent, gint64 deadline, GError **error);
+
+/* Takes over @request. A reply with "error" is an error. With NULL, it waits for a further reply.
+ */
 json_t *agent_call(struct agent *agent, json_t *request, gint64 timeout_us, GError **error);
+
+/* Runs a program there, and gives its status, output and errors. A @timeout_s of 0 is a minute. */
+json_t *agent_try(struct agent *agent, const char *const *argv, int timeout_s, GError **error);
+/* Makes a status other than 0 an error that quotes the program. */
+bool agent_check_status(const json_t *reply, const char *const *argv, GError **error);
+/* Both of those. Gives the output. */
+char *agent_run(struct agent *agent, const char *const *argv, int timeout_s, GError **error);
+bool agent_do(struct agent *agent, const char *const *argv, int timeout_s, GError **error);
 
 /* *@text is NULL if there is no such file. Patterns give what split_files() takes apart. */
 bool agent_read(struct agent *agent, const char *path, char **text, GError **error);
+/* Path to text, for one file or a pattern. Empty if there is none. */
+json_t *agent_read_files(struct agent *agent, const char *pattern, GError **error);
 /* A trimmed value from sysfs; that it is absent is an error. */
 char *agent_read_value(struct agent *agent, const char *dir, const char *name, GError **error);
 char *agent_read_hex(struct agent *agent, const char *path, GError **error);
@@ -29,6 +53,8 @@ char *agent_await(struct agent *agent, const char *path, bool open_only, GError 
 /* The kernel's log since the last call. */
 char *agent_log(struct agent *agent, GError **error);
 bool agent_put(struct agent *agent, const char *local_path, const char *path, GError **error);
+bool agent_put_text(struct agent *agent, const char *path, const char *text, bool append,
+		    GError **error);
 
 /*
  * A change, with its undo journalled: "set" (the old value comes back), "mkdir", "link" (to
@@ -39,6 +65,8 @@ bool agent_change(struct agent *agent, const char *action, const char *path, con
 /* Any action, with an undo of the caller's making, which it takes over. Gives what "ask" read. */
 char *agent_change_undone_by(struct agent *agent, const char *action, const char *path,
 			     const char *value, json_t *undo, GError **error);
+/* Only journals an undo, which it takes over. */
+bool agent_journal(struct agent *agent, json_t *undo, GError **error);
 /* Makes a configfs folder, then writes each NAME, VALUE pair of @attributes in it. */
 bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes,
 		     GError **error);

@@ -22,12 +22,11 @@ static bool add_program(GPtrArray *files, const char *name, GError **error)
 	g_auto(GStrv) lines = NULL;
 
 	if (!path)
-		return fail_broken(error,
-				   "%s is not installed; \"patchbench doctor\" says what to "
-				   "install",
-				   name);
+		return fail_broken(
+			error, "%s is not installed; \"patchbench doctor\" says what to install",
+			name);
 	strings_add(files, "%s", path);
-	strings_add(files, "/bin/%s", name);
+	strings_add(files, "%s%s", *name == '/' ? "" : "/bin/", name);
 	/* ldd fails on a static program, which needs nothing more. */
 	if (!process_run(&ldd, error))
 		return false;

@@ -3,45 +3,67 @@
 
 #include "lib/process.h"
 #include "lib/progress.h"
-#include "runner/kernel/kernel.h"
+#include "runner/kernel/builder.h"
 #include "runner/machine/agent_link.h"
 #include "runner/plan/plan.h"
 
-/* Where a plan's variants are started. Several threads may start them at once. */
+/* Where variants are started: QEMU, in which several threads may start them at once, or a box. */
 struct machine {
+	const struct machine_spec *spec;
 	const struct plan *plan;
 	struct progress *progress;
+	struct machine *target; /* a second box; or NULL */
+	struct builder *builder; /* NULL if nothing has to be built for it */
+	GPtrArray *kernels; /* one for each of the plan's variants; NULL without a builder */
+	struct box *box; /* NULL for QEMU */
+
 	char *initramfs;
 	bool kvm;
 	bool kvm_on_trial; /* no guest has answered under it yet */
 };
 
-/* One variant, running. */
+/* One variant, running on one machine. */
 struct boot {
+	struct machine *machine;
 	struct agent *agent;
-	const struct kernel *kernel;
+	const struct variant *variant; /* NULL on a box that no variant changes */
+	const struct kernel *kernel; /* NULL where nothing was built */
 	GPtrArray *sent_modules, *loaded_modules;
 	struct process qemu;
 	int console;
 };
 
-/* @programs are those of this host that the measurements run. */
-struct machine *machine_new(const struct plan *plan, const char *const *programs,
-			    struct progress *progress, GError **error);
+struct machine *machine_new(struct progress *progress);
 void machine_free(struct machine *machine);
 typedef struct machine Machine;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
 
+/* A plan_request's survey, with the machine as @data: connects to its boxes and locks them. */
+bool machine_survey(struct machine_spec *spec, void *data, GError **error);
+/* Works out what has to be built, and checks that the boxes can run the plan. Changes nothing. */
+bool machine_take_plan(struct machine *machine, const struct plan *plan, const char *source,
+		       const char *config, GError **error);
+/* Builds the kernels. @programs are those of this host that a guest needs. */
+bool machine_prepare(struct machine *machine, const char *const *programs, GError **error);
+/* Puts each box back on its own kernel, and says which of our files stay there. */
+bool machine_restore(struct machine *machine, GError **error);
+
 /*
- * Starts @kernel with @arguments on its command line, and proves by build ID that it is what runs.
+ * Starts what this machine runs while @variant is measured, and proves by build ID that it does.
  * *@boot is set even on failure, for boot_explain().
  */
-bool machine_start(struct machine *machine, const struct kernel *kernel, const char *arguments,
-		   struct boot **boot, GError **error);
+bool machine_start(struct machine *machine, const struct variant *variant, struct boot **boot,
+		   GError **error);
 void boot_stop(struct boot *boot);
 typedef struct boot Boot;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Boot, boot_stop)
 
 char *boot_console(const struct boot *boot);
-/* Adds to @error what the console says of it. */
-void boot_explain(const struct boot *boot, GError *error);
+/*
+ * Adds to @error what became of the machine, and gets a box back if it was lost. True if the
+ * variant's kernel is to blame, and the machine is fit to go on with the others.
+ */
+bool boot_explain(struct boot *boot, GError *error);
+
+/* For the kinds of machine. */
+bool boot_prove_kernel(const struct boot *boot, GError **error);

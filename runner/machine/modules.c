@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/machine/modules.h"
 
+#include "runner/machine/box_modules.h"
+
 static void append_argument(GString *arguments, const char *key, const struct ini_entry *entry)
 {
 	const char *quote = strchr(entry->value, ' ') ? "\"" : "";
@@ -10,37 +12,58 @@ static void append_argument(GString *arguments, const char *key, const struct in
 		g_string_append_printf(arguments, "=%s%s%s", quote, entry->value, quote);
 }
 
-void add_command_line_parameters(GPtrArray *tuning, const struct kernel *kernel,
-				 const struct variant *variant)
+void add_command_line_parameters(GPtrArray *tuning, const struct boot *boot)
 {
-	INI_FOR_EACH(entry, variant->settings, "cmdline") {
+	if (!boot->kernel)
+		return;
+	INI_FOR_EACH(entry, boot->variant->settings, "cmdline") {
 		g_autofree char *key = g_strdelimit(g_strdup(entry->key), "-", '_');
 		g_autofree char *module = module_name_of(key);
 
-		if (strchr(key, '.') && kernel_has_module(kernel, module) &&
+		if (strchr(key, '.') && kernel_has_module(boot->kernel, module) &&
 		    !ini_find(tuning, "module", key))
 			ini_set(tuning, "module", key, entry->raw, entry->origin);
 	}
 }
 
-char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
-		       const GPtrArray *tuning)
+char *kernel_arguments(const struct boot *boot, const GPtrArray *tuning)
 {
 	GString *arguments = g_string_new(NULL);
 
-	INI_FOR_EACH(entry, variant->settings, "cmdline")
+	INI_FOR_EACH(entry, boot->variant->settings, "cmdline")
 		append_argument(arguments, entry->key, entry);
+	/* A box loads modules as it boots, and may not be able to let go of them. */
 	INI_FOR_EACH(entry, tuning, "module") {
 		g_autofree char *module = module_name_of(entry->key);
 
-		if (!kernel_has_module(kernel, module))
+		if (boot->machine->box || !kernel_has_module(boot->kernel, module))
 			append_argument(arguments, entry->key, entry);
 	}
 	return g_string_free(arguments, FALSE);
 }
 
-static bool prove_module(struct boot *boot, const char *name, const char *file, GError **error)
+const char *module_parameter_of(const struct ini_entry *entry, const char *module)
 {
+	size_t length = strlen(module);
+
+	return g_str_has_prefix(entry->key, module) && entry->key[length] == '.' ?
+		       entry->key + length + 1 :
+		       NULL;
+}
+
+static char *module_parameters(const char *module, const GPtrArray *tuning)
+{
+	GString *parameters = g_string_new(NULL);
+
+	INI_FOR_EACH(entry, tuning, "module")
+		if (module_parameter_of(entry, module))
+			append_argument(parameters, module_parameter_of(entry, module), entry);
+	return g_string_free(parameters, FALSE);
+}
+
+bool boot_prove_module(struct boot *boot, const char *file, GError **error)
+{
+	g_autofree char *name = module_name_of(file);
 	g_autofree char *path = g_strdup_printf("/sys/module/%s/notes/.note.gnu.build-id", name);
 	g_autofree char *build_id = elf_build_id(file, error);
 	g_autofree char *note = build_id ? agent_read_hex(boot->agent, path, error) : NULL;
@@ -50,39 +73,48 @@ static bool prove_module(struct boot *boot, const char *name, const char *file, 
 				    name, build_id));
 }
 
-static bool load_file(struct boot *boot, const char *file, const GPtrArray *tuning, GError **error)
+bool boot_insert_module(struct boot *boot, const char *file, const GPtrArray *tuning,
+			GError **error)
 {
 	g_autofree char *name = module_name_of(file);
-	g_autofree char *path = g_strdup_printf("/tmp/%s.ko", name);
-	g_autoptr(GString) parameters = g_string_new(NULL);
+	g_autofree char *path = g_strdup_printf("%s/%s.ko",
+						boot->machine->box ? BOX_RUN_DIR : "/tmp", name);
+	g_autofree char *parameters = module_parameters(name, tuning);
 	bool is_new = !strings_have(boot->sent_modules, name);
 	g_autofree char *answer = NULL;
 
-	if (strings_have(boot->loaded_modules, name))
-		return true;
-	INI_FOR_EACH(entry, tuning, "module")
-		if (g_str_has_prefix(entry->key, name) && entry->key[strlen(name)] == '.')
-			append_argument(parameters, entry->key + strlen(name) + 1, entry);
 	if (is_new && !agent_put(boot->agent, file, path, error))
 		return false;
 	strings_add_once(boot->sent_modules, name);
-	answer = agent_change_undone_by(boot->agent, "load", path, parameters->str,
+	answer = agent_change_undone_by(boot->agent, "load", path, parameters,
 					json_pack("{ss ss}", "action", "unload", "path", name),
 					error);
-	if (!answer)
-		return false;
-	strings_add(boot->loaded_modules, "%s", name);
-	return !is_new || prove_module(boot, name, file, error);
+	return answer && (!is_new || boot_prove_module(boot, file, error));
 }
 
 bool boot_load_module(struct boot *boot, const char *name, const GPtrArray *tuning, GError **error)
 {
-	g_autoptr(GPtrArray) files = kernel_module_files(boot->kernel, name);
+	g_autoptr(GPtrArray) files = NULL;
 
-	FOR_EACH(char, file, files)
-		if (!load_file(boot, file, tuning, error))
+	if (boot->machine->box)
+		return box_module_is_built_in(boot, name) ||
+		       box_load_module(boot, name, tuning, error);
+	files = kernel_module_files(boot->kernel, name);
+	FOR_EACH(char, file, files) {
+		g_autofree char *module = module_name_of(file);
+
+		if (!strings_have(boot->loaded_modules, module) &&
+		    !boot_insert_module(boot, file, tuning, error))
 			return false;
+		strings_add_once(boot->loaded_modules, module);
+	}
 	return true;
+}
+
+bool boot_module_is_built_in(struct boot *boot, const char *name)
+{
+	return boot->machine->box ? box_module_is_built_in(boot, name) :
+				    !kernel_has_module(boot->kernel, name);
 }
 
 bool boot_reset(struct boot *boot, GError **error)

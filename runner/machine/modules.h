@@ -5,15 +5,22 @@
 
 /*
  * Loads a module and what it depends on, each with its parameters from the [module] keys of
- * @tuning, and proves each by build ID. A module that is built in, or loaded, is left alone.
+ * @tuning, and proves each that we built by its build ID. A module that is built in is left alone.
  */
 bool boot_load_module(struct boot *boot, const char *name, const GPtrArray *tuning, GError **error);
+bool boot_module_is_built_in(struct boot *boot, const char *name);
+
 /* Undoes every change, the loading of modules too. */
 bool boot_reset(struct boot *boot, GError **error);
 
 /* Adds to @tuning the variant's [cmdline] keys that belong to modules, as modprobe would. */
-void add_command_line_parameters(GPtrArray *tuning, const struct kernel *kernel,
-				 const struct variant *variant);
-/* The variant's [cmdline], and those [module] keys of @tuning whose module is built in. */
-char *kernel_arguments(const struct kernel *kernel, const struct variant *variant,
-		       const GPtrArray *tuning);
+void add_command_line_parameters(GPtrArray *tuning, const struct boot *boot);
+/* The variant's [cmdline], and those [module] keys of @tuning that have to be there at boot. */
+char *kernel_arguments(const struct boot *boot, const GPtrArray *tuning);
+
+/* For box_modules.c. The parameter that a [module] key sets, if it is one of @module; else NULL. */
+const char *module_parameter_of(const struct ini_entry *entry, const char *module);
+/* Sends a module file of this host, and loads it. */
+bool boot_insert_module(struct boot *boot, const char *file, const GPtrArray *tuning,
+			GError **error);
+bool boot_prove_module(struct boot *boot, const char *file, GError **error);

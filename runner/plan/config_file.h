@@ -3,6 +3,8 @@
 
 #include "lib/ini.h"
 
+#define TUNING_SECTIONS "module", "sysctl", "sysfs", "queue"
+
 /* An "experiment" or "machine" file, by path or by name in configs/. Also gives its short name. */
 GPtrArray *config_file_load(const char *kind, const char *name_or_path, char **name,
 			    GError **error);

@@ -16,6 +16,8 @@ struct device_spec {
 	gint64 size, latency;
 	int io_queues, write_queues, poll_queues, queue_size, subsystems, node;
 	bool header_digest, data_digest;
+	bool is_given; /* the I/O reaches the machine file's drive, file or array, not memory of
+			  ours */
 
 	int limits[MAX_SUBSYSTEMS]; /* the most queues that each subsystem grants; 0 for any number
 				     */
@@ -28,6 +30,7 @@ bool device_spec_read(struct device_spec *device, const GPtrArray *ini,
 struct queue_counts device_spec_queues(const struct device_spec *device, int subsystem);
 char *queue_counts_to_text(struct queue_counts counts);
 
+/* "path" is the type of a cell that runs straight on the machine file's device. */
 static inline bool device_is(const struct device_spec *device, const char *type)
 {
 	return streq(device->type, type);

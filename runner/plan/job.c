@@ -31,15 +31,13 @@ static const struct refusal {
 	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_"
 	  "write|unlink.*|read_iolog|replay_redirect",
 	  "patchbench chooses what fio opens; say it in [device]" },
-	{ "exec_prerun|exec_postrun|profile|include|ioscheduler|write_.*log", "it runs or changes "
-									      "things "
-									      "outside the "
-									      "measurement" },
+	{ "exec_prerun|exec_postrun|profile|include|ioscheduler|write_.*log",
+	  "it runs or changes things outside the measurement" },
+	{ "cgroup.*|merge_blktrace_.*|verify_dump|verify_state_.*",
+	  "it writes files beside the device" },
 	{ "cpumask", "say it with cpus_allowed or in [placement]" },
-	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base", "patchbench "
-										     "could not "
-										     "read the "
-										     "result" },
+	{ "unified_rw_reporting|stats|stonewall|wait_for|wait_for_previous|kb_base",
+	  "patchbench could not read the result" },
 };
 
 /* Any other name fio would try to load as a library, or it would not touch the device. */
@@ -110,6 +108,10 @@ static bool check_allowed(const struct ini_entry *option, GError **error)
 		return fail_input(error, "%s: '%s' is no fio option", option->origin, option->key);
 	if (!*option->value)
 		return fail_input(error, "%s: %s has no value", option->origin, option->key);
+	/* fio would create and write the file that it maps. */
+	if (matches("(io)?mem", option->key) && strchr(option->value, ':'))
+		return fail_input(error, "%s: %s: fio's buffers cannot be in a file",
+				  option->origin, option->key);
 	/* fio takes "4q" for 4. */
 	if (g_regex_match_simple("^(?!0x)\\d++(?!([kmgtp]i?)?b?$|[um]?s(ec)?$|[hdz]$)[a-z]+$",
 				 option->value, G_REGEX_CASELESS, 0))
@@ -171,10 +173,9 @@ static bool check_depth(const struct job *job, const struct known *known, GError
 				   job->depth);
 	if (MAX(known->iodepth_batch_submit, known->iodepth_batch_complete_min) > job->depth)
 		return fail_option(job,
-				   known->iodepth_batch_submit > job->depth ? "iodepth_batch_"
-									      "submit" :
-									      "iodepth_batch_"
-									      "complete_min",
+				   known->iodepth_batch_submit > job->depth ?
+					   "iodepth_batch_submit" :
+					   "iodepth_batch_complete_min",
 				   error, "a batch cannot be larger than the depth of %d",
 				   job->depth);
 	return true;
@@ -191,6 +192,8 @@ static bool check_polling(const struct job *job, const struct device_spec *devic
 	    strstr(ini_value(job->options, "fio", "rw"), "trim"))
 		return fail_option(job, "hipri", error,
 				   "hipri cannot be shown to poll with bssplit, bsrange or trims");
+	if (device_is(device, "path"))
+		return true;
 	if (!device->poll_queues)
 		return fail_option(job, "hipri", error,
 				   "hipri needs poll_queues in [device]; without one the kernel "
@@ -253,6 +256,23 @@ bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *d
 	return true;
 }
 
+bool job_check_side_job(GPtrArray *options, GError **error)
+{
+	g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+	struct job job = { options };
+	struct known known = { 0 };
+
+	FOR_EACH(struct ini_entry, option, options) {
+		if (!streq(option->section, "fio"))
+			return fail_input(error, "%s: only the measured job has a placement",
+					  option->origin);
+		if (!check_allowed(option, error))
+			return false;
+	}
+	g_ptr_array_add(jobs, &job);
+	return read_known(&job, &known, error) && jobs_check_with_fio(jobs, error);
+}
+
 void job_clear(struct job *job)
 {
 	g_clear_pointer(&job->options, g_ptr_array_unref);
@@ -277,11 +297,15 @@ GPtrArray *job_command(const struct job *job, const struct placement *placement,
 	if (placement->memory_policy)
 		strings_add(argv, "--numa_mem_policy=%s", placement->memory_policy);
 	for (int i = 0; paths[i]; i++) {
+		/* For fio a colon separates files. */
+		g_autoptr(GString) path = g_string_new(paths[i]);
+
+		g_string_replace(path, ":", "\\:", 0);
 		if (paths[1])
 			strings_add(argv, "--name=subsystem%d", i + 1);
 		else
 			strings_add(argv, "--name=job");
-		strings_add(argv, "--filename=%s", paths[i]);
+		strings_add(argv, "--filename=%s", path->str);
 	}
 	return argv;
 }

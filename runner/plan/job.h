@@ -21,6 +21,8 @@ void job_set_option(GPtrArray *ini, const char *key, const char *raw, const char
 
 bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device,
 	      GError **error);
+/* Checks the options of a job that is run but not measured. */
+bool job_check_side_job(GPtrArray *options, GError **error);
 void job_set_times(struct job *job, gint64 runtime, gint64 ramp, gint64 delay);
 void job_clear(struct job *job);
 

@@ -109,9 +109,9 @@ static bool worker_cpus(const struct surroundings *around, const char *name, Cpu
 	const Cpuset *core, *group;
 
 	if (around->worker_cpu < 0)
-		return fail_input(error, "there is no one worker to follow; that takes nvme-tcp "
-					 "with one subsystem and io_queues = 1, and only fio and "
-					 "load can follow it");
+		return fail_input(
+			error, "there is no one worker to follow; that takes nvme-tcp with one "
+			       "subsystem and io_queues = 1, and only fio and load can follow it");
 	hwloc_bitmap_only(cpus, around->worker_cpu);
 	if (streq(name, "worker"))
 		return true;
@@ -120,9 +120,9 @@ static bool worker_cpus(const struct surroundings *around, const char *name, Cpu
 	hwloc_bitmap_andnot(cpus, group ?: cpus, by_cache && core ? core : cpus);
 	if (hwloc_bitmap_iszero(cpus))
 		return fail_input(error,
-				  by_cache ? "no other core shares a cache with the worker's CPU "
-					     "%d" :
-					     "the worker's CPU %d has no SMT sibling",
+				  by_cache ?
+					  "no other core shares a cache with the worker's CPU %d" :
+					  "the worker's CPU %d has no SMT sibling",
 				  around->worker_cpu);
 	return true;
 }

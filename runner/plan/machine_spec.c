@@ -1,119 +1,113 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/plan/machine_spec.h"
 
-#include "lib/file.h"
 #include "lib/process.h"
 #include "lib/settings.h"
-#include "lib/units.h"
 #include "runner/plan/config_file.h"
 
-#define LOCAL_DISTANCE 10
-#define REMOTE_DISTANCE 20
+#define SECTIONS \
+	"machine", "device", TUNING_SECTIONS, "target", "target module", "target sysctl", \
+		"target sysfs"
+#define GOVERNOR_FILES "/sys/devices/system/cpu/cpufreq/policy*/scaling_governor"
 
-static const struct setting settings[] = {
-	SETTING(machine_spec, type, SETTING_TEXT, "qemu", .choices = "qemu"),
-	SETTING(machine_spec, clock, SETTING_TEXT, "real", .choices = "real counted"),
-	SETTING(machine_spec, accel, SETTING_TEXT, "auto", .choices = "auto kvm tcg"),
-	SETTING(machine_spec, cpus, SETTING_INT, "2", 1, 128),
-	SETTING(machine_spec, threads_per_core, SETTING_INT, "1", 1, 8),
-	SETTING(machine_spec, nodes, SETTING_INT, "1", 1, 16),
-	SETTING(machine_spec, device_node, SETTING_INT, "0", 0, 15),
-	SETTING(machine_spec, memoryless, SETTING_TEXT),
-	SETTING(machine_spec, distances, SETTING_TEXT),
-	SETTING(machine_spec, memory, SETTING_SIZE, "1G", 512 * MIB, 1024LL * 1024 * MIB),
-	SETTING(machine_spec, boot_timeout, SETTING_DURATION, "120s", G_TIME_SPAN_SECOND,
-		G_TIME_SPAN_HOUR),
-	SETTING(machine_spec, parallel, SETTING_INT, NULL, 1, 1024),
+static const struct setting device_settings[] = {
+	SETTING(machine_spec, path, SETTING_TEXT),
+	SETTING(machine_spec, disposable, SETTING_BOOL, "no"),
 	{ 0 },
 };
 
-#define fail_key(machine, key, error, format, ...) \
-	fail_input(error, "%s: " format, setting_origin((machine)->ini, "machine", key), \
-		   ##__VA_ARGS__)
-
-static bool check_clock(struct machine_spec *machine, GError **error)
+bool is_machine_key(const struct ini_entry *entry)
 {
-	machine->counted = streq(machine->clock, "counted");
-	if (!machine->parallel)
-		machine->parallel = machine->counted ? (int)g_get_num_processors() : 1;
-	if (!machine->counted && machine->parallel > 1)
-		return fail_key(machine, "parallel", error,
-				"guests on the real clock would disturb each other; only counted "
-				"ones run side by side");
-	if (machine->counted && machine->cpus > 1)
-		return fail_key(machine, "cpus", error,
-				"the counted clock cannot measure several CPUs: QEMU runs them in "
-				"turns, so a CPU that waits or polls is charged for whole time "
-				"slices");
-	if (machine->counted && streq(machine->accel, "kvm"))
-		return fail_key(machine, "accel", error,
-				"only emulation can count instructions; KVM cannot");
-	return true;
+	return matches("machine|target( .*)?", entry->section) ||
+	       (streq(entry->section, "device") && matches("path|disposable", entry->key));
 }
 
-static void add_groups(GPtrArray *groups, int cpus, int size)
+/* What the file gives up for writing is one device on one machine; a flag cannot move that. */
+static bool apply_overrides(GPtrArray *ini, const GPtrArray *overrides, GError **error)
 {
-	for (int first = 0; first < cpus; first += size) {
-		Cpuset *group = hwloc_bitmap_alloc();
-
-		hwloc_bitmap_set_range(group, first, first + size - 1);
-		g_ptr_array_add(groups, group);
-	}
-}
-
-static bool read_distances(struct machine_spec *machine, GError **error)
-{
-	g_auto(GStrv) all = machine->distances ? split_on(machine->distances, " \t,") : NULL;
-	char **words = all;
-
-	if (words && (int)g_strv_length(words) != machine->nodes * machine->nodes)
-		return fail_key(machine, "distances", error,
-				"%d nodes need %d distances, row by row", machine->nodes,
-				machine->nodes * machine->nodes);
-	FOR_EACH(struct node, node, machine->topology->nodes) {
-		for (int to = 0; to < machine->nodes; to++) {
-			gint64 distance = to == node->id ? LOCAL_DISTANCE : REMOTE_DISTANCE;
-
-			if (words &&
-			    (!parse_integer(*words++, &distance) || distance < LOCAL_DISTANCE ||
-			     distance > 254 || (distance == LOCAL_DISTANCE) != (to == node->id)))
-				return fail_key(machine, "distances", error,
-						"a node is 10 from itself, and 11 to 254 from "
-						"another");
-			node_set_distance(node, to, (int)distance);
-		}
+	FOR_EACH(struct ini_entry, flag, overrides) {
+		if (!is_machine_key(flag))
+			continue;
+		if (streq(flag->key, "disposable"))
+			return fail_input(
+				error, "%s: only the machine file can give a device up for writing",
+				flag->origin);
+		if (matches("path|type|host|ssh_.*|address|port|nqn|nsid", flag->key) &&
+		    !streq(ini_value(ini, flag->section, flag->key), flag->value))
+			g_ptr_array_remove(ini, (void *)ini_find(ini, "device", "disposable"));
+		ini_set(ini, flag->section, flag->key, flag->raw, flag->origin);
 	}
 	return true;
 }
 
-/* A guest has a socket, with a cache, for each node. Every boot is checked against this. */
-static bool build_topology(struct machine_spec *machine, GError **error)
+static void gather_tuning(struct machine_spec *machine, const char *prefix)
 {
-	g_autoptr(Cpuset) memoryless = machine->memoryless ? cpuset_parse(machine->memoryless) :
-							     hwloc_bitmap_alloc();
-	struct topology *topology = machine->topology = topology_new();
+	if (machine->governor)
+		ini_set(machine->tuning, "sysfs", GOVERNOR_FILES, machine->governor,
+			setting_origin(machine->ini, machine->section, "governor"));
+	for (const char *const *name = ARGV(TUNING_SECTIONS); *name; name++) {
+		g_autofree char *section = g_strconcat(prefix, *name, NULL);
 
-	if (machine->cpus % (machine->nodes * machine->threads_per_core))
-		return fail_key(machine, "cpus", error,
-				"%d CPUs do not divide into %d nodes with %d threads per core",
-				machine->cpus, machine->nodes, machine->threads_per_core);
-	if (!memoryless || hwloc_bitmap_last(memoryless) >= machine->nodes ||
-	    hwloc_bitmap_weight(memoryless) == machine->nodes)
-		return fail_key(machine, "memoryless", error,
-				"memoryless lists some of the nodes 0 to %d, such as 0,2, but not "
-				"all",
-				machine->nodes - 1);
-	if (machine->device_node >= machine->nodes)
-		return fail_key(machine, "device_node", error, "the machine has no node %d",
-				machine->device_node);
-	hwloc_bitmap_set_range(topology->cpus, 0, machine->cpus - 1);
-	add_groups(topology->cores, machine->cpus, machine->threads_per_core);
-	add_groups(topology->caches, machine->cpus, machine->cpus / machine->nodes);
-	for (int id = 0; id < machine->nodes; id++)
-		hwloc_bitmap_copy(
-			topology_add_node(topology, id, !hwloc_bitmap_isset(memoryless, id))->cpus,
-			topology->caches->pdata[id]);
-	return read_distances(machine, error);
+		INI_FOR_EACH(entry, machine->ini, section)
+			config_set(machine->tuning, *name, entry->key, entry->raw, entry->origin);
+	}
+}
+
+static bool read_section(struct machine_spec *machine, const char *section,
+			 const char *const *types, GError **error)
+{
+	bool is_array = streq(section, "target") && !ini_find(machine->ini, section, "host");
+	g_autofree char *advice = NULL;
+
+	machine->section = section;
+	machine->tuning = ini_new();
+	machine->type = ini_value(machine->ini, section, "type") ?: is_array ? "array" : types[0];
+	advice = suggest_name(machine->type, types);
+	if (!g_strv_contains(types, machine->type))
+		return fail_machine_key(machine, "type", error, "type = %s: unknown value; %s",
+					machine->type, advice);
+	if (!(machine_is(machine, "qemu") ? guest_spec_read : box_spec_read)(machine, error))
+		return false;
+	gather_tuning(machine, streq(section, "target") ? "target " : "");
+	return settings_read(machine->ini, "device", device_settings, machine, error);
+}
+
+static bool has_target(const GPtrArray *ini)
+{
+	FOR_EACH(struct ini_entry, entry, ini)
+		if (g_str_has_prefix(entry->section, "target"))
+			return true;
+	return false;
+}
+
+static bool read_target(struct machine_spec *machine, GError **error)
+{
+	struct machine_spec *target = machine->target = g_new0(struct machine_spec, 1);
+
+	target->name = g_strconcat(machine->name, " (target)", NULL);
+	target->ini = g_ptr_array_ref(machine->ini);
+	if (!machine_is_box(machine))
+		return fail_input(error, "%s: a guest is its own target",
+				  setting_origin(machine->ini, "target", NULL));
+	if (!read_section(target, "target", ARGV("ssh", "array"), error))
+		return false;
+	if (machine_is(target, "array") && (machine->path || target->tuning->len))
+		return fail_machine_key(
+			target, "nqn", error,
+			"an array is only connected to; it takes no path and no settings");
+	return true;
+}
+
+static bool check_path(const struct machine_spec *machine, GError **error)
+{
+	const char *origin = setting_origin(machine->ini, "device", "path");
+
+	if (machine->path && !machine_is_box(machine))
+		return fail_input(
+			error, "%s: a guest has only the devices that an experiment makes", origin);
+	if (machine->path && *machine->path != '/')
+		return fail_input(error, "%s: path has to be absolute", origin);
+	return true;
 }
 
 struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray *overrides,
@@ -122,16 +116,17 @@ struct machine_spec *machine_spec_load(const char *name_or_path, const GPtrArray
 	g_autoptr(MachineSpec) machine = g_new0(struct machine_spec, 1);
 
 	machine->ini = config_file_load("machine", name_or_path, &machine->name, error);
-	if (!machine->ini || !ini_check_sections(machine->ini, ARGV("machine"), error))
+	if (!machine->ini)
 		return NULL;
 	if (!machine->ini->len) {
 		fail_input(error, "%s: there is no [machine] section", name_or_path);
 		return NULL;
 	}
-	if (overrides)
-		ini_overlay(machine->ini, overrides, "machine");
-	if (!settings_read(machine->ini, "machine", settings, machine, error) ||
-	    !check_clock(machine, error) || !build_topology(machine, error))
+	if ((overrides && !apply_overrides(machine->ini, overrides, error)) ||
+	    !ini_check_sections(machine->ini, ARGV(SECTIONS), error) ||
+	    !read_section(machine, "machine", ARGV("qemu", "ssh", "local"), error) ||
+	    !check_path(machine, error) ||
+	    (has_target(machine->ini) && !read_target(machine, error)))
 		return NULL;
 	return g_steal_pointer(&machine);
 }
@@ -140,8 +135,10 @@ void machine_spec_free(struct machine_spec *machine)
 {
 	if (!machine)
 		return;
+	machine_spec_free(machine->target);
 	g_free(machine->name);
 	g_clear_pointer(&machine->ini, g_ptr_array_unref);
+	g_clear_pointer(&machine->tuning, g_ptr_array_unref);
 	topology_free(machine->topology);
 	g_free(machine);
 }

@@ -3,9 +3,10 @@
 
 #include "lib/process.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/job_file.h"
 
 #define MAX_CELLS 4096
-#define CELL_SECTIONS ARGV("fio", "device", "placement", "module", "sysctl")
+#define CELL_SECTIONS ARGV("fio", "device", "placement", TUNING_SECTIONS)
 
 static void cell_free(void *pointer)
 {
@@ -31,6 +32,8 @@ char *cell_drive_serial(const struct cell *cell)
 
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
 {
+	if (machine_is_box(machine))
+		return machine->target;
 	return device_is(&cell->device, "nvme-tcp") && (machine->nodes > 1 || cell->placement.irq);
 }
 
@@ -44,14 +47,15 @@ static void set_key(GPtrArray *ini, const char *section, const char *key, const 
 }
 
 /* The keys that a cell is made of, under their main names. Two spellings of one key are refused. */
-static GPtrArray *cell_keys(const GPtrArray *from, GError **error)
+static GPtrArray *cell_keys(const GPtrArray *from, bool are_flags, GError **error)
 {
 	g_autoptr(GPtrArray) keys = ini_new();
 
 	FOR_EACH(struct ini_entry, entry, from) {
 		g_autoptr(GPtrArray) renamed = ini_new();
 
-		if (!g_strv_contains(CELL_SECTIONS, entry->section))
+		if (!entry->key || !g_strv_contains(CELL_SECTIONS, entry->section) ||
+		    (are_flags && is_machine_key(entry)) || entry == ini_find(from, "fio", "job"))
 			continue;
 		set_key(renamed, entry->section, entry->key, entry->raw, entry->origin);
 		FOR_EACH(struct ini_entry, key, renamed) {
@@ -130,10 +134,9 @@ static bool add_axis_value(struct cell *cell, GString *name, const struct ini_en
 				return fail_input(error, "%s: %s.%s is on two axes", axis->origin,
 						  entry->section, entry->key);
 			if (flag && (keys[1] || added->len > 1))
-				return fail_input(error,
-						  "%s: the matrix sets that; use --set "
-						  "matrix.%s=...",
-						  flag->origin, axis->key);
+				return fail_input(
+					error, "%s: the matrix sets that; use --set matrix.%s=...",
+					flag->origin, axis->key);
 			if (flag)
 				value = flag->value;
 		}
@@ -212,15 +215,20 @@ GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides
 {
 	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) base = cell_keys(experiment, error);
-	g_autoptr(GPtrArray) flags = base ? cell_keys(overrides, error) : NULL;
+	g_autoptr(GPtrArray) base = cell_keys(experiment, false, error);
+	g_autoptr(GPtrArray) flags = base ? cell_keys(overrides, true, error) : NULL;
 	g_autoptr(GPtrArray) merged = ini_new();
 	g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+	const struct ini_entry *file = ini_find(overrides, "fio", "job") ?:
+					       ini_find(experiment, "fio", "job");
+	g_autoptr(GPtrArray) from_file = !flags ? NULL :
+					 file	? job_file_load(file, error) :
+						  ini_new();
 	guint count;
 
 	ini_overlay(merged, experiment, NULL);
 	ini_overlay(merged, overrides, NULL);
-	if (!flags || !count_cells(merged, &count, error))
+	if (!from_file || !count_cells(merged, &count, error))
 		return NULL;
 	for (guint index = 0; index < count; index++) {
 		struct cell *cell = g_new(struct cell, 1);
@@ -235,6 +243,7 @@ GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides
 			continue;
 		}
 		g_hash_table_add(names, cell->name);
+		ini_overlay(cell->settings, from_file, NULL);
 		ini_overlay(cell->settings, base, NULL);
 		ini_overlay(cell->settings, cell->point, NULL);
 		ini_overlay(cell->settings, flags, NULL);

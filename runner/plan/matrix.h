@@ -17,7 +17,8 @@ struct cell {
  */
 char *cell_drive_serial(const struct cell *cell);
 
-/* Whether a guest gives the cell a NIC: to be near to, or to move the interrupts of. */
+/* Whether the cell has a NIC. A guest gets an idle one: to be near to, or to move the interrupts
+ * of. */
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine);
 
 /* The product of the lines of [matrix], the last varying fastest. @overrides beat the experiment.

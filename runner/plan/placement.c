@@ -22,7 +22,12 @@ struct surroundings placement_surroundings(const struct device_spec *device,
 					   const struct machine_spec *machine)
 {
 	return (struct surroundings){ machine->topology,
-				      topology_node(machine->topology, device->node)->cpus, -1 };
+				      topology_node(machine->topology,
+						    streq(machine->section, "target") ?
+							    machine->device_node :
+							    device->node)
+					      ->cpus,
+				      -1 };
 }
 
 static bool resolve_cpus(const struct surroundings *around, const struct ini_entry *entry,
@@ -60,6 +65,11 @@ static bool check_against_device(const struct placement *placement, const struct
 	if (placement->rfs)
 		return fail_input(error, "%s: rfs: %s uses no network",
 				  setting_origin(ini, "placement", "rfs"), device->type);
+	if (placement->irq && device->is_given)
+		return fail_input(
+			error,
+			"%s: irq: the kernel ties a real drive's interrupts to its queues' CPUs",
+			keys->irq->origin);
 	if (placement->irq && !device_is(device, "nvme-pci"))
 		return fail_input(error, "%s: irq: %s has no interrupts", keys->irq->origin,
 				  device->type);
@@ -99,7 +109,12 @@ bool placement_read(struct placement *placement, const GPtrArray *ini,
 				    location_follows_worker(keys.load ? keys.load->value : NULL);
 	if (!check_against_device(placement, &keys, ini, device, error))
 		return false;
-	if (!keys.target && device_is(device, "nvme-tcp") && machine->cpus > 1)
+	if (machine->target && placement->target)
+		return fail_input(
+			error,
+			"%s: target: on another machine it works where its NIC's interrupts arrive",
+			keys.target->origin);
+	if (!keys.target && !machine->target && device_is(device, "nvme-tcp") && machine->cpus > 1)
 		placement->target = spare_cpu(placement, machine->topology);
 	return true;
 }

@@ -6,6 +6,7 @@
 #include "lib/process.h"
 #include "lib/settings.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/tuning.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define GATE_EXPERIMENT "gate"
@@ -13,12 +14,14 @@
 #define MAX_ROUNDS_FACTOR 4
 
 #define BOOT_SECONDS 5.0
+#define KEXEC_SECONDS 45.0
+#define FIRMWARE_SECONDS 180.0
 #define CELL_OVERHEAD_SECONDS 0.8
 #define HOST_SECONDS_PER_COUNTED_SECOND 4.0
 
 #define EXPERIMENT_SECTIONS \
-	"experiment", "device", "fio", "matrix", "placement", "placement *", "module", "sysctl", \
-		"counters", "gate"
+	"experiment", "device", "fio", "matrix", "placement", "placement *", TUNING_SECTIONS, \
+		"counters", "gate", "hooks", "precondition"
 
 static const struct setting experiment_settings[] = {
 	SETTING(plan, title, SETTING_TEXT),
@@ -108,14 +111,22 @@ static bool load_variants(struct plan *plan, const struct plan_request *request,
 			return false;
 		g_ptr_array_add(plan->variants, variant);
 	}
+	/* The running kernel is measured alone: the other side needs a reboot by hand. */
+	if (plan->variants->len == 1 && ((struct variant *)plan->variants->pdata[0])->is_running)
+		return true;
 	if (!add_baseline(plan, request->baseline, error))
 		return false;
 	FOR_EACH(struct variant, variant, plan->variants) {
+		if (variant->is_running)
+			return fail_input(
+				error,
+				"'%s' is measured alone; add it to an earlier run with --extend",
+				variant->name);
 		if (strings_have(names, variant->name))
-			return fail_input(error,
-					  "two variants are called '%s'; tell them apart with "
-					  "NAME=VARIANT",
-					  variant->name);
+			return fail_input(
+				error,
+				"two variants are called '%s'; tell them apart with NAME=VARIANT",
+				variant->name);
 		strings_add(names, "%s", variant->name);
 	}
 	return true;
@@ -148,12 +159,14 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 			    const GPtrArray *file, GError **error)
 {
 	if (!ini_check_sections(file, ARGV(EXPERIMENT_SECTIONS), error) ||
-	    !ini_check_sections(plan->overrides, ARGV(EXPERIMENT_SECTIONS, "machine"), error))
+	    !ini_check_sections(plan->overrides,
+				ARGV(EXPERIMENT_SECTIONS, "machine", "target", "target *"), error))
 		return false;
 	ini_overlay(plan->settings, file, NULL);
 	ini_overlay(plan->settings, plan->overrides, NULL);
 	if (!settings_read(plan->settings, "experiment", experiment_settings, plan, error) ||
 	    !settings_read(plan->settings, "counters", counter_settings, plan, error) ||
+	    !hooks_read(&plan->hooks, plan->settings, error) ||
 	    !check_words(plan->metrics, metric_check_name, error) ||
 	    !check_words(plan->collect, collector_check_name, error))
 		return false;
@@ -170,60 +183,21 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 	return true;
 }
 
-static bool add_tuning(GPtrArray *tuning, const struct ini_entry *entry,
-		       const struct surroundings *around, GError **error)
+static bool check_writing(const struct plan *plan, GError **error)
 {
-	bool is_module = streq(entry->section, "module");
-	const char *key = entry->key;
-	g_autofree char *value = NULL;
+	FOR_EACH(struct cell, cell, plan->cells) {
+		const char *why = cell->job.writes ? "the job writes" :
+				  plan->hooks.precondition ?
+						     "[precondition] writes" :
+				  streq(cell->device.backend, "path") ?
+						     "nvmet opens what it exports for writing" :
+						     NULL;
 
-	if (!g_regex_match_simple(is_module ? "^[\\w-]+\\.[\\w-]+$" : "^[\\w-]+(\\.[\\w-]+)+$", key,
-				  0, 0))
-		return fail_input(error, "%s: expected a name such as %s, found '%s'",
-				  entry->origin,
-				  is_module ? "nvme_tcp.so_priority" : "net.core.busy_poll", key);
-	value = location_expand(around, entry->value, error);
-	if (!value)
-		return fail_within(error, "%s: %s: ", entry->origin, entry->value);
-	ini_set(tuning, entry->section, key, value, entry->origin);
-	return true;
-}
-
-GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant,
-		       const struct cell *cell, GError **error)
-{
-	struct surroundings around = placement_surroundings(&cell->device, plan->machine);
-	const GPtrArray *layers[] = { cell->settings, variant->settings, plan->overrides };
-	g_autoptr(GPtrArray) tuning = ini_new();
-
-	for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
-		FOR_EACH(struct ini_entry, entry, layers[i]) {
-			if (!ini_in(entry, "module") && !ini_in(entry, "sysctl"))
-				continue;
-			if (layers[i] == variant->settings &&
-			    ini_find(cell->point, entry->section, entry->key)) {
-				fail_input(error,
-					   "%s: %s is an axis of the matrix, so a variant cannot "
-					   "set it too",
-					   entry->origin, entry->key);
-				return NULL;
-			}
-			if (!add_tuning(tuning, entry, &around, error))
-				return NULL;
-		}
-	}
-	return g_steal_pointer(&tuning);
-}
-
-static bool check_tuning(const struct plan *plan, GError **error)
-{
-	FOR_EACH(struct variant, variant, plan->variants) {
-		FOR_EACH(struct cell, cell, plan->cells) {
-			g_autoptr(GPtrArray) tuning = plan_tuning(plan, variant, cell, error);
-
-			if (!tuning)
-				return false;
-		}
+		if (why && cell->device.is_given && !plan->machine->disposable)
+			return fail_input(error,
+					  "cell %s: %s, and machine '%s' does not say \"disposable "
+					  "= yes\" in [device]",
+					  cell->name, why, plan->machine->name);
 	}
 	return true;
 }
@@ -238,21 +212,26 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 	plan->overrides = config_overrides(request->overrides, error);
 	if (!plan->overrides || !load_variants(plan, request, error))
 		return NULL;
-	file = config_file_load("experiment", choose_experiment(plan, request), &plan->experiment,
-				error);
+	plan->experiment_reference = g_strdup(choose_experiment(plan, request));
+	file = config_file_load("experiment", plan->experiment_reference, &plan->experiment, error);
 	if (!file || !read_experiment(plan, request, file, error))
 		return NULL;
 	plan->machine = machine_spec_load(request->machine ?: plan->default_machine,
 					  plan->overrides, error);
-	if (!plan->machine)
+	if (!plan->machine || (machine_is_box(plan->machine) &&
+			       !request->survey(plan->machine, request->data, error)))
 		return NULL;
 	plan->cells = matrix_expand(file, plan->overrides, plan->machine, error);
-	return plan->cells && check_tuning(plan, error) ? g_steal_pointer(&plan) : NULL;
+	return plan->cells && check_writing(plan, error) && plan_check_tuning(plan, error) ?
+		       g_steal_pointer(&plan) :
+		       NULL;
 }
 
 void plan_free(struct plan *plan)
 {
 	g_free(plan->experiment);
+	g_free(plan->experiment_reference);
+	hooks_clear(&plan->hooks);
 	g_clear_pointer(&plan->cells, g_ptr_array_unref);
 	machine_spec_free(plan->machine);
 	g_ptr_array_unref(plan->variants);
@@ -263,7 +242,10 @@ void plan_free(struct plan *plan)
 
 double plan_seconds_per_boot(const struct plan *plan)
 {
-	double seconds = BOOT_SECONDS;
+	const char *boot = plan->machine->boot;
+	double seconds = !boot || machine_keeps_kernel(plan->machine) ? BOOT_SECONDS :
+			 streq(boot, "kexec")			      ? KEXEC_SECONDS :
+									FIRMWARE_SECONDS;
 
 	FOR_EACH(struct cell, cell, plan->cells) {
 		double fio_seconds =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/json.h"
+#include "runner/plan/hooks.h"
 #include "runner/plan/matrix.h"
 #include "runner/plan/variant.h"
 
@@ -12,16 +13,20 @@ struct plan_request {
 	const char *const *overrides; /* SECTION.KEY=VALUE */
 	int rounds, max_rounds;
 	bool gate;
+	/* Called once the machine file is read. It has to give each box its topology. */
+	bool (*survey)(struct machine_spec *machine, void *data, GError **error);
+	void *data;
 };
 
 /* Everything about a run that can be known and checked before a kernel is built. */
 struct plan {
-	char *experiment;
+	char *experiment, *experiment_reference; /* its short name, and what finds it again */
 	const char *title, *default_machine;
 	int rounds, max_rounds;
 	const struct ini_entry *metrics; /* for the table; NULL for the usual ones */
 	const struct ini_entry *collect, *perf_events, *threads;
 
+	struct hooks hooks;
 	struct machine_spec *machine;
 	GPtrArray *variants; /* the baseline is first */
 	GPtrArray *cells;
@@ -36,8 +41,5 @@ void plan_free(struct plan *plan);
 typedef struct plan Plan;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
 
-/* The [module] and [sysctl] keys in force for a variant in a cell, with ${cpus:...} expanded. */
-GPtrArray *plan_tuning(const struct plan *plan, const struct variant *variant,
-		       const struct cell *cell, GError **error);
 /* A guess, from the overheads of emulated guests. */
 double plan_seconds_per_boot(const struct plan *plan);

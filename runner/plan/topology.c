@@ -200,8 +200,8 @@ static bool load_hwloc(hwloc_topology_t hwloc, const char *xml_path, GError **er
 	/* Nodes without memory count as disallowed, and would vanish. */
 	hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
 	if (!xml_path)
-		return !hwloc_topology_load(hwloc) || fail_broken(error, "hwloc cannot read this "
-									 "host's topology");
+		return !hwloc_topology_load(hwloc) ||
+		       fail_broken(error, "hwloc cannot read this host's topology");
 	xml = read_text_input(xml_path, MAX_XML_BYTES, error);
 	if (!xml)
 		return false;

@@ -11,7 +11,7 @@
 #define MAX_ANCESTORS 32
 
 struct header {
-	const char *title, *parent, *compare_to, *experiment;
+	const char *title, *parent, *compare_to, *experiment, *applies_to;
 };
 
 static const struct setting header_settings[] = {
@@ -19,6 +19,7 @@ static const struct setting header_settings[] = {
 	SETTING(header, parent, SETTING_TEXT),
 	SETTING(header, compare_to, SETTING_TEXT),
 	SETTING(header, experiment, SETTING_TEXT),
+	SETTING(header, applies_to, SETTING_TEXT, NULL, .choices = "host target both"),
 	{ 0 },
 };
 
@@ -36,9 +37,11 @@ void variant_free(void *pointer)
 	struct variant *variant = pointer;
 
 	g_free(variant->name);
+	g_free(variant->reference);
 	g_free(variant->title);
 	g_free(variant->compare_to);
 	g_free(variant->experiment);
+	g_free(variant->applies_to);
 	g_ptr_array_unref(variant->patches);
 	g_ptr_array_unref(variant->settings);
 	g_free(variant);
@@ -93,7 +96,7 @@ static bool add_settings(struct variant *variant, const GPtrArray *ini, GError *
 					  entry->key);
 		ini_set(variant->settings, "kconfig", symbol, entry->raw ?: "y", entry->origin);
 	}
-	for (const char *const *section = ARGV("cmdline", "module", "sysctl"); *section; section++)
+	for (const char *const *section = ARGV("cmdline", TUNING_SECTIONS); *section; section++)
 		INI_FOR_EACH(entry, ini, *section)
 			config_set(variant->settings, *section, entry->key, entry->raw,
 				   entry->origin);
@@ -111,7 +114,7 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 	struct header header = { 0 };
 
 	if (!ini ||
-	    !ini_check_sections(ini, ARGV("variant", "kconfig", "cmdline", "module", "sysctl"),
+	    !ini_check_sections(ini, ARGV("variant", "kconfig", "cmdline", TUNING_SECTIONS),
 				error) ||
 	    !settings_read(ini, "variant", header_settings, &header, error))
 		return false;
@@ -128,10 +131,10 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 		g_autofree char *path = path_join(folder, name);
 
 		if (g_regex_match_simple("\\.(mbox|mbx|eml|patch\\.gz)$", name, 0, 0))
-			return fail_input(error,
-					  "%s would be left out; only *.patch and *.diff files are "
-					  "applied",
-					  path);
+			return fail_input(
+				error,
+				"%s would be left out; only *.patch and *.diff files are applied",
+				path);
 		if (is_patch_name(name) && !add_patch(variant, path, error))
 			return false;
 	}
@@ -146,6 +149,7 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 	}
 	if (!depth) {
 		variant->title = g_strdup(header.title);
+		variant->applies_to = g_strdup(header.applies_to);
 		variant->compare_to = resolve_reference(folder, header.compare_to);
 	}
 	return add_settings(variant, ini, error);
@@ -177,6 +181,17 @@ static char *name_for(const char *reference)
 	return name;
 }
 
+static char *lasting_reference(const char *reference)
+{
+	g_autofree char *named = find_named("variant", "patches", reference, "", NULL);
+	const char *path = named ?: reference;
+
+	if (!file_exists(path) || streq(reference, BASELINE_VARIANT) ||
+	    (named && g_path_is_absolute(named)))
+		return g_strdup(reference);
+	return g_canonicalize_filename(path, NULL);
+}
+
 struct variant *variant_load(const char *argument, GError **error)
 {
 	g_autoptr(Variant) variant = g_new0(struct variant, 1);
@@ -189,7 +204,12 @@ struct variant *variant_load(const char *argument, GError **error)
 		reference += strlen(variant->name) + 1;
 	else
 		variant->name = name_for(reference);
-	return add_content(variant, reference, 0, error) ? g_steal_pointer(&variant) : NULL;
+	variant->reference = lasting_reference(reference);
+	variant->is_running = streq(reference, RUNNING_VARIANT) && !file_exists(reference) &&
+			      !file_exists("patches/" RUNNING_VARIANT);
+	return variant->is_running || add_content(variant, reference, 0, error) ?
+		       g_steal_pointer(&variant) :
+		       NULL;
 }
 
 char *variant_identity(const struct variant *variant)
@@ -204,6 +224,13 @@ char *variant_identity(const struct variant *variant)
 		hash_add(hash, entry->raw);
 	}
 	return hash_finish(hash);
+}
+
+bool variant_changes_code(const struct variant *variant)
+{
+	g_autofree char *kconfig = variant_kconfig(variant);
+
+	return variant->patches->len || *kconfig;
 }
 
 char *variant_kconfig(const struct variant *variant)

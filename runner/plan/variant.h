@@ -4,6 +4,7 @@
 #include "lib/ini.h"
 
 #define BASELINE_VARIANT "baseline"
+#define RUNNING_VARIANT "running"
 
 struct patch {
 	char *path;
@@ -13,11 +14,14 @@ struct patch {
 /* A kernel to measure, with all that it inherits from its parents. */
 struct variant {
 	char *name;
+	char *reference; /* finds it again, from any folder */
 	char *title;
 	char *compare_to; /* these two are NULL, or ready to be looked up */
 	char *experiment;
+	char *applies_to; /* host or target; NULL or "both" for both */
+	bool is_running; /* whatever kernel the machine runs now */
 	GPtrArray *patches; /* in the order to apply them */
-	GPtrArray *settings; /* [kconfig], [cmdline], [module] and [sysctl] */
+	GPtrArray *settings; /* [kconfig], [cmdline] and the TUNING_SECTIONS */
 };
 
 /* @argument is [NAME=]VARIANT: "baseline", a name in patches/, a folder or a patch file. */
@@ -28,5 +32,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)
 
 /* A hash of its patches and settings. */
 char *variant_identity(const struct variant *variant);
+/* Whether it differs from the plain kernel in what is compiled. */
+bool variant_changes_code(const struct variant *variant);
 /* Its [kconfig] section, as lines of a .config. */
 char *variant_kconfig(const struct variant *variant);

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The numbers that an experiment's own commands printed. */
+#include "collectors/collector.h"
+#include "lib/units.h"
+
+#include <math.h>
+
+static void derive(const struct derivation *from)
+{
+	JSON_FOR_EACH(name, json_object_get(from->context, "user_metrics")) {
+		const char *metric = json_string_value(name) ?: "";
+		g_autofree char *output =
+			g_strdup(evidence_text(from->measurement, metric, "output") ?: "");
+		g_autofree char *failure = first_match(
+			"\\A(.+)$", evidence_text(from->measurement, metric, "failure"));
+		double value = NAN;
+		bool is_number = parse_number(g_strstrip(output), &value);
+
+		measurement_add(from->measurement, metric, value,
+				failure		  ?:
+					is_number ? NULL :
+						    "the command did not print just one number");
+	}
+}
+
+const struct collector user_collector = { "user", NULL, derive, .always = true };

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/bench/hooks.h"
+
+static bool precondition(struct rig *rig, struct measurement *measurement, GError **error)
+{
+	const struct hooks *hooks = &rig->plan->hooks;
+	struct job job = { hooks->precondition, .writes = true };
+	g_autoptr(GPtrArray) argv = NULL;
+	g_autofree char *output = NULL;
+
+	if (!job.options || (rig->is_preconditioned && !streq(hooks->precondition_each, "cell")))
+		return true;
+	argv = job_command(&job, &(struct placement){ 0 }, strings_vector(rig->device->paths),
+			   measurement->round);
+	if (device_check_unused(rig->device, error))
+		output = agent_run(rig->host.boot->agent, strings_vector(argv),
+				   (int)(hooks->precondition_timeout / G_TIME_SPAN_SECOND), error);
+	if (!output)
+		return fail_within(error, "preconditioning: ");
+	json_set_text(measurement->evidence, "precondition.json", output);
+	rig->is_preconditioned = true;
+	return true;
+}
+
+static bool run_hook(const struct rig *rig, const struct ini_entry *hook,
+		     struct measurement *measurement, GError **error)
+{
+	g_autofree char *round = g_strdup_printf("%d", measurement->round);
+	g_autoptr(GPtrArray) argv = NULL;
+	g_autoptr(json_t) reply = NULL;
+	g_autoptr(GError) failure = NULL;
+
+	if (!hook)
+		return true;
+	argv = expand_words(ini_words(hook),
+			    ARGV("device", rig->device->paths->pdata[0], "variant",
+				 measurement->variant, "cell", measurement->cell, "round", round));
+	reply = agent_try(rig->host.boot->agent, strings_vector(argv),
+			  (int)(rig->plan->hooks.timeout / G_TIME_SPAN_SECOND), error);
+	if (!reply)
+		return false;
+	measurement_keep(measurement, hook->key, "output", json_get_text(reply, "output"));
+	if (agent_check_status(reply, strings_vector(argv), &failure))
+		return true;
+	measurement_keep(measurement, hook->key, "failure", failure->message);
+	if (!g_str_has_prefix(hook->key, USER_METRIC_PREFIX))
+		measurement_invalidate(measurement, "the %s hook failed: %s", hook->key,
+				       failure->message);
+	return true;
+}
+
+bool hooks_before(struct rig *rig, struct measurement *measurement, GError **error)
+{
+	return precondition(rig, measurement, error) &&
+	       run_hook(rig, rig->plan->hooks.before, measurement, error);
+}
+
+bool hooks_read_metrics(struct rig *rig, struct measurement *measurement, GError **error)
+{
+	FOR_EACH(struct ini_entry, hook, rig->plan->hooks.metrics)
+		if (!run_hook(rig, hook, measurement, error))
+			return false;
+	return true;
+}
+
+bool hooks_after(struct rig *rig, struct measurement *measurement, GError **error)
+{
+	return run_hook(rig, rig->plan->hooks.after, measurement, error);
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/bench/settings.h"
+
+#include "collectors/proc_text.h"
+#include "lib/file.h"
+#include "runner/machine/modules.h"
+
+static char *files_of(const struct ini_entry *entry, const struct device *device)
+{
+	g_auto(GStrv) parts = g_strsplit(entry->key, ".", -1);
+	g_autofree char *name = g_strjoinv("/", parts);
+	g_autofree char *disks = device ? strings_join(device->disks, ",") : NULL;
+
+	if (streq(entry->section, "module"))
+		return path_join("/sys/module", parts[0], "parameters", parts[1]);
+	if (streq(entry->section, "queue"))
+		return g_strdup_printf("{%s}/queue/%s", disks ?: "", entry->key);
+	return streq(entry->section, "sysctl") ? path_join("/proc/sys", name) :
+						 g_strdup(entry->key);
+}
+
+bool set_files(struct agent *agent, const char *pattern, const char *value, bool needed,
+	       GError **error)
+{
+	g_autoptr(json_t) files = agent_read_files(agent, pattern, error);
+
+	JSON_FOR_EACH_KEY(path, files)
+		if (!kernel_value_is(json_get_text(files, path), value) &&
+		    !agent_change(agent, "set", path, value, error))
+			return false;
+	return files && (json_object_size(files) || !needed ||
+			 fail_broken(error, "the machine has no %s", pattern));
+}
+
+static bool set_key(const struct device_end *end, const struct ini_entry *entry,
+		    const struct device *device, GError **error)
+{
+	g_autofree char *files = files_of(entry, device);
+
+	return set_files(end->boot->agent, files, entry->value, device, error) ||
+	       fail_within(error, "%s: ", entry->origin);
+}
+
+/* A built-in module had the first cell's values on the command line, if we gave it one. */
+static bool needs_writing(const struct device_end *end, const struct cell *cell,
+			  const struct ini_entry *entry)
+{
+	g_autofree char *module = module_name_of(entry->key);
+	bool had_command_line = end->boot->kernel &&
+				!machine_keeps_kernel(end->boot->machine->spec);
+
+	return (!had_command_line || ini_find(cell->point, "module", entry->key)) &&
+	       boot_module_is_built_in(end->boot, module);
+}
+
+bool settings_apply_early(const struct device_end *end, const struct cell *cell, GError **error)
+{
+	FOR_EACH(struct ini_entry, entry, end->tuning)
+		if ((!streq(entry->section, "module") || needs_writing(end, cell, entry)) &&
+		    !set_key(end, entry, NULL, error))
+			return false;
+	return true;
+}
+
+bool settings_apply(const struct device_end *end, const struct device *device, GError **error)
+{
+	/* Those that have parameters, and that the device did not need. */
+	INI_FOR_EACH(entry, end->tuning, "module") {
+		g_autofree char *module = module_name_of(entry->key);
+
+		if (!boot_load_module(end->boot, module, end->tuning, error))
+			return fail_within(error, "%s: ", entry->origin);
+	}
+	FOR_EACH(struct ini_entry, entry, end->tuning)
+		if (!streq(entry->section, "module") && !set_key(end, entry, device, error))
+			return false;
+	return true;
+}
+
+/* A path is too long for a table. */
+static char *subject_of(const struct ini_entry *entry, bool on_target)
+{
+	g_autofree char *tail = streq(entry->section, "sysfs") ?
+					first_match("((?:[^/*]+/)?[^/]+)$", entry->key + 1) :
+					NULL;
+
+	return g_strconcat(on_target ? "target " : "", tail ? tail + (*tail == '/') : entry->key,
+			   NULL);
+}
+
+bool settings_check(const struct device_end *end, const struct device *device,
+		    struct measurement *measurement, GError **error)
+{
+	FOR_EACH(struct ini_entry, entry, end->tuning) {
+		g_autofree char *pattern = files_of(entry, device);
+		g_autoptr(json_t) files = agent_read_files(end->boot->agent, pattern, error);
+		g_autofree char *subject = subject_of(entry, end->boot != device->host.boot);
+		g_autofree char *observed = NULL;
+		bool agrees = false;
+
+		if (!files)
+			return false;
+		JSON_FOR_EACH_KEY(path, files) {
+			if (observed && !agrees)
+				break;
+			g_free(observed);
+			observed = kernel_value(json_get_text(files, path));
+			agrees = kernel_value_is(observed, entry->value);
+		}
+		measurement_compare(measurement, subject, entry->value,
+				    observed ?: "no such parameter", agrees);
+	}
+	return true;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "runner/cmd/command.h"
+
+/* The flags that say what to measure and where, which several commands share. */
+struct request_options {
+	char *experiment, *machine, *kernel, *config, *rounds;
+	char **overrides;
+};
+
+extern struct request_options request_options;
+
+#define OPTION_EXPERIMENT \
+	OPTION_TEXT("experiment", &request_options.experiment, "NAME", \
+		    "a name in configs/experiments, or a file")
+#define OPTION_MACHINE \
+	OPTION_TEXT("machine", &request_options.machine, "NAME", \
+		    "a name in configs/machines, or a file")
+#define OPTION_KERNEL \
+	OPTION_TEXT("kernel", &request_options.kernel, "SOURCE", \
+		    "a tarball, or a git tree as DIR[@REF]")
+#define OPTION_CONFIG \
+	OPTION_TEXT("config", &request_options.config, "FILE", "your own kernel config")
+#define OPTION_ROUNDS \
+	OPTION_TEXT("rounds", &request_options.rounds, "N", "how many times to boot each variant")
+#define OPTION_SET \
+	OPTION_TEXTS("set", &request_options.overrides, "SECTION.KEY=VALUE", \
+		     "change a key of the experiment or the machine")
+#define OPTIONS_OF_REQUEST \
+	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_ROUNDS, OPTION_SET
+
+/* Puts those that were given into a session's @request. */
+bool request_take_options(json_t *request, GError **error);
+/* The request that finishes @run. */
+json_t *request_to_resume(const struct run *run, GError **error);
+/* The request that adds @variants to @run, in rounds of their own. Notes that in its set-up. */
+json_t *request_to_extend(struct run *run, const char *const *variants, GError **error);

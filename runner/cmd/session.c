@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/cmd/session.h"
+
+#include "collectors/collector.h"
+#include "lib/file.h"
+#include "lib/interrupt.h"
+#include "report/gate.h"
+#include "runner/bench/setup.h"
+#include "runner/cmd/command.h"
+
+/* These would name the machine in a report. */
+#define PRIVATE_OVERRIDES \
+	"(machine|target|device)\\.(host|address|path|nqn|hostnqn|ssh_\\w+|console|dir|config|" \
+	"\\w+_command)=.*"
+
+void session_free(struct session *session)
+{
+	json_decref(session->request);
+	json_decref(session->bench.environments);
+	g_clear_pointer(&session->bench.crashed, g_ptr_array_unref);
+	machine_free(session->machine);
+	g_clear_pointer(&session->plan, plan_free);
+	g_clear_pointer(&session->run, run_free);
+	g_clear_pointer(&session->db, db_close);
+	g_free(session);
+}
+
+static struct plan *plan_from(const json_t *request, struct machine *machine, GError **error)
+{
+	g_autoptr(GPtrArray) variants = json_strings(json_object_get(request, "variants"));
+	g_autoptr(GPtrArray) overrides = json_strings(json_object_get(request, "overrides"));
+	struct plan_request wish = { strings_vector(variants),
+				     json_get_text(request, "baseline"),
+				     json_get_text(request, "experiment"),
+				     json_get_text(request, "machine"),
+				     strings_vector(overrides),
+				     json_get_int(request, "rounds"),
+				     json_get_int(request, "max_rounds"),
+				     json_get_bool(request, "gate"),
+				     machine_survey,
+				     machine };
+
+	return plan_make(&wish, error);
+}
+
+static struct run *new_run(const struct session *session, GError **error)
+{
+	const struct plan *plan = session->plan;
+	json_t *rules = rules_from_ini(plan->settings, error), *overrides;
+	struct run *run;
+
+	if (!rules)
+		return NULL;
+	run = run_new();
+	overrides = json_array();
+	JSON_FOR_EACH(override, json_object_get(session->request, "overrides"))
+		if (!matches(PRIVATE_OVERRIDES, json_string_value(override)))
+			json_array_append(overrides, override);
+	run->baseline = g_strdup(((struct variant *)plan->variants->pdata[0])->name);
+	json_set_text(run->setup, "command", command_line());
+	json_set_text(run->setup, "patchbench", PATCHBENCH_VERSION);
+	json_set_text(run->setup, "clock", plan->machine->clock);
+	json_object_set_new(run->setup, "overrides", overrides);
+	json_object_set_new(run->setup, "gate", rules);
+	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
+	return run;
+}
+
+static void make_absolute(json_t *request, const char *key, const char *reference, bool is_path)
+{
+	g_autofree char *path = reference && is_path ? g_canonicalize_filename(reference, NULL) :
+						       NULL;
+
+	json_set_text(request, key, path ?: reference);
+}
+
+/* What the files chose is written down, and paths are made to hold from any folder. */
+static void settle_request(json_t *request, const struct plan *plan)
+{
+	const char *machine = json_get_text(request, "machine") ?: plan->default_machine;
+	const char *kernel = json_get_text(request, "kernel");
+	json_t *variants = json_array();
+
+	FOR_EACH(struct variant, variant, plan->variants)
+		json_array_append_new(variants,
+				      json_sprintf("%s=%s", variant->name, variant->reference));
+	json_object_set(request, "baseline",
+			json_array_size(variants) > 1 ? json_array_get(variants, 0) : json_null());
+	if (json_array_size(variants) > 1)
+		json_array_remove(variants, 0);
+	json_object_set_new(request, "variants", variants);
+	make_absolute(request, "experiment", plan->experiment_reference,
+		      matches(".*(/.*|\\.ini)", plan->experiment_reference));
+	make_absolute(request, "machine", machine, matches(".*(/.*|\\.ini)", machine));
+	make_absolute(request, "kernel", kernel, kernel && !strstr(kernel, "://"));
+	make_absolute(request, "config", json_get_text(request, "config"), true);
+	json_object_set_new(request, "rounds", json_integer(plan->rounds));
+}
+
+struct session *session_plan(json_t *request, struct run *earlier, GError **error)
+{
+	g_autoptr(Session) session = g_new(struct session, 1);
+
+	*session = (struct session){ json_deep_copy(request),
+				     .machine = machine_new(console_progress()), .run = earlier };
+	session->plan = plan_from(request, session->machine, error);
+	if (!session->plan)
+		return NULL;
+	session->run = session->run ?: new_run(session, error);
+	if (!session->run ||
+	    !machine_take_plan(session->machine, session->plan, json_get_text(request, "kernel"),
+			       json_get_text(request, "config"), error))
+		return NULL;
+	settle_request(session->request, session->plan);
+	return g_steal_pointer(&session);
+}
+
+static bool save_run(struct session *session, GError **error)
+{
+	bench_describe_machine(&session->bench, session->run->setup);
+	return session->run->id ? db_update_run(session->db, session->run, error) :
+				  db_add_run(session->db, session->run, error);
+}
+
+static bool store(struct measurement *measurement, void *data, GError **error)
+{
+	struct session *session = data;
+	bool stored = db_add_measurement(session->db, session->run->id, measurement, PARSER_VERSION,
+					 error);
+
+	g_ptr_array_add(session->run->measurements, measurement);
+	json_object_clear(measurement->evidence);
+	if (measurement->invalid && !strchr(measurement->invalid, '\n'))
+		progress_note(console_progress(), "invalid: %s, round %d, %s: %s",
+			      measurement->variant, measurement->round, measurement->cell,
+			      measurement->invalid);
+	/* The first measurement has told us about the machine. */
+	return stored && (session->run->measurements->len > 1 || save_run(session, error));
+}
+
+static bool is_undecided(struct run *run)
+{
+	g_autoptr(Comparison) comparison = NULL;
+
+	run_set_state(run, RUN_FINISHED);
+	comparison = comparison_make(run, NULL);
+	run_set_state(run, RUN_UNFINISHED);
+	return comparison->vote == VOTE_INCONCLUSIVE;
+}
+
+static bool check_all_valid(const struct run *run, int after_round, GError **error)
+{
+	const char *first = NULL;
+	int invalid = 0, all = 0;
+
+	FOR_EACH(struct measurement, measurement, run->measurements) {
+		all += measurement->round > after_round;
+		if (measurement->round > after_round && measurement->invalid && !invalid++)
+			first = measurement->invalid;
+	}
+	return !invalid || fail_broken(error, "%d of %d measurements are invalid; the first: %s",
+				       invalid, all, first);
+}
+
+static bool take_rounds(struct session *session, GError **error)
+{
+	const struct plan *plan = session->plan;
+	int offset = json_get_int(session->request, "after_round"), done = 0, wanted = plan->rounds;
+
+	while (bench_rounds(&session->bench, offset + done + 1, offset + wanted, error) &&
+	       check_all_valid(session->run, offset, error)) {
+		done = wanted;
+		wanted = gate_next_look(done, plan->max_rounds);
+		if (wanted == done || !is_undecided(session->run))
+			return true;
+		progress_note(console_progress(),
+			      "the gate is undecided after %d rounds; going on to %d", done,
+			      wanted);
+	}
+	return false;
+}
+
+static bool record(struct session *session, GError **error)
+{
+	struct run *run = session->run;
+	g_autoptr(GError) breakage = NULL;
+	g_autofree char *reason = NULL;
+
+	session->bench = (struct bench){ session->plan, session->machine, console_progress(),
+					 store,		session,	  run->measurements,
+					 json_object(), strings_new() };
+	if (!bench_describe(&session->bench, run->setup, error))
+		return false;
+	FOR_EACH(struct variant, variant, session->plan->variants)
+		strings_add_once(run->variants, variant->name);
+	json_object_set(run->setup, "request", session->request);
+	json_object_del(run->setup, "stopped");
+	run_set_state(run, RUN_UNFINISHED);
+	if (!save_run(session, error))
+		return false;
+	progress_note(console_progress(), "measuring, as run %" G_GINT64_FORMAT, run->id);
+	take_rounds(session, &breakage);
+	if (!interrupt_signal())
+		run_set_state(run, breakage ? RUN_BROKEN : RUN_FINISHED);
+	reason = breakage && session->bench.was_cut ? first_match("\\A(.*)$", breakage->message) :
+						      NULL;
+	if (reason)
+		json_set_text(run->setup, "stopped", reason);
+	if (!breakage)
+		return save_run(session, error);
+	save_run(session, NULL);
+	g_propagate_error(error, g_steal_pointer(&breakage));
+	return false;
+}
+
+bool session_measure(struct session *session, GError **error)
+{
+	g_autoptr(GPtrArray) programs = bench_programs(session->plan);
+	g_autoptr(GError) unrestored = NULL;
+	bool measured;
+
+	interrupt_catch();
+	session->db = open_database(true, error);
+	measured = session->db &&
+		   machine_prepare(session->machine, strings_vector(programs), error) &&
+		   record(session, error);
+	if (machine_restore(session->machine, &unrestored))
+		return measured;
+	if (measured)
+		g_propagate_error(error, g_steal_pointer(&unrestored));
+	else
+		progress_note(console_progress(), "%s", unrestored->message);
+	return false;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "db/db.h"
+#include "runner/bench/bench.h"
+
+/*
+ * A run that is under way. Its request is what was asked for, and is kept in its set-up so that the
+ * run can be resumed or extended: "variants", "baseline", "experiment", "machine", "kernel",
+ * "config", "overrides", "rounds", "max_rounds", "gate", and "after_round" for an extension.
+ */
+struct session {
+	json_t *request;
+	struct plan *plan;
+	struct machine *machine;
+	struct db *db;
+	struct run *run;
+	struct bench bench;
+};
+
+/* Makes the plan, for a new run or else for @earlier, which it takes over. Changes nothing. */
+struct session *session_plan(json_t *request, struct run *earlier, GError **error);
+/* Builds, measures and stores, and puts the machines back. Whatever breaks, the run keeps what it
+ * has. */
+bool session_measure(struct session *session, GError **error);
+void session_free(struct session *session);
+typedef struct session Session;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The drive, partition or file that the machine file names. */
+#include "runner/device/types.h"
+
+#include "lib/file.h"
+#include "runner/machine/box.h"
+
+struct drive *given_open(struct boot *boot, GError **error)
+{
+	const struct machine_spec *spec = boot->machine->spec;
+	const char *expected = boot->machine->box->drive_identity;
+	/* After a boot or a reload, the driver may still be probing. */
+	g_autofree char *appeared = agent_await(boot->agent, spec->path, true, error);
+	g_autoptr(Drive) drive =
+		appeared ? drive_open(boot->agent, spec->path, spec->disposable, error) : NULL;
+
+	if (!drive || streq(drive->identity, expected))
+		return g_steal_pointer(&drive);
+	fail_broken(error,
+		    "refusing the device: %s was %s, and now is %s; name it by its link in "
+		    "/dev/disk/by-id",
+		    spec->path, expected, drive->identity);
+	return NULL;
+}
+
+/* With multipath, what can be opened has no queues of its own, and its hidden paths count the I/O.
+ */
+static void add_paths(struct device *device, const char *disk_dir)
+{
+	g_autofree char *subsystem = first_match("/nvme-subsys\\d+/(nvme\\d+)n\\d+$", disk_dir);
+	g_autofree char *files = subsystem ? g_strdup_printf("/sys/block/%sc*%s/stat", subsystem,
+							     strrchr(disk_dir, 'n')) :
+					     NULL;
+	g_autoptr(json_t) found = files ? agent_read_files(device->host.boot->agent, files, NULL) :
+					  NULL;
+
+	JSON_FOR_EACH_KEY(path, found) {
+		g_autofree char *dir = g_path_get_dirname(path);
+
+		strings_add(device->counters, "%s", dir);
+		strings_add(device->disks, "%s", dir);
+	}
+}
+
+bool given_set_up(struct device *device, GError **error)
+{
+	g_autoptr(Drive) drive = given_open(device->host.boot, error);
+	g_autofree char *controller = NULL;
+
+	if (!drive)
+		return false;
+	strings_add(device->paths, "%s", drive->path);
+	if (!drive->dir)
+		return true;
+	add_paths(device, drive->disk_dir);
+	if (!device->disks->len) {
+		strings_add(device->counters, "%s", drive->dir);
+		strings_add(device->disks, "%s", drive->disk_dir);
+	}
+	controller = first_match("\\A/sys/devices/pci.*/(nvme\\d+)/[^/]+\\z", drive->disk_dir) ?:
+			     first_match("\\A/sys/block/nvme\\d+c(\\d+)n", device->disks->pdata[0]);
+	/* Queue 0 is for admin commands. */
+	if (controller)
+		device->interrupts = g_strdup_printf(
+			"\\b%s%sq[1-9]", g_ascii_isdigit(*controller) ? "nvme" : "", controller);
+	device->node = device->machine->device_node;
+	return true;
+}
+
+bool device_check_unused(const struct device *device, GError **error)
+{
+	struct boot *boot = device->host.boot;
+	g_autoptr(Drive) drive = NULL;
+
+	if (!boot->machine->box)
+		return true;
+	/* udev reads a disk that is new or has been written, and that would pass for fio's first
+	 * I/O. */
+	agent_do(boot->agent, ARGV("udevadm", "settle", "--timeout=30"), 0, NULL);
+	if (!device->cell->device.is_given)
+		return true;
+	drive = drive_open(boot->agent, device->paths->pdata[0], device->machine->disposable,
+			   error);
+	return drive;
+}

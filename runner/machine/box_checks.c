@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/machine/box.h"
+#include "runner/machine/grub.h"
+#include "runner/plan/tuning.h"
+
+static bool need_program(struct box *box, const char *name, const char *package, GError **error)
+{
+	return box_has_program(box, name) ||
+	       fail_broken(error, "it has no %s%s%s", name,
+			   package ? "; on Debian: apt-get install " : "", package ?: "");
+}
+
+static bool check_kexec(struct box *box, GError **error)
+{
+	g_autofree char *disabled = agent_read_value(box->agent, "/proc/sys/kernel",
+						     "kexec_load_disabled", NULL);
+
+	return need_program(box, "kexec", "kexec-tools", error) &&
+	       (streq(disabled, "0") ||
+		fail_broken(error, "its kernel has no kexec, or has it disabled; use boot = grub"));
+}
+
+bool box_check_booting(struct box *box, GError **error)
+{
+	const struct machine_spec *spec = box->spec;
+
+	if (!spec->initramfs_command && !box_has_program(box, "mkinitramfs") &&
+	    !box_has_program(box, "dracut") && !box_has_program(box, "mkinitcpio"))
+		return fail_broken(
+			error,
+			"it has none of mkinitramfs, dracut and mkinitcpio; set initramfs_command");
+	if (streq(spec->boot, "command"))
+		return need_program(box, spec->boot_command->words[0], NULL, error);
+	return streq(spec->boot, "grub") ? grub_check(box, error) : check_kexec(box, error);
+}
+
+static bool check_without_root(const struct plan *plan, GError **error)
+{
+	FOR_EACH(struct variant, variant, plan->variants) {
+		FOR_EACH(struct cell, cell, plan->cells) {
+			g_autoptr(GPtrArray) tuning = plan_tuning(plan, plan->machine, variant,
+								  cell, NULL);
+
+			if (!device_is(&cell->device, "path"))
+				return fail_input(
+					error,
+					"setting up %s takes root; without it, an experiment with "
+					"no type in [device] runs on a file",
+					cell->device.type);
+			if (variant_changes_code(variant))
+				return fail_input(error, "loading the modules of '%s' takes root",
+						  variant->name);
+			FOR_EACH(struct ini_entry, entry, tuning)
+				return fail_input(error, "%s: setting %s takes root", entry->origin,
+						  entry->key);
+		}
+	}
+	return true;
+}
+
+bool box_check_plan(struct box *box, const struct plan *plan, bool reboots, GError **error)
+{
+	g_autoptr(GPtrArray) programs = hooks_programs(&plan->hooks);
+
+	if (reboots && !box_check_booting(box, error))
+		return false;
+	if (box->spec != plan->machine)
+		return true;
+	FOR_EACH(char, name, programs)
+		if (!need_program(box, name, NULL, error))
+			return false;
+	return need_program(box, "fio", "fio", error) &&
+	       (box->is_root || check_without_root(plan, error));
+}
+
+bool box_check_kernels(struct box *box, const GPtrArray *variants, const GPtrArray *kernels,
+		       GError **error)
+{
+	const struct kernel *first = kernels->pdata[0];
+
+	for (guint i = 0; i < kernels->len; i++) {
+		const struct kernel *kernel = kernels->pdata[i];
+		const char *name = ((const struct variant *)variants->pdata[i])->name;
+		const char *release = json_get_text(kernel->facts, "release");
+
+		if (!machine_keeps_kernel(box->spec)) {
+			if (!g_str_has_suffix(release, BOX_RELEASE_SUFFIX))
+				return fail_input(
+					error,
+					"the release of '%s', %s, has to end in " BOX_RELEASE_SUFFIX
+					", or its modules could replace the box's own",
+					name, release);
+			continue;
+		}
+		if (!streq(release, box->home.release))
+			return fail_input(
+				error,
+				"it runs %s, and the modules of '%s' are for %s; give --kernel the "
+				"source of the running kernel, or boot the variants",
+				box->home.release, name, release);
+		if (!kernel_same_image(kernel, first))
+			return fail_input(error,
+					  "'%s' differs from the baseline in more than modules, so "
+					  "it has to be booted",
+					  name);
+		kernel_list_changed_modules(first, kernel, box->swapped_modules);
+	}
+	return true;
+}

@@ -1,0 +1,76 @@
+# shellcheck shell=sh
+# Sourced by tests that need boxes: guests that boot Debian from a disk and run sshd on 127.0.0.1.
+
+free_port() {
+	python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# The boxes' own kernel is the plain guest kernel, which a short run builds and names.
+prepare_boxes() {
+	patchbench run baseline --experiment "$TOP/tests/quick.ini" --db kernel.db --format json >kernel.json 2>err || return
+	own_kernel=$PATCHBENCH_CACHE/kernels/$(jq -r '.setup.variants[0].kernel.identity' kernel.json)
+	ssh-keygen -q -t ed25519 -N '' -f key &&
+		"$TOP/tests/box/make-disk" "$own_kernel" key.pub fresh.disk
+}
+
+# start_box NAME [QEMU OPTIONS]: writes NAME.ini, the start of its machine file, and NAME.console.
+start_box() {
+	name=$1
+	shift
+	port=$(free_port)
+	cp --sparse=always fresh.disk "$name.disk" && mkfifo "$name.monitor.in" && : >"$name.monitor.out" || return
+	cat >>ssh_config <<-END
+		Host $name
+		HostName 127.0.0.1
+		Port $port
+		User tester
+		IdentityFile "$PWD/key"
+		UserKnownHostsFile /dev/null
+		StrictHostKeyChecking no
+		LogLevel ERROR
+	END
+	cat >"$name.ini" <<-END
+		[machine]
+		type = ssh
+		host = $name
+		ssh_config = ssh_config
+		config = guest
+		console = $name.console
+	END
+	setpriv --pdeathsig KILL qemu-system-x86_64 -nodefaults -no-user-config -display none \
+		-machine q35,sata=off,smbus=off,vmport=off -accel tcg -cpu Nehalem -smp 2 -m 1G \
+		-serial "file:$name.console" -monitor "pipe:$name.monitor" \
+		-drive "file=$name.disk,format=raw,if=none,id=root,cache=unsafe" -device virtio-blk-pci,drive=root,bootindex=1 \
+		-netdev "user,id=ssh,restrict=on,hostfwd=tcp:127.0.0.1:$port-:22" -device virtio-net-pci,netdev=ssh,romfile= \
+		"$@" >"$name.qemu" 2>&1 &
+	echo $! >"$name.pid"
+}
+
+stop_box() {
+	kill -9 "$(cat "$1.pid")"
+}
+
+# on NAME SCRIPT: runs it there as root.
+on() {
+	printf '%s\n' "$2" | timeout 300 ssh -F ssh_config -oConnectTimeout="${CONNECT_TIMEOUT:-20}" "$1" sudo sh -e
+}
+
+await_box() {
+	for _ in $(seq 100); do
+		CONNECT_TIMEOUT=2 on "$1" true 2>/dev/null && return
+		sleep 0.5
+	done
+	return 1
+}
+
+# All that a run has to leave as it was.
+state_of() {
+	on "$1" 'uname -r; cat /proc/cmdline; sha256sum /sys/kernel/notes /boot/grub/*.cfg
+		cut -d" " -f1 /proc/modules | sort; find /sys/kernel/config /boot /lib/modules -maxdepth 3 | sort
+		grep . /proc/sys/net/core/busy_* /sys/class/net/lo/queues/rx-0/rps_cpus /sys/block/*/queue/nomerges /sys/block/*/queue/scheduler
+		grep -s . /sys/module/nvme*/parameters/* /sys/module/printk/parameters/time'
+}
+
+is_as_before() {
+	state_of "$1" >"$1.now" && diff "$1.before" "$1.now" >&9
+}

@@ -1,0 +1,107 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='This host as the machine, on a file; and machine files'
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/../setup.sh"
+
+cat >read.ini <<'END'
+[experiment]
+machine = local
+rounds = 2
+[fio]
+ioengine = psync
+direct = 0
+runtime = 100ms
+END
+
+# The lock is the user's; one of our own keeps this test apart from any real run.
+XDG_RUNTIME_DIR=$(mktemp -d)
+export XDG_RUNTIME_DIR
+cleanup rm -rf "$XDG_RUNTIME_DIR"
+head -c 1M /dev/urandom >"my:file" && sha256sum "my:file" >sum
+
+reads() {
+	status=$1
+	shift
+	exits "$status" run --experiment ./read.ini --set "device.path=$PWD/my:file" "$@"
+}
+
+bad_machine() {
+	printf '%b\n' "$2" >bad.ini && exits 2 run baseline --machine ./bad.ini --dry-run && has err "$1"
+}
+
+test_expect_success 'kernels that are booted by hand are compared, marked as not interleaved' '
+	reads 0 before=running && exits 0 run after=running --extend 1 && is_mail_ready out &&
+	has out "2 rounds a side, not interleaved" && has out "as the machine ran it" && ! grep my:file out &&
+	holds "row(\"iops\") | .method == \"welch\" and .value > 0" && sha256sum -c sum &&
+	exits 2 run after=running --extend 1 && has err already
+'
+
+test_expect_success 'without root it runs on a file, and says which counters it cannot have' '
+	open=$(mktemp -d) && test_when_finished "rm -rf $open" && chmod 777 "$open" &&
+	make -s -C "$TOP" -o all install BUILD="$PATCHBENCH_BUILD" DESTDIR="$open" PREFIX=/usr && cp read.ini "my:file" "$open" &&
+	if test "$(id -u)" = 0; then set -- setpriv --reuid 65534 --regid 65534 --clear-groups; fi &&
+	set -- "$@" env -C "$open" HOME="$open" XDG_RUNTIME_DIR="$open/run" PATCHBENCH_CACHE="$open/cache" usr/bin/patchbench &&
+	"$@" run baseline --experiment ./read.ini --set "device.path=$open/my:file" --format json >report.json &&
+	jq -e "any(.rows[]; .metric == \"iops\" and .value > 0) and all(.rows[]; .value != null or .reason != null)" report.json &&
+	test_expect_code 2 "$@" run baseline --machine local 2>err && has err "takes root"
+'
+
+test_expect_success 'a read job never creates a file, or grows one' '
+	exits 2 run running --experiment ./read.ini --set "device.path=$PWD/absent" --set fio.size=1M && ! test -e absent &&
+	reads 4 running --set fio.size=8M && sha256sum -c sum
+'
+
+test_expect_success 'a job file runs on the machine file'\''s device, whatever it names' '
+	echo precious >other && printf "bs=\${BLOCK}\n" >more.fio &&
+	printf "[global]\r\ninclude more.fio\r\nfilename=%s/other ; comment\r\n[mine]\r\nrw=randread\r\nsize=512k\r\n" "$PWD" >job.fio &&
+	(BLOCK=8k && export BLOCK && reads 0 running --set fio.job=job.fio) && has out bs=8k && test "$(cat other)" = precious &&
+	reads 2 running --set fio.job=job.fio && has err "more.fio:1: the variable BLOCK is not set"
+'
+
+test_expect_success 'and it gets round no refusal' '
+	for line in rw=write readwrite=randrw rw=trim exec_prerun=touch ioengine=exec ioengine=external:x mem=mmap:other \
+		iomem=mmapshared:other write_bw_log=other read_iolog=other allow_file_create=1 filen=other opendir=. "include job.fio"; do
+		printf "[job]\n%s\n" "$line" >job.fio && printf "[experiment]\nmachine = local\n[fio]\njob = job.fio\n" >own.ini &&
+		exits 2 run running --experiment ./own.ini --set "device.path=$PWD/my:file" || return 1
+	done && sha256sum -c sum && test "$(cat other)" = precious
+'
+
+test_expect_success 'hooks get their words as they are; one that fails is never a number' '
+	reads 0 baseline --rounds 1 --set "hooks.after=touch \"\${variant} \$HOME;x\"" --set "hooks.user.good=echo 4.5" \
+		--set "hooks.user.words=echo 4 or 5" --set "hooks.user.fails=sh -c \"echo 3; exit 1\"" &&
+	test -e "baseline \$HOME;x" && holds "row(\"user.good\").value == 4.5" &&
+	holds "row(\"user.words\", \"user.fails\") | .value == null and .reason != null" &&
+	reads 4 baseline --set hooks.before=false && has err "the before hook failed" &&
+	reads 4 baseline --set hooks.before=no-such-program && has err "has no no-such-program"
+'
+
+test_expect_success 'Ctrl-C ends fio, and --resume takes only what is lacking' '
+	{ patchbench run baseline --experiment ./read.ini --set "device.path=$PWD/my:file" --rounds 4 --db stopped.db 2>err & } &&
+	controller=$! && timeout 60 sh -c "until patchbench export --db stopped.db 2>&1 | grep -q iops; do sleep 0.1; done" &&
+	kill -TERM $controller && ! wait $controller && exits 0 run --resume 1 --db stopped.db &&
+	holds "row(\"iops\") | .n == 4 and .baseline_n == 4" --db stopped.db && exits 2 run --resume 1 --db stopped.db
+'
+
+test_expect_success 'a variant that needs a reboot is refused' '
+	mkdir boots && printf "[cmdline]\nquiet\n" >boots/variant.ini && reads 2 ./boots && has err "is not rebooted" &&
+	exits 2 run running && has err "type = local"
+'
+
+test_expect_success 'mistakes in a machine file are named' '
+	bad_machine "needs host" "[machine]\ntype = ssh" &&
+	bad_machine "bad.ini:3: [machine] needs host" "[machine]\ntype = ssh\nhost = -oProxyCommand=x" &&
+	bad_machine "unknown key '\''cpus'\''" "[machine]\ntype = local\ncpus = 2" &&
+	bad_machine "go together" "[machine]\ntype = ssh\nhost = x\nboot = command" &&
+	bad_machine "needs address" "[machine]\ntype = local\n[target]\nnqn = x" &&
+	bad_machine "without commas" "[machine]\ntype = local\n[target]\naddress = 127.0.0.1\nnqn = x,traddr=y" &&
+	bad_machine "a guest has only" "[machine]\n[device]\npath = /dev/null" &&
+	bad_machine "expected a name such as /sys" "[machine]\n[sysfs]\n/sys/../etc/passwd = x"
+'
+
+test_expect_success 'a box that cannot be reached gets what ssh said' '
+	printf "[machine]\ntype = ssh\nhost = ssh://127.0.0.1:1\nssh_config = /dev/null\n" >gone.ini &&
+	exits 4 doctor --machine ./gone.ini && has err "Connection refused"
+'
+
+test_done
