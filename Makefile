@@ -75,7 +75,8 @@ bench gate:
 	$(Q)$(MAKE) -j$(JOBS) all
 	$(Q)$(BUILD)/patchbench run $(if $(filter gate,$@),--gate) \
 		$${EXPERIMENT:+--experiment "$$EXPERIMENT"} $${MACHINE:+--machine "$$MACHINE"} \
-		$${KERNEL:+--kernel "$$KERNEL"} $${ROUNDS:+--rounds "$$ROUNDS"} -- "$$VARIANT"
+		$${KERNEL:+--kernel "$$KERNEL"} $${ROUNDS:+--rounds "$$ROUNDS"} \
+		$${LAYOUT:+--layout "$$LAYOUT"} $${FULL:+--full} -- "$$VARIANT"
 
 TEST_BUILD := $(BUILD)/sanitized
 PROVE = PATCHBENCH_BUILD=$(abspath $(TEST_BUILD)) prove --exec '' --failures --timer
@@ -110,7 +111,7 @@ lint:
 	$(Q)clang-format --dry-run --Werror $(C_FILES) $(HEADERS)
 	$(Q)shellcheck --external-sources $(SHELL_FILES)
 	$(Q)flake8 --max-line-length 100 --exclude $(BUILD) .
-	$(if $(PYTHON_SOURCES),$(Q)mypy --strict $(PYTHON_SOURCES))
+	$(if $(PYTHON_SOURCES),$(Q)mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy $(PYTHON_SOURCES))
 	$(Q)$(MAKE) -j$(JOBS) $(C_FILES:%=tidy/%)
 
 tidy/%:
@@ -123,6 +124,7 @@ install: all
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/patchbench
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent $(wildcard $(BUILD)/patchbench-agent-*)
 	$(Q)install -d "$(DESTDIR)$(PREFIX)/share/patchbench"
+	$(Q)install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/patchbench/report" report/plot.py
 	$(Q)cp -R configs patches "$(DESTDIR)$(PREFIX)/share/patchbench"
 
 clean:

@@ -7,15 +7,11 @@
 
 const char *const fio_direction_names[FIO_DIRECTIONS] = { "read", "write", "trim" };
 
-struct bin {
-	double nanoseconds, count;
-};
-
 static void add_bins(struct fio_flow *flow, json_t *bins)
 {
 	flow->lacks_bins |= !json_object_size(bins);
 	JSON_FOR_EACH_KEY(key, bins) {
-		struct bin bin = { .count = json_get_figure(bins, key) };
+		struct fio_bin bin = { .count = json_get_figure(bins, key) };
 
 		if (parse_number(key, &bin.nanoseconds) && bin.count >= 0)
 			g_array_append_val(flow->bins, bin);
@@ -43,7 +39,7 @@ static void add_direction(struct fio_flow *flow, const json_t *direction)
 
 static int compare_bins(const void *a, const void *b)
 {
-	const struct bin *first = a, *second = b;
+	const struct fio_bin *first = a, *second = b;
 
 	return (first->nanoseconds > second->nanoseconds) -
 	       (first->nanoseconds < second->nanoseconds);
@@ -52,7 +48,7 @@ static int compare_bins(const void *a, const void *b)
 /* Directions from @first up to, but without, @end. */
 static void pool(struct fio_flow *flow, const json_t *jobs, int first, int end)
 {
-	flow->bins = g_array_new(FALSE, FALSE, sizeof(struct bin));
+	flow->bins = g_array_new(FALSE, FALSE, sizeof(struct fio_bin));
 	JSON_FOR_EACH(job, jobs)
 		for (int i = first; i < end; i++)
 			add_direction(flow, json_object_get(job, fio_direction_names[i]));
@@ -91,7 +87,7 @@ void fio_result_free(struct fio_result *result)
 
 double fio_percentile_ns(const struct fio_flow *flow, double percent)
 {
-	const struct bin *bins = (const struct bin *)flow->bins->data;
+	const struct fio_bin *bins = (const struct fio_bin *)flow->bins->data;
 	double total = 0, seen = 0;
 
 	for (guint i = 0; i < flow->bins->len; i++)

@@ -8,6 +8,10 @@
 #define FIO_DIRECTIONS 3
 extern const char *const fio_direction_names[FIO_DIRECTIONS];
 
+struct fio_bin {
+	double nanoseconds, count;
+};
+
 struct fio_flow {
 	double ios, bytes, iops, bytes_per_s;
 	double timed_ios, latency_sum_ns;

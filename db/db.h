@@ -17,7 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 bool db_add_run(struct db *db, struct run *run, GError **error);
 /* Its state, its set-up, and variants that it has gained. */
 bool db_update_run(struct db *db, const struct run *run, GError **error);
-bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *measurement,
+/* Sets its id. */
+bool db_add_measurement(struct db *db, gint64 run_id, struct measurement *measurement,
 			int parser_version, GError **error);
 
 /* An @id of 0 means the latest. Evidence is left out. */

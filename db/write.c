@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "db/sql.h"
 
-static bool insert_measurement(struct db *db, gint64 run_id, const struct measurement *measurement,
+static bool insert_measurement(struct db *db, gint64 run_id, struct measurement *measurement,
 			       int parser_version, GError **error)
 {
 	gint64 id, position = 0;
@@ -13,7 +13,7 @@ static bool insert_measurement(struct db *db, gint64 run_id, const struct measur
 		    measurement->cell, (gint64)measurement->round, (gint64)measurement->paired,
 		    measurement->invalid, (gint64)parser_version))
 		return false;
-	id = sqlite3_last_insert_rowid(db->handle);
+	id = measurement->id = sqlite3_last_insert_rowid(db->handle);
 	FOR_EACH(struct sample, sample, measurement->samples)
 		if (!sql_do(db, error, "INSERT INTO samples VALUES (?, ?, ?, ?, ?)", "iisds", id,
 			    position++, sample->metric, sample->value, sample->missing))
@@ -29,7 +29,7 @@ static bool insert_measurement(struct db *db, gint64 run_id, const struct measur
 	return true;
 }
 
-bool db_add_measurement(struct db *db, gint64 run_id, const struct measurement *measurement,
+bool db_add_measurement(struct db *db, gint64 run_id, struct measurement *measurement,
 			int parser_version, GError **error)
 {
 	return sql_script(db, "BEGIN IMMEDIATE", error) &&

@@ -64,3 +64,10 @@ GPtrArray *json_strings(const json_t *array)
 			strings_add(strings, "%s", json_string_value(item));
 	return strings;
 }
+
+json_t *json_member_object(json_t *object, const char *key)
+{
+	if (!json_object_get(object, key))
+		json_object_set_new_nocheck(object, key, json_object());
+	return json_object_get(object, key);
+}

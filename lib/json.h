@@ -23,6 +23,9 @@ struct json_member {
 json_t *json_from_members(const struct json_member *members, size_t count);
 #define JSON_FROM(members) json_from_members(members, G_N_ELEMENTS(members))
 
+/* The object under @key, which is made if it is not there. */
+json_t *json_member_object(json_t *object, const char *key);
+
 /* Free with g_free. */
 char *json_to_text(const json_t *value, size_t flags);
 

@@ -7,6 +7,8 @@
 #define RUN_FINISHED "finished"
 #define RUN_BROKEN "broken"
 
+#define REPORT_LAYOUTS "side", "stacked", "pattern", "columns", "summary"
+
 /* A run as it is stored and reported. */
 struct run {
 	gint64 id;

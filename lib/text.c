@@ -208,3 +208,13 @@ bool matches(const char *pattern, const char *text)
 
 	return text && g_regex_match_simple(whole, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
+
+char *escape_markup(const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	for (char *at = valid; *at; at++)
+		if (g_ascii_iscntrl(*at))
+			*at = ' ';
+	return g_markup_escape_text(valid, -1);
+}

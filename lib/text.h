@@ -50,6 +50,9 @@ char *suggest_name(const char *name, const char *const *known);
 /* Printable ASCII: accents are dropped, control characters become blanks. */
 char *to_ascii(const char *text);
 
+/* As text in XML or HTML, which have no way to write a control character. */
+char *escape_markup(const char *text);
+
 /* A content hash, built piece by piece; where one piece ends counts too. */
 void hash_add(GChecksum *hash, const char *text);
 char *hash_finish(GChecksum *hash);

@@ -206,6 +206,24 @@ static enum verdict judge(const struct row *row)
 	return MAX(-low, high) <= (relative ? allowed : 0) ? VERDICT_SAME : VERDICT_UNCLEAR;
 }
 
+static double mean_of(const GArray *values)
+{
+	double sum = 0;
+
+	for (guint i = 0; i < values->len; i++)
+		sum += g_array_index(values, double, i);
+	return values->len ? sum / values->len : NAN;
+}
+
+static void row_free(void *pointer)
+{
+	struct row *row = pointer;
+
+	g_array_unref(row->baseline_values);
+	g_array_unref(row->values);
+	g_free(row);
+}
+
 static void fill_row(struct row *row, const GArray *baseline_points, const GArray *variant_points,
 		     bool extended)
 {
@@ -220,6 +238,10 @@ static void fill_row(struct row *row, const GArray *baseline_points, const GArra
 	if (row->estimate.method == METHOD_PAIRED &&
 	    row->estimate.n < (int)MAX(extended ? 0 : baseline.values->len, variant.values->len))
 		row->caveat = "rounds that have only one side are left out";
+	row->baseline_values = g_array_ref(baseline.values);
+	row->values = g_array_ref(variant.values);
+	row->baseline_mean = mean_of(baseline.values);
+	row->mean = mean_of(variant.values);
 	row->measured = baseline_points || variant_points;
 	row->interval = estimate_interval(&row->estimate, 0.025);
 	row->verdict = judge(row);
@@ -248,7 +270,7 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		*row = (struct row){ cell, metric, variant, metric_describe(metric),
 				     .threshold = rules_threshold(run, metric) };
 		fill_row(row, baseline_points, variant_points,
-			 json_object_get(run->setup, "extensions"));
+			 json_get_bool(run->setup, "extended"));
 		g_ptr_array_add(comparison->rows, row);
 	}
 }
@@ -259,7 +281,7 @@ struct comparison *comparison_make(const struct run *run, const char *const *als
 	g_autoptr(GHashTable) series = NULL;
 
 	*comparison = (struct comparison){ run, strings_new(), strings_new(), strings_new(),
-					   g_ptr_array_new_with_free_func(g_free) };
+					   g_ptr_array_new_with_free_func(row_free) };
 	series = gather(comparison, also);
 	FOR_EACH(char, variant, run->variants)
 		if (!streq(variant, run->baseline))

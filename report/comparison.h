@@ -24,6 +24,9 @@ struct row {
 	struct metric about;
 	struct estimate estimate;
 	struct interval interval; /* 95% */
+	GArray *baseline_values, *values; /* every sample that is not missing */
+	double baseline_mean, mean; /* for a table of its own: over all of those, paired or not */
+	bool is_relative; /* the baseline has been made 100 */
 	struct threshold threshold;
 	enum verdict verdict;
 	const char *missing; /* why some sample is; NULL if none is */
@@ -39,6 +42,7 @@ struct comparison {
 		*variants; /* names, in order; the baseline is not among the variants */
 	GPtrArray *rows; /* by variant, then cell, then metric */
 
+	bool is_relative; /* so is each row */
 	enum vote vote; /* the gate's */
 	char *broken; /* with VOTE_BROKEN: why */
 	int more_rounds; /* with VOTE_INCONCLUSIVE: about how many would decide; 0 if no number is

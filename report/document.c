@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/document.h"
 
+#include "lib/process.h"
+
 static void column_free(void *pointer)
 {
 	struct column *column = pointer;
@@ -14,6 +16,8 @@ static void block_free(void *pointer)
 	struct block *block = pointer;
 
 	g_free(block->text);
+	g_free(block->title);
+	g_clear_pointer(&block->words, g_ptr_array_unref);
 	g_clear_pointer(&block->columns, g_ptr_array_unref);
 	g_clear_pointer(&block->rows, g_ptr_array_unref);
 	g_free(block);
@@ -32,6 +36,17 @@ void document_say(GPtrArray *document, const char *format, ...)
 	va_start(arguments, format);
 	block->text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
+	g_ptr_array_add(document, block);
+}
+
+void document_command(GPtrArray *document, const char *const *argv)
+{
+	struct block *block = g_new0(struct block, 1);
+
+	block->text = argv_to_text(argv);
+	block->words = strings_new();
+	for (; *argv; argv++)
+		g_ptr_array_add(block->words, argv_to_text(ARGV(*argv)));
 	g_ptr_array_add(document, block);
 }
 
@@ -73,6 +88,14 @@ const char *table_text(const struct block *table, guint row, guint column)
 	const GPtrArray *texts = table->rows->pdata[row];
 
 	return column < texts->len ? texts->pdata[column] : "";
+}
+
+bool table_column_is_empty(const struct block *table, guint column)
+{
+	for (guint row = 0; row < table->rows->len; row++)
+		if (*table_text(table, row, column))
+			return false;
+	return !*((const struct column *)table->columns->pdata[column])->heading;
 }
 
 bool table_keys_repeat(const struct block *table, guint row, guint first, guint end)

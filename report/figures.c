@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static const struct scale {
+static const struct {
 	const char *unit;
 	double from, divisor;
 	const char *label;
@@ -77,27 +77,41 @@ static char *absolute_change(const struct row *row, double divisor)
 			   estimate_has_interval(&row->estimate) ? " +- " : NULL, reach, NULL);
 }
 
+struct scale scale_for(const char *unit, double size)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
+		if (streq(scales[i].unit, unit) && fmax(size, 0) >= scales[i].from)
+			return (struct scale){ scales[i].divisor, scales[i].label };
+	return (struct scale){ 1, unit };
+}
+
+double row_size(const struct row *row)
+{
+	return fmax(fabs(row->estimate.baseline), fabs(row->estimate.value));
+}
+
+char *format_heading(const struct metric *about, const char *unit_label)
+{
+	return *unit_label ? g_strdup_printf("%s [%s]", about->heading, unit_label) :
+			     g_strdup(about->heading);
+}
+
+char *format_change(const struct row *row, struct scale scale)
+{
+	if (row->estimate.method == METHOD_NONE || isnan(row->estimate.baseline))
+		return g_strdup("n/a");
+	return row->estimate.baseline == 0 ? absolute_change(row, scale.divisor) :
+					     relative_change(row);
+}
+
 struct figures figures_of(const struct row *row)
 {
-	const struct estimate *estimate = &row->estimate;
-	struct scale scale = { .divisor = 1, .label = row->about.unit };
-	double size = fmax(fmax(fabs(estimate->baseline), fabs(estimate->value)), 0);
-	struct figures figures;
+	struct scale scale = scale_for(row->about.unit, row_size(row));
 
-	for (size_t i = G_N_ELEMENTS(scales); i--;)
-		if (streq(scales[i].unit, row->about.unit) && size >= scales[i].from)
-			scale = scales[i];
-	figures.heading = *scale.label ?
-				  g_strdup_printf("%s [%s]", row->about.heading, scale.label) :
-				  g_strdup(row->about.heading);
-	figures.baseline = format_figure(estimate->baseline / scale.divisor);
-	figures.value = format_figure(estimate->value / scale.divisor);
-	if (estimate->method == METHOD_NONE)
-		figures.change = g_strdup("n/a");
-	else
-		figures.change = estimate->baseline == 0 ? absolute_change(row, scale.divisor) :
-							   relative_change(row);
-	return figures;
+	return (struct figures){ format_heading(&row->about, row->is_relative ? "" : scale.label),
+				 format_figure(row->estimate.baseline / scale.divisor),
+				 format_figure(row->estimate.value / scale.divisor),
+				 format_change(row, scale) };
 }
 
 void figures_clear(struct figures *figures)

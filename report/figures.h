@@ -15,6 +15,18 @@ void figures_clear(struct figures *figures);
 typedef struct figures Figures;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Figures, figures_clear)
 
+/* The parts of that, for tables in which several rows share a unit. */
+struct scale {
+	double divisor;
+	const char *label;
+};
+
+struct scale scale_for(const char *unit, double size);
+/* The larger of its two sides. */
+double row_size(const struct row *row);
+char *format_heading(const struct metric *about, const char *unit_label);
+char *format_change(const struct row *row, struct scale scale);
+
 /* "n/a" for NaN. */
 char *format_figure(double value);
 char *format_percent(double percent);

@@ -9,16 +9,10 @@ struct tally {
 	int tests, failures, errors, skipped;
 };
 
-/* XML 1.0 has no way to write a control character. */
 static void add_attribute(GString *out, const char *name, const char *value)
 {
-	g_autofree char *valid = g_utf8_make_valid(value, -1);
-	g_autofree char *escaped = NULL;
+	g_autofree char *escaped = escape_markup(value);
 
-	for (char *at = valid; *at; at++)
-		if (g_ascii_iscntrl(*at))
-			*at = ' ';
-	escaped = g_markup_escape_text(valid, -1);
 	g_string_append_printf(out, " %s=\"%s\"", name, escaped);
 }
 
@@ -46,10 +40,16 @@ static void add_row(GString *out, struct tally *tally, const struct row *row)
 {
 	g_auto(Figures) figures = figures_of(row);
 	g_autofree char *name = g_strconcat(row->cell, *row->cell ? " " : "", row->metric, NULL);
-	g_autofree char *message =
-		g_strdup_printf("%s: %s %s to %s, %s; the threshold is %g%s", vote_name(row->vote),
-				figures.heading, figures.baseline, figures.value, figures.change,
-				row->threshold.amount, row->threshold.absolute ? "" : "%");
+	g_autofree char *sides = row->is_relative ? g_strdup("") :
+						    g_strdup_printf(" %s to %s,", figures.baseline,
+								    figures.value);
+	g_autofree char *limit = row->is_relative && row->threshold.absolute ?
+					 g_strdup("absolute") :
+					 g_strdup_printf("%g%s", row->threshold.amount,
+							 row->threshold.absolute ? "" : "%");
+	g_autofree char *message = g_strdup_printf("%s: %s%s %s; the threshold is %s",
+						   vote_name(row->vote), figures.heading, sides,
+						   figures.change, limit);
 	const char *outcome = row->vote == VOTE_FAIL	     ? "failure" :
 			      row->vote == VOTE_INCONCLUSIVE ? "skipped" :
 							       NULL;

@@ -11,13 +11,6 @@
  * The run's observations, as nested objects: cell, subject, variant. Each holds "asked" and
  * "observed" (the different texts, as keys), and for threads sums of their share and wait.
  */
-static json_t *member(json_t *object, const char *key)
-{
-	if (!json_object_get(object, key))
-		json_object_set_new_nocheck(object, key, json_object());
-	return json_object_get(object, key);
-}
-
 static void accumulate(json_t *object, const char *key, double amount)
 {
 	json_object_set_new(object, key,
@@ -45,13 +38,16 @@ static json_t *gather(const struct run *run)
 
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		FOR_EACH(struct observation, observation, measurement->observations) {
-			json_t *seen = member(member(member(cells, measurement->cell),
-						     observation->subject),
-					      measurement->variant);
+			json_t *seen = json_member_object(
+				json_member_object(json_member_object(cells, measurement->cell),
+						   observation->subject),
+				measurement->variant);
 
-			member(member(seen, "observed"), observation->observed);
+			json_member_object(json_member_object(seen, "observed"),
+					   observation->observed);
 			if (observation->asked)
-				member(member(seen, "asked"), observation->asked);
+				json_member_object(json_member_object(seen, "asked"),
+						   observation->asked);
 			add_thread_figures(seen, measurement, observation->subject);
 		}
 	}

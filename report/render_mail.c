@@ -37,6 +37,27 @@ static void add_paragraph(GString *out, const char *text)
 	add_line(out, rest, (int)strlen(rest));
 }
 
+/* Continued as a shell would take it. Only a word that is too long for any line is broken. */
+static void add_command(GString *out, const GPtrArray *words)
+{
+	const int room = TEXT_WIDTH - (int)strlen(" \\");
+	g_autoptr(GString) line = g_string_new(NULL);
+
+	FOR_EACH(char, word, words) {
+		g_autofree char *ascii = to_ascii(word);
+
+		if (line->len && (int)(line->len + 1 + strlen(ascii)) > room) {
+			g_string_append(line, " \\");
+			add_line(out, line->str, (int)line->len);
+			g_string_assign(line, " ");
+		}
+		list_append(line, " ", ascii);
+		for (; (int)line->len > room; g_string_erase(line, 0, room))
+			add_line(out, line->str, room);
+	}
+	add_line(out, line->str, (int)line->len);
+}
+
 /* Only text that is too long for any line loses its middle. */
 static char *fit(const char *text, int width)
 {
@@ -151,14 +172,36 @@ static void add_sheet(GString *out, const struct sheet *sheet)
 	}
 }
 
+static bool keys_leave_room(struct sheet sheet)
+{
+	for (; sheet.first < sheet.table->columns->len; sheet.first++) {
+		sheet.end = sheet.first + 1;
+		if (!fits(&sheet))
+			return false;
+	}
+	return true;
+}
+
 /* Never wraps. It closes the gaps, then moves keys into titles, and at last splits the columns. */
 static void add_table(GString *out, const struct block *table)
 {
 	g_autofree int *widths = measure_columns(table);
 	guint count = table->columns->len;
 	struct sheet sheet = { table, widths, 0, table->key_count + 1, count, 2 };
+	bool may_move_keys = true;
 
-	while (!fits(&sheet) && (sheet.gap == 2 || sheet.first_key < table->key_count)) {
+	if (table->title) {
+		g_autofree char *title = g_strconcat(table->title, ":", NULL);
+
+		add_paragraph(out, title);
+	}
+	if (table->keeps_keys && !fits(&sheet) &&
+	    fits(&(struct sheet){ table, widths, 0, sheet.first, count, 1 }))
+		sheet.gap = 1;
+	else if (table->keeps_keys && keys_leave_room(sheet))
+		may_move_keys = false;
+	while (may_move_keys && !fits(&sheet) &&
+	       (sheet.gap == 2 || sheet.first_key < table->key_count)) {
 		sheet.first_key += sheet.gap == 1;
 		sheet.gap = 3 - sheet.gap;
 	}
@@ -179,7 +222,9 @@ char *render_mail(const GPtrArray *document)
 	GString *out = g_string_new(NULL);
 
 	FOR_EACH(struct block, block, document) {
-		if (block->text)
+		if (block->words)
+			add_command(out, block->words);
+		else if (block->text)
 			add_paragraph(out, block->text);
 		else
 			add_table(out, block);

@@ -26,21 +26,40 @@ static void add_cell(GString *out, const char *text)
 
 static void add_table(GString *out, const struct block *table)
 {
-	FOR_EACH(struct column, column, table->columns)
-		add_cell(out, column->heading);
-	g_string_append(out, "|\n");
-	FOR_EACH(struct column, column, table->columns)
-		g_string_append(out, column->alignment == ALIGN_RIGHT ? "|---:" : "|:---");
-	g_string_append(out, "|\n");
-	for (guint row = 0; row < table->rows->len; row++) {
-		bool repeats = table_keys_repeat(table, row, 0, table->key_count);
+	g_autoptr(GString) rule = g_string_new(NULL);
 
-		for (guint column = 0; column < table->columns->len; column++)
-			add_cell(out, repeats && column < table->key_count ?
-					      "" :
-					      table_text(table, row, column));
-		g_string_append(out, "|\n");
+	if (table->title) {
+		g_string_append(out, "Table: ");
+		add_escaped(out, table->title);
+		g_string_append(out, "\n\n");
 	}
+	for (guint row = 0; row <= table->rows->len; row++) {
+		bool repeats = row && table_keys_repeat(table, row - 1, 0, table->key_count);
+
+		for (guint i = 0; i < table->columns->len; i++) {
+			const struct column *column = table->columns->pdata[i];
+
+			if (!*column->heading && table_column_is_empty(table, i))
+				continue;
+			add_cell(out, !row ? column->heading :
+				      repeats && i < table->key_count ?
+					     "" :
+					     table_text(table, row - 1, i));
+			if (!row)
+				g_string_append(rule, column->alignment == ALIGN_RIGHT ? "|---:" :
+											 "|:---");
+		}
+		g_string_append_printf(out, row ? "|\n" : "|\n%s|\n", rule->str);
+	}
+}
+
+/* Indented rather than fenced, so that nothing in it can end it. The comment ends the list above.
+ */
+static void add_command(GString *out, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	g_string_append_printf(out, "\n<!-- -->\n\n    %s\n", g_strdelimit(valid, "\r\n", ' '));
 }
 
 char *render_markdown(const GPtrArray *document)
@@ -50,6 +69,10 @@ char *render_markdown(const GPtrArray *document)
 	FOR_EACH(struct block, block, document) {
 		if (!block->text) {
 			add_table(out, block);
+			continue;
+		}
+		if (block->words) {
+			add_command(out, block->text);
 			continue;
 		}
 		/* As a list, a paragraph's lines stay apart. */

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "report/comparison.h"
+#include "report/document.h"
 
-#define REPORT_FORMATS "mail", "markdown", "csv", "json"
+#define REPORT_FORMATS "mail", "markdown", "html", "csv", "json"
 
 struct report_options {
 	const char *format; /* one of REPORT_FORMATS */
 	const char *const *metrics; /* NULL: the usual ones in a table, all in CSV and JSON */
 	bool gate; /* show the votes, and end with the gate's */
+	const char *layout; /* one of REPORT_LAYOUTS; NULL for the run's own */
+	const GPtrArray *plots; /* for HTML: struct plot */
 };
 
 char *report_render(const struct comparison *comparison, const struct report_options *options);

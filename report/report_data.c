@@ -25,6 +25,7 @@ static const char *reason_of(const struct row *row)
 static json_t *row_to_json(const struct row *row)
 {
 	const struct estimate *estimate = &row->estimate;
+	double shown = row->is_relative ? NAN : 1;
 	const struct json_member members[] = {
 		{ "cell", json_text(row->cell) },
 		{ "metric", json_text(row->metric) },
@@ -32,12 +33,12 @@ static json_t *row_to_json(const struct row *row)
 		{ "variant", json_text(row->variant) },
 		{ "n", json_integer(estimate->n) },
 		{ "baseline_n", json_integer(estimate->baseline_n) },
-		{ "baseline_value", json_figure(estimate->baseline) },
-		{ "value", json_figure(estimate->value) },
+		{ "baseline_value", json_figure(shown * estimate->baseline) },
+		{ "value", json_figure(shown * estimate->value) },
 		{ "change_pct", json_figure(estimate_change_pct(estimate)) },
 		{ "ci_pct", bounds(row->interval.low_pct, row->interval.high_pct) },
-		{ "change_abs", json_figure(estimate->value - estimate->baseline) },
-		{ "ci_abs", bounds(row->interval.low, row->interval.high) },
+		{ "change_abs", json_figure(shown * (estimate->value - estimate->baseline)) },
+		{ "ci_abs", bounds(shown * row->interval.low, shown * row->interval.high) },
 		{ "method", json_text(method_name(estimate->method)) },
 		{ "verdict", json_text(verdict_name(row->verdict)) },
 		{ "gate", json_text(vote_name(row->vote)) },

@@ -6,7 +6,9 @@
 #include "report/document.h"
 
 /* setup_text.c: what was measured, where, and how often. */
-void section_setup(GPtrArray *document, const struct comparison *comparison);
+void section_setup(GPtrArray *document, const struct comparison *comparison, bool is_brief);
+/* commands_text.c: the fio command, and the line that reproduces the run. */
+void section_commands(GPtrArray *document, const struct comparison *comparison);
 /* observed.c: what was asked of the machine beside what it did. */
 void section_observed(GPtrArray *document, const struct comparison *comparison);
 

@@ -1,10 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/sections.h"
 
-#define MOST_HEADING_LENGTH 8
+#define MOST_HEADING_LENGTH 14
+
+/* The length of the words, each with its hyphen, that all the variants' names start with. */
+static size_t shared_prefix(const GPtrArray *variants)
+{
+	const char *first = variants->pdata[0];
+	size_t length = strlen(first);
+
+	FOR_EACH(char, name, variants)
+		while (length && (first[length - 1] != '-' || strncmp(name, first, length) != 0 ||
+				  !name[length]))
+			length--;
+	return length;
+}
 
 char *variant_heading(const struct comparison *comparison, const char *variant)
 {
+	const char *rest;
 	guint index = 0;
 
 	if (streq(variant, comparison->run->baseline))
@@ -13,9 +27,10 @@ char *variant_heading(const struct comparison *comparison, const char *variant)
 		return g_strdup(json_get_bool(comparison->run->setup, "measures_noise") ?
 					"again" :
 					"patched");
-	if (strlen(variant) <= MOST_HEADING_LENGTH && g_str_is_ascii(variant) &&
-	    !streq(variant, "baseline"))
-		return g_strdup(variant);
+	rest = variant + shared_prefix(comparison->variants);
+	if (strlen(rest) <= MOST_HEADING_LENGTH && g_str_is_ascii(rest) &&
+	    !matches("baseline|variant \\d+", rest))
+		return g_strdup(rest);
 	g_ptr_array_find_with_equal_func(comparison->variants, variant, g_str_equal, &index);
 	return g_strdup_printf("variant %u", index + 1);
 }
@@ -48,9 +63,9 @@ static void say_software(GPtrArray *document, const json_t *setup)
 	if (kernel && !compiler)
 		document_say(document, "Linux %s, as the machine ran it", release);
 	else if (kernel)
-		document_say(document, "Linux %s%s%s, %s, gcc %s", release, from_git ? " at " : "",
-			     from_git ? source : "", json_get_text(kernel, "config") ?: "",
-			     compiler);
+		document_say(document, "Linux %s%s%s, %s, gcc %s", release,
+			     from_git ? " at git:" : "", from_git ? source + strlen("commit ") : "",
+			     json_get_text(kernel, "config") ?: "", compiler);
 }
 
 static bool all_cells_have(const json_t *cells, const json_t *option)
@@ -139,7 +154,7 @@ static void say_box(GPtrArray *document, const char *role, const json_t *box)
 	document_say(document, "%s", text->str);
 }
 
-static void say_machine(GPtrArray *document, const struct run *run)
+static void say_machine(GPtrArray *document, const struct run *run, bool is_brief)
 {
 	const json_t *machine = json_object_get(run->setup, "environment");
 	int cpus = json_get_int(machine, "cpus"), nodes = json_get_int(machine, "nodes");
@@ -155,6 +170,8 @@ static void say_machine(GPtrArray *document, const struct run *run)
 			     cpus, emulated ? "emulated " : "", cpus > 1 ? "s" : "",
 			     emulated && !run_is_counted(run) ? ": it shows mechanism, not speed" :
 								"");
+	if (is_brief)
+		return;
 	g_string_printf(text, "%s, %d node%s", json_get_text(machine, "cpu") ?: "unknown CPU",
 			nodes, nodes > 1 ? "s" : "");
 	if (json_get_text(machine, "memoryless"))
@@ -235,22 +252,26 @@ static void say_names(GPtrArray *document, const struct comparison *comparison)
 		document_say(document, "%s", text->str);
 }
 
-void section_setup(GPtrArray *document, const struct comparison *comparison)
+void section_setup(GPtrArray *document, const struct comparison *comparison, bool is_brief)
 {
 	const struct run *run = comparison->run;
 	const char *stopped = json_get_text(run->setup, "stopped");
 
 	document_say(document, "%s", json_get_text(run->setup, "title") ?: "Untitled run");
 	say_list(document, "Changed for this run:", json_object_get(run->setup, "overrides"));
-	say_software(document, run->setup);
-	say_machine(document, run);
-	say_device(document, run->setup);
-	say_job(document, run->setup);
+	if (!is_brief)
+		say_software(document, run->setup);
+	say_machine(document, run, is_brief);
+	if (!is_brief) {
+		say_device(document, run->setup);
+		say_job(document, run->setup);
+	}
 	if (run_is_counted(run))
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");
 	say_method(document, comparison);
-	say_names(document, comparison);
+	if (!is_brief)
+		say_names(document, comparison);
 	say_variants(document, run->setup);
 	if (!streq(run->state, RUN_FINISHED))
 		document_say(document, "This run is %s%s%s", run->state, stopped ? ": " : "",

@@ -34,7 +34,9 @@ static bool run_hook(const struct rig *rig, const struct ini_entry *hook,
 		return true;
 	argv = expand_words(ini_words(hook),
 			    ARGV("device", rig->device->paths->pdata[0], "variant",
-				 measurement->variant, "cell", measurement->cell, "round", round));
+				 measurement->variant, "sysfs",
+				 rig->device->disks->len ? rig->device->disks->pdata[0] : "",
+				 "cell", measurement->cell, "round", round));
 	reply = agent_try(rig->host.boot->agent, strings_vector(argv),
 			  (int)(rig->plan->hooks.timeout / G_TIME_SPAN_SECOND), error);
 	if (!reply)

@@ -133,11 +133,15 @@ static json_t *describe_cells(const struct plan *plan)
 		g_autofree char *device = device_describe(cell, plan->machine);
 		g_autofree char *placement = placement_describe(&cell->placement);
 		g_autoptr(GPtrArray) options = ini_assignments(cell->job.options, "fio");
+		g_autoptr(GPtrArray) paths = device_typical_paths(cell);
+		g_autoptr(GPtrArray) command = job_command(&cell->job, &cell->placement,
+							   strings_vector(paths), 1);
 		const struct json_member members[] = {
 			{ "name", json_text(cell->name) },
 			{ "device", json_text(device) },
 			{ "placement", json_text(placement) },
 			{ "fio", json_texts(strings_vector(options)) },
+			{ "command", json_texts(strings_vector(command)) },
 		};
 
 		json_array_append_new(cells, JSON_FROM(members));
@@ -199,6 +203,7 @@ bool bench_describe(const struct bench *bench, json_t *setup, GError **error)
 		if (!add_variant(variants, describe_variant(bench->machine, i), error))
 			return false;
 	json_set_text(setup, "title", plan->title);
+	json_set_text(setup, "layout", plan->layout);
 	json_set_text(setup, "experiment", plan->experiment);
 	json_set_text(setup, "machine", plan->machine->name);
 	json_object_set_new(setup, "measures_noise",

@@ -38,18 +38,13 @@ static void print_cell(const struct plan *plan, const struct cell *cell)
 	g_autofree char *device = device_describe(cell, plan->machine);
 	g_autofree char *queues = queue_counts_to_text(device_spec_queues(&cell->device, 0));
 	g_autofree char *placement = placement_describe(&cell->placement);
-	g_autoptr(GPtrArray) paths = strings_new();
+	g_autoptr(GPtrArray) paths = device_typical_paths(cell);
+	bool opens_path = cell->device.is_given && matches("path|nvme-pci", cell->device.type);
 	g_autoptr(GPtrArray) argv = NULL;
 	g_autofree char *command = NULL;
 
-	if (cell->device.is_given && !device_is(&cell->device, "nvme-tcp") &&
-	    !device_is(&cell->device, "nvme-loop"))
-		strings_add(paths, "%s", plan->machine->path);
-	for (int i = (int)paths->len; i < cell->device.subsystems; i++)
-		strings_add(paths,
-			    device_is(&cell->device, "null_blk") ? "/dev/nullb%d" : "/dev/nvme%dn1",
-			    i);
-	argv = job_command(&cell->job, &cell->placement, strings_vector(paths), 1);
+	argv = job_command(&cell->job, &cell->placement,
+			   opens_path ? ARGV(plan->machine->path) : strings_vector(paths), 1);
 	command = argv_to_text(strings_vector(argv));
 	printf("\ncell %s\n  %s", cell->name, device);
 	if (!device_is(&cell->device, "path"))

@@ -1,19 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* The flags with which run, report and gate say what to print, and the printing. */
-#include "report/report.h"
 #include "runner/cmd/command.h"
 
+/* The flags with which commands say what to print, and the printing. */
 struct output_options {
-	char *format, *metrics, *threshold, *junit;
+	char *format, *layout, *metrics, *threshold, *junit, *cover_letter, *plots, *plot_type;
+	gboolean percent_only;
 };
 
 extern struct output_options output_options;
 
-#define OPTION_FORMAT \
+#define OPTIONS_OF_FORM \
 	OPTION_TEXT("format", &output_options.format, "FORMAT", \
-		    "mail (the default), markdown, csv or json")
+		    "mail (the default), markdown, html, csv or json"), \
+		OPTION_TEXT("layout", &output_options.layout, "LAYOUT", \
+			    "side, stacked, pattern, columns or summary"), \
+		OPTION_FLAG("percent-only", &output_options.percent_only, \
+			    "leave out every absolute figure, and the device's identity")
+#define OPTIONS_OF_PLOTS \
+	OPTION_TEXT("plots", &output_options.plots, "DIR", "save the plots there too"), \
+		OPTION_TEXT("plot-type", &output_options.plot_type, "TYPE", \
+			    "svg (the default) or png")
 #define OPTION_THRESHOLD \
 	OPTION_TEXT("threshold", &output_options.threshold, "PERCENT", \
 		    "how much worse is too much (3; 1 on the counted clock)")
@@ -24,5 +32,8 @@ extern struct output_options output_options;
 /* Checks those flags, and puts them over the run's gate rules. With @gate, --metrics says what
  * votes. */
 bool output_prepare(struct run *run, bool gate, GError **error);
-/* Prints the report. With @gate, the status is the gate's. */
-enum exit_status output_report(const struct run *run, bool gate, GError **error);
+/* Prints the report. With @gate, the status is the gate's. @db, if any, has the evidence for plots.
+ */
+enum exit_status output_report(struct run *run, struct db *db, bool gate, GError **error);
+/* Does what --plots asks with a description for report/plot.py. */
+bool output_plots(const json_t *description, GError **error);

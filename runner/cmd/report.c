@@ -49,7 +49,7 @@ static enum exit_status print_run(const char *argument, bool gate, GError **erro
 
 	if (!run || !choose_variants(run, error) || !output_prepare(run, gate, error))
 		return STATUS_BAD_INPUT;
-	return output_report(run, gate, error);
+	return output_report(run, db, gate, error);
 }
 
 static enum exit_status report(const char *const *arguments, GError **error)
@@ -67,7 +67,10 @@ static enum exit_status gate(const char *const *arguments, GError **error)
 #define OPTION_VARIANTS OPTION_TEXT("variants", &variants_option, "LIST", "only these variants")
 
 static const GOptionEntry report_options[] = {
-	OPTION_FORMAT,
+	OPTIONS_OF_FORM,
+	OPTIONS_OF_PLOTS,
+	OPTION_TEXT("cover-letter", &output_options.cover_letter, "FILE",
+		    "put the report in the blurb of a git format-patch cover letter"),
 	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
 		    "the metrics to show; --format csv lists all"),
 	OPTION_BASELINE,
@@ -82,7 +85,7 @@ static const GOptionEntry gate_options[] = {
 	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
 		    "the metrics that vote (iops,lat_mean_us)"),
 	OPTION_JUNIT,
-	OPTION_FORMAT,
+	OPTIONS_OF_FORM,
 	OPTION_BASELINE,
 	OPTION_VARIANTS,
 	OPTION_DATABASE,

@@ -1,6 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/request.h"
 
+#include "lib/process.h"
+
+/* These would name the machine in a report. */
+#define PRIVATE_OVERRIDES \
+	"(machine|target|device)\\.(host|address|path|nqn|hostnqn|ssh_\\w+|console|dir|config|" \
+	"\\w+_command)=.*"
+
 struct request_options request_options;
 
 static void take_text(json_t *request, const char *key, const char *text)
@@ -24,6 +31,11 @@ bool request_take_options(json_t *request, GError **error)
 	if (request_options.overrides)
 		json_object_set_new(request, "overrides",
 				    json_texts((const char *const *)request_options.overrides));
+	if (request_options.full && !json_object_get(request, "overrides"))
+		json_object_set_new(request, "overrides", json_array());
+	if (request_options.full)
+		json_array_append_new(json_object_get(request, "overrides"),
+				      json_string("experiment.full=yes"));
 	return true;
 }
 
@@ -50,7 +62,7 @@ json_t *request_to_resume(const struct run *run, GError **error)
 
 json_t *request_to_extend(struct run *run, const char *const *variants, GError **error)
 {
-	json_t *request = NULL;
+	json_t *request = NULL, *line;
 	int last_round = 0;
 
 	if (streq(run->state, RUN_UNFINISHED))
@@ -65,8 +77,50 @@ json_t *request_to_extend(struct run *run, const char *const *variants, GError *
 	json_object_update_new(request, json_pack("{so si sb si}", "variants", json_texts(variants),
 						  "after_round", last_round, "gate", false,
 						  "max_rounds", 0));
-	if (!json_object_get(run->setup, "extensions"))
-		json_object_set_new(run->setup, "extensions", json_array());
-	json_array_append_new(json_object_get(run->setup, "extensions"), json_text(command_line()));
+	json_object_set_new(run->setup, "extended", json_true());
+	line = json_texts(ARGV("patchbench", "run", "--extend", "latest"));
+	json_array_extend(line, json_object_get(request, "variants"));
+	json_array_append_new(json_object_get(run->setup, "reproduce"), line);
 	return request;
+}
+
+static void add_flag(json_t *line, const char *flag, const char *value)
+{
+	if (!value)
+		return;
+	json_array_append_new(line, json_string(flag));
+	json_array_append_new(line, json_text(value));
+}
+
+json_t *request_public_overrides(const json_t *request)
+{
+	json_t *overrides = json_array();
+
+	JSON_FOR_EACH(override, json_object_get(request, "overrides"))
+		if (!matches(PRIVATE_OVERRIDES, json_string_value(override)))
+			json_array_append(overrides, override);
+	return overrides;
+}
+
+json_t *request_as_command(const json_t *request)
+{
+	g_autoptr(json_t) overrides = request_public_overrides(request);
+	json_t *line = json_texts(
+		ARGV("patchbench", "run", json_get_bool(request, "gate") ? "--gate" : NULL));
+
+	json_array_extend(line, json_object_get(request, "variants"));
+	for (const char *const *key = ARGV("baseline", "experiment", "machine", "kernel", "config",
+					   "rounds", "max_rounds");
+	     *key; key++) {
+		g_autofree char *flag = g_strdelimit(g_strconcat("--", *key, NULL), "_", '-');
+		g_autofree char *number = json_get_int(request, *key) ?
+						  g_strdup_printf("%d",
+								  json_get_int(request, *key)) :
+						  NULL;
+
+		add_flag(line, flag, number ?: json_get_text(request, *key));
+	}
+	JSON_FOR_EACH(override, overrides)
+		add_flag(line, "--set", json_string_value(override));
+	return line;
 }

@@ -7,6 +7,7 @@
 struct request_options {
 	char *experiment, *machine, *kernel, *config, *rounds;
 	char **overrides;
+	gboolean full;
 };
 
 extern struct request_options request_options;
@@ -28,7 +29,9 @@ extern struct request_options request_options;
 	OPTION_TEXTS("set", &request_options.overrides, "SECTION.KEY=VALUE", \
 		     "change a key of the experiment or the machine")
 #define OPTIONS_OF_REQUEST \
-	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_ROUNDS, OPTION_SET
+	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_ROUNDS, \
+		OPTION_SET, \
+		OPTION_FLAG("full", &request_options.full, "the full-length run, for hardware")
 
 /* Puts those that were given into a session's @request. */
 bool request_take_options(json_t *request, GError **error);
@@ -36,3 +39,7 @@ bool request_take_options(json_t *request, GError **error);
 json_t *request_to_resume(const struct run *run, GError **error);
 /* The request that adds @variants to @run, in rounds of their own. Notes that in its set-up. */
 json_t *request_to_extend(struct run *run, const char *const *variants, GError **error);
+
+/* What a report may show of it: its --set flags, and the words of a command that asks the same. */
+json_t *request_public_overrides(const json_t *request);
+json_t *request_as_command(const json_t *request);

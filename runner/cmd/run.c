@@ -98,7 +98,7 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 	/* What there is comes before the reason that there is no more. */
 	if (!session->bench.has_begun || interrupt_signal() || !has_something_to_show(session))
 		return STATUS_BROKEN;
-	return output_report(session->run, gate, measured ? error : NULL);
+	return output_report(session->run, session->db, gate, measured ? error : NULL);
 }
 
 static const GOptionEntry options[] = {
@@ -115,7 +115,7 @@ static const GOptionEntry options[] = {
 	OPTION_TEXT("max-rounds", &flags.max_rounds, "N", "where --gate gives up"),
 	OPTION_THRESHOLD,
 	OPTION_JUNIT,
-	OPTION_FORMAT,
+	OPTIONS_OF_FORM,
 	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
 		    "the metrics to show; with --gate, those that vote"),
 	OPTION_DATABASE,

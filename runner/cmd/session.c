@@ -6,12 +6,7 @@
 #include "lib/interrupt.h"
 #include "report/gate.h"
 #include "runner/bench/setup.h"
-#include "runner/cmd/command.h"
-
-/* These would name the machine in a report. */
-#define PRIVATE_OVERRIDES \
-	"(machine|target|device)\\.(host|address|path|nqn|hostnqn|ssh_\\w+|console|dir|config|" \
-	"\\w+_command)=.*"
+#include "runner/cmd/request.h"
 
 void session_free(struct session *session)
 {
@@ -46,21 +41,19 @@ static struct plan *plan_from(const json_t *request, struct machine *machine, GE
 static struct run *new_run(const struct session *session, GError **error)
 {
 	const struct plan *plan = session->plan;
-	json_t *rules = rules_from_ini(plan->settings, error), *overrides;
+	json_t *rules = rules_from_ini(plan->settings, error);
 	struct run *run;
 
 	if (!rules)
 		return NULL;
 	run = run_new();
-	overrides = json_array();
-	JSON_FOR_EACH(override, json_object_get(session->request, "overrides"))
-		if (!matches(PRIVATE_OVERRIDES, json_string_value(override)))
-			json_array_append(overrides, override);
 	run->baseline = g_strdup(((struct variant *)plan->variants->pdata[0])->name);
 	json_set_text(run->setup, "command", command_line());
 	json_set_text(run->setup, "patchbench", PATCHBENCH_VERSION);
 	json_set_text(run->setup, "clock", plan->machine->clock);
-	json_object_set_new(run->setup, "overrides", overrides);
+	json_object_set_new(run->setup, "overrides", request_public_overrides(session->request));
+	json_object_set_new(run->setup, "reproduce",
+			    json_pack("[o]", request_as_command(session->request)));
 	json_object_set_new(run->setup, "gate", rules);
 	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
 	return run;

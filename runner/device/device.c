@@ -86,6 +86,19 @@ char *device_describe(const struct cell *cell, const struct machine_spec *machin
 	return g_string_free(text, FALSE);
 }
 
+GPtrArray *device_typical_paths(const struct cell *cell)
+{
+	GPtrArray *paths = strings_new();
+
+	for (int i = 0; i < cell->device.subsystems; i++)
+		strings_add(paths,
+			    device_is(&cell->device, "null_blk") ? "/dev/nullb%d" :
+			    device_is(&cell->device, "path")	 ? "DEVICE" :
+								   "/dev/nvme%dn1",
+			    i);
+	return paths;
+}
+
 void end_need_parameter(const struct device_end *end, const char *key, gint64 value)
 {
 	g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT, value);

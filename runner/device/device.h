@@ -36,3 +36,5 @@ bool device_check_unused(const struct device *device, GError **error);
 
 /* For a report's set-up paragraph. */
 char *device_describe(const struct cell *cell, const struct machine_spec *machine);
+/* Its paths as they would be on a machine with no other disks. */
+GPtrArray *device_typical_paths(const struct cell *cell);

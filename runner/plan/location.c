@@ -148,7 +148,7 @@ static bool narrow(Cpuset *cpus, const char *positions, GError **error)
 static bool resolve(const struct surroundings *around, const char *name, const char *detail,
 		    Cpuset *cpus, GError **error)
 {
-	const char *const *names = ARGV("cpu", "node", "near", "far", "unpinned", "worker",
+	const char *const *names = ARGV("cpu", "node", "near", "far", "all", "unpinned", "worker",
 					"worker-sibling", "worker-cache");
 	g_autofree char *advice = suggest_name(name, names);
 
@@ -162,7 +162,7 @@ static bool resolve(const struct surroundings *around, const char *name, const c
 		return false;
 	if (location_follows_worker(name) && !worker_cpus(around, name, cpus, error))
 		return false;
-	if (streq(name, "near") || streq(name, "unpinned"))
+	if (matches("near|all|unpinned", name))
 		hwloc_bitmap_copy(cpus,
 				  streq(name, "near") ? around->near : around->topology->cpus);
 	if (hwloc_bitmap_iszero(cpus))
@@ -205,8 +205,7 @@ static Cpuset *memory_nodes(const struct surroundings *around, const char *words
 	g_autoptr(Cpuset) ids = NULL;
 
 	if (streq(words, "near") || streq(words, "far") || streq(words, "all")) {
-		g_autoptr(Cpuset) cpus =
-			location_cpus(around, streq(words, "all") ? "unpinned" : words, error);
+		g_autoptr(Cpuset) cpus = location_cpus(around, words, error);
 
 		return cpus ? memory_beside(around->topology, cpus) : NULL;
 	}

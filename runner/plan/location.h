@@ -11,7 +11,8 @@ struct surroundings {
 	int worker_cpu; /* -1 where there is no single worker */
 };
 
-/* "unpinned" is every CPU. The error says what is impossible, but not where it was asked. */
+/* "all" and "unpinned" are every CPU. The error says what is impossible, but not where it was
+ * asked. */
 Cpuset *location_cpus(const struct surroundings *around, const char *words, GError **error);
 /* A value for fio's numa_mem_policy. */
 char *location_memory(const struct surroundings *around, const char *words, GError **error);

@@ -203,6 +203,11 @@ static bool check_helper_cpus(const struct cell *cell, const struct machine_spec
 
 static bool resolve_cell(struct cell *cell, const struct machine_spec *machine, GError **error)
 {
+	const struct ini_entry *jobs = ini_find(cell->settings, "fio", "numjobs");
+	g_autofree char *cpus = g_strdup_printf("%d", machine->cpus);
+
+	if (jobs && streq(jobs->value, "$ncpus"))
+		ini_set(cell->settings, "fio", "numjobs", cpus, jobs->origin);
 	return device_spec_read(&cell->device, cell->settings, machine, error) &&
 	       job_read(&cell->job, cell->settings, &cell->device, error) &&
 	       check_helper_cpus(cell, machine, error) &&

@@ -5,6 +5,7 @@
 #include "lib/metric.h"
 #include "lib/process.h"
 #include "lib/settings.h"
+#include "lib/units.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/tuning.h"
 
@@ -21,7 +22,7 @@
 
 #define EXPERIMENT_SECTIONS \
 	"experiment", "device", "fio", "matrix", "placement", "placement *", TUNING_SECTIONS, \
-		"counters", "gate", "hooks", "precondition"
+		"counters", "gate", "hooks", "precondition", "full"
 
 static const struct setting experiment_settings[] = {
 	SETTING(plan, title, SETTING_TEXT),
@@ -29,6 +30,9 @@ static const struct setting experiment_settings[] = {
 	SETTING(plan, rounds, SETTING_INT, "5", 1, MAX_ROUNDS),
 	SETTING(plan, max_rounds, SETTING_INT, NULL, 1, MAX_ROUNDS),
 	SETTING(plan, metrics, SETTING_ENTRY),
+	SETTING(plan, layout, SETTING_TEXT, NULL,
+		.choices = "side stacked pattern columns summary"),
+	SETTING(plan, full, SETTING_BOOL, "no"),
 	{ 0 },
 };
 
@@ -100,6 +104,17 @@ static bool add_baseline(struct plan *plan, const char *flag, GError **error)
 	return true;
 }
 
+static bool add_companion(GPtrArray *variants, GError **error)
+{
+	const struct variant *named = variants->pdata[0];
+	struct variant *companion = named->alongside ? variant_load(named->alongside, error) : NULL;
+
+	if (companion)
+		g_ptr_array_add(variants, companion);
+	return companion || !named->alongside ||
+	       fail_within(error, "alongside of '%s': ", named->name);
+}
+
 static bool load_variants(struct plan *plan, const struct plan_request *request, GError **error)
 {
 	g_autoptr(GPtrArray) names = strings_new();
@@ -111,6 +126,9 @@ static bool load_variants(struct plan *plan, const struct plan_request *request,
 			return false;
 		g_ptr_array_add(plan->variants, variant);
 	}
+	if (plan->variants->len == 1 && !request->baseline && !request->experiment &&
+	    !request->gate && !add_companion(plan->variants, error))
+		return false;
 	/* The running kernel is measured alone: the other side needs a reboot by hand. */
 	if (plan->variants->len == 1 && ((struct variant *)plan->variants->pdata[0])->is_running)
 		return true;
@@ -153,6 +171,31 @@ static bool check_words(const struct ini_entry *list,
 		if (!check(*word, error))
 			return fail_within(error, "%s: ", list->origin);
 	return true;
+}
+
+/* [full] has SECTION.KEY lines, which replace the file's own in a full-length run. */
+static bool apply_full_length(GPtrArray *file, const GPtrArray *overrides, GError **error)
+{
+	const char *choice = ini_value(overrides, "experiment", "full") ?:
+				     ini_value(file, "experiment", "full");
+	g_autoptr(GPtrArray) longer = ini_new();
+	bool wanted = false;
+
+	INI_FOR_EACH(entry, file, "full") {
+		g_auto(GStrv) parts = g_strsplit(entry->key, ".", 2);
+
+		if (!parts[1])
+			return fail_input(error, "%s: expected SECTION.KEY, such as fio.runtime",
+					  entry->origin);
+		config_set(longer, parts[0], parts[1], entry->raw, entry->origin);
+	}
+	if (!choice || !parse_boolean(choice, &wanted) || !wanted)
+		return true;
+	ini_overlay(file, longer, NULL);
+	return longer->len ||
+	       fail_input(
+		       error,
+		       "the experiment has no [full] section; give --set fio.runtime=60s instead");
 }
 
 static bool read_experiment(struct plan *plan, const struct plan_request *request,
@@ -214,7 +257,8 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 		return NULL;
 	plan->experiment_reference = g_strdup(choose_experiment(plan, request));
 	file = config_file_load("experiment", plan->experiment_reference, &plan->experiment, error);
-	if (!file || !read_experiment(plan, request, file, error))
+	if (!file || !apply_full_length(file, plan->overrides, error) ||
+	    !read_experiment(plan, request, file, error))
 		return NULL;
 	plan->machine = machine_spec_load(request->machine ?: plan->default_machine,
 					  plan->overrides, error);

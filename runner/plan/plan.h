@@ -21,7 +21,8 @@ struct plan_request {
 /* Everything about a run that can be known and checked before a kernel is built. */
 struct plan {
 	char *experiment, *experiment_reference; /* its short name, and what finds it again */
-	const char *title, *default_machine;
+	const char *title, *default_machine, *layout;
+	bool full; /* [full] is in force */
 	int rounds, max_rounds;
 	const struct ini_entry *metrics; /* for the table; NULL for the usual ones */
 	const struct ini_entry *collect, *perf_events, *threads;

@@ -11,13 +11,14 @@
 #define MAX_ANCESTORS 32
 
 struct header {
-	const char *title, *parent, *compare_to, *experiment, *applies_to;
+	const char *title, *parent, *compare_to, *alongside, *experiment, *applies_to;
 };
 
 static const struct setting header_settings[] = {
 	SETTING(header, title, SETTING_TEXT),
 	SETTING(header, parent, SETTING_TEXT),
 	SETTING(header, compare_to, SETTING_TEXT),
+	SETTING(header, alongside, SETTING_TEXT),
 	SETTING(header, experiment, SETTING_TEXT),
 	SETTING(header, applies_to, SETTING_TEXT, NULL, .choices = "host target both"),
 	{ 0 },
@@ -40,6 +41,7 @@ void variant_free(void *pointer)
 	g_free(variant->reference);
 	g_free(variant->title);
 	g_free(variant->compare_to);
+	g_free(variant->alongside);
 	g_free(variant->experiment);
 	g_free(variant->applies_to);
 	g_ptr_array_unref(variant->patches);
@@ -151,6 +153,7 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 		variant->title = g_strdup(header.title);
 		variant->applies_to = g_strdup(header.applies_to);
 		variant->compare_to = resolve_reference(folder, header.compare_to);
+		variant->alongside = resolve_reference(folder, header.alongside);
 	}
 	return add_settings(variant, ini, error);
 }

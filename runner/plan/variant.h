@@ -16,7 +16,8 @@ struct variant {
 	char *name;
 	char *reference; /* finds it again, from any folder */
 	char *title;
-	char *compare_to; /* these two are NULL, or ready to be looked up */
+	char *compare_to; /* these three are NULL, or ready to be looked up */
+	char *alongside;
 	char *experiment;
 	char *applies_to; /* host or target; NULL or "both" for both */
 	bool is_running; /* whatever kernel the machine runs now */

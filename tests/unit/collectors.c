@@ -278,7 +278,7 @@ static void test_checks(void)
 		put_thread(measurement, "threads.after", "fio", cases[i].fio_cpu, 400);
 		put(measurement, cases[i].name, cases[i].evidence);
 		collectors_derive(measurement);
-		check_evidence(measurement, &cases[i].job, &placement);
+		check_evidence(measurement, &cases[i].job, &placement, false);
 		if (!cases[i].reason) {
 			g_assert_cmpstr(measurement->invalid, ==, NULL);
 			continue;

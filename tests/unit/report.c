@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "report/gate.h"
+#include "report/percent_only.h"
 #include "report/report.h"
 #include "report/samples_csv.h"
 
@@ -46,15 +47,49 @@ static void test_mail_is_always_safe(void)
 
 	for (int trial = 0; trial < TRIALS; trial++) {
 		g_autoptr(Run) run = random_run(random);
+		const char *const layouts[] = { REPORT_LAYOUTS };
 		g_autoptr(Comparison) comparison = comparison_make(run, NULL);
 		g_autofree char *text = report_render(
-			comparison, &(struct report_options){ "mail", NULL, trial % 2 });
+			comparison,
+			&(struct report_options){ "mail", NULL, trial % 2,
+						  layouts[trial % G_N_ELEMENTS(layouts)] });
 		g_auto(GStrv) lines = split_lines(text);
 
 		for (char **line = lines; *line; line++)
 			if (!g_regex_match_simple("^  [ -~]{0,69}[!-~]$", *line, 0, 0))
 				g_assert_cmpstr(*line, ==,
 						"an indented ASCII line of at most 72 columns");
+	}
+}
+
+static char *percent_only_report(guint32 seed, double factor, const struct report_options *options)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+	g_autoptr(Run) run = random_run(random);
+	g_autoptr(Comparison) comparison = NULL;
+
+	FOR_EACH(struct measurement, measurement, run->measurements)
+		FOR_EACH(struct sample, sample, measurement->samples)
+			sample->value *= factor;
+	percent_only_redact(run);
+	comparison = comparison_make(run, NULL);
+	percent_only_rescale(comparison);
+	return report_render(comparison, options);
+}
+
+/* If a machine 64 times as fast gives the same text, that text holds no absolute figure. */
+static void test_percent_only_ignores_scale(void)
+{
+	const char *const layouts[] = { REPORT_LAYOUTS }, *const formats[] = { "mail", "markdown",
+									       "html" };
+
+	for (guint32 trial = 0; trial < TRIALS; trial++) {
+		struct report_options options = { formats[trial % 3], NULL, trial % 2,
+						  layouts[trial % G_N_ELEMENTS(layouts)] };
+		g_autofree char *slow = percent_only_report(SEED + trial, 1, &options);
+		g_autofree char *fast = percent_only_report(SEED + trial, 64, &options);
+
+		g_assert_cmpstr(slow, ==, fast);
 	}
 }
 
@@ -137,6 +172,7 @@ int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/mail/safe", test_mail_is_always_safe);
+	g_test_add_func("/percent-only/scale", test_percent_only_ignores_scale);
 	g_test_add_func("/csv/round-trip", test_csv_round_trips);
 	g_test_add_func("/junit/well-formed", test_junit_is_well_formed);
 	g_test_add_func("/stats/invariants", test_interval_ignores_unit_and_mirrors);

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The end of a report: how anyone can measure the same. */
+#include "report/sections.h"
+
+#include "report/cell_keys.h"
+
+static void add_command(GPtrArray *document, const json_t *words)
+{
+	g_autoptr(GPtrArray) argv = json_strings(words);
+
+	document_command(document, strings_vector(argv));
+}
+
+void section_commands(GPtrArray *document, const struct comparison *comparison)
+{
+	const json_t *cells = json_object_get(comparison->run->setup, "cells");
+	const json_t *first = json_array_get(cells, 0);
+	const json_t *lines = json_object_get(comparison->run->setup, "reproduce");
+	g_autofree char *name = cell_in_brief(json_get_text(first, "name") ?: "");
+
+	if (json_object_get(first, "command")) {
+		document_gap(document);
+		if (json_array_size(cells) > 1)
+			document_say(document, "The fio command at %s:", name);
+		else
+			document_say(document, "The fio command:");
+		add_command(document, json_object_get(first, "command"));
+	}
+	if (lines) {
+		document_gap(document);
+		document_say(document, "To reproduce this run:");
+	}
+	JSON_FOR_EACH(line, lines)
+		add_command(document, line);
+}

@@ -1,0 +1,124 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='Layouts, cover letters, --percent-only and HTML'
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/../setup.sh"
+
+LAYOUTS='side stacked pattern columns summary'
+GIT_AUTHOR_NAME=Tester GIT_AUTHOR_EMAIL=tester@example.org GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.org
+export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
+
+# thread NAME LAYOUT TEXT...: the figures that were posted on linux-nvme give all these texts.
+thread() {
+	exits 0 import "$TOP/tests/threads/$1.csv" && exits 0 report --layout "$2" && is_mail_ready out || return
+	shift 2
+	for text; do
+		has out "$text" || return
+	done
+}
+
+# Four variants with names that break things, in a mixed and a plain cell. Every figure has 7919 in it.
+awkward_samples() {
+	echo variant,cell,round,paired,metric,value
+	number=0
+	for variant in '--- base' '# <b>bold</b> & ""quoted""' '=cmd|diff -u $x$' "Index: Größe $(printf 'long-%.0s' $(seq 20))name"; do
+		number=$((number + 1))
+		for round in 1 2 3; do
+			for cell in 'rw=randrw;qd=1;note=---' 'rw=randrw;qd=32;note=<script>alert(1)</script>'; do
+				for metric in iops read_iops write_iops lat_mean_us cpu0_us_per_s; do
+					echo "\"$variant\",$cell,$round,1,$metric,7919$number$round.5"
+				done
+			done
+		done
+	done
+}
+
+# In a subshell, since it changes folders.
+survives_git() (
+	rm -rf author maintainer ./*.patch && git init -q author && git -C author commit -q --allow-empty -m base &&
+		git clone -q author maintainer && echo 'int x;' >author/x.txt && git -C author add x.txt &&
+		{ printf 'nvme: make it faster\n\nThe figures follow.\n\n' && cat out && printf '\nSigned-off-by: Tester <tester@example.org>\n'; } >message &&
+		git -C author commit -q -F ../message && git -C author format-patch -q -1 -o .. &&
+		git -C maintainer am -q --scissors "$PWD"/0001-*.patch && GIT_EDITOR=true git -C maintainer commit -q --amend &&
+		git -C maintainer cat-file commit HEAD | sed 1,/^$/d | cmp message - &&
+		git -C maintainer log -1 --format='%(trailers)' | grep -q ^Signed-off-by &&
+		perl "$CHECKPATCH" --no-tree --ignore FILE_PATH_CHANGES 0001-*.patch >checked || { cat checked >&9 && false; }
+)
+
+test_expect_success 'the tables of the five threads' '
+	thread io-cpu stacked "Baseline: QD/batch IOPS [k] avg lat [us] 99.99% clat [us]" "1/1 32.4 30.1 50.9 32/8 179 168 371" \
+		"CPU alignment:" "1/1 +18.8% -16.4% -23.1% 32/8 +29.1% -22.3% -7.5%" "Nothing that was measured got worse" &&
+	thread io-cpu summary "IOPS +19..+29%" "avg lat -22..-16%" &&
+	thread direct-send stacked "ctx switches" "1/1 39.6 24.2 36.6 357" "1/1 +12.8% -11.6% -23.5% -99.7% 32/8 +5.6% -7.3% +4.2% -74.0%" &&
+	thread poll-after-submit columns "IOPS [k] 130 424 change +226%" &&
+	thread worker-affinity pattern "4k-randread-q128-j1 308 79.1 1617" "4k-randread-q128-j1 +46.4% +46.1% -31.5%" \
+		"256k-randread-q128-j1 +31.5% +31.6%" "4k-randwrite-q128-j1 +32.1% +32.2%" "256k-randwrite-q128-j1 +0.6% +0.6%" &&
+	thread queue-numa side "read bandwidth [MiB/s] 252 257 +1.8%" "write bandwidth [MiB/s] 252 257 +1.8%"
+'
+
+test_expect_success 'a summary names what got worse, even if other metrics were asked for' '
+	thread direct-send summary "99.99% clat +4.2% at QD/batch=32/8" && exits 0 report --layout summary --metrics iops && has out +4.2%
+'
+
+test_expect_success 'any variant can be the baseline, and a mixed job shows both directions' '
+	awkward_samples >awkward.csv && exits 0 import awkward.csv && for layout in $LAYOUTS; do
+		exits 0 report --layout $layout --baseline "=cmd|diff -u \$x\$" && has out "read IOPS" && has out "write IOPS" || return 1
+	done
+'
+
+test_expect_success 'every layout comes through git unchanged, and passes checkpatch' '
+	CHECKPATCH=$PATCHBENCH_CACHE/test-scripts/checkpatch.pl && if ! test -e "$CHECKPATCH"; then
+		mkdir -p "${CHECKPATCH%/*}" && tar -xf /usr/src/linux-source-6.1.tar.xz -C "${CHECKPATCH%/*}" --strip-components 2 \
+			--wildcards "*/scripts/spelling.txt" "*/scripts/const_structs.checkpatch" "*/scripts/checkpatch.pl"
+	fi &&
+	head -c 1M /dev/zero >file && printf "[experiment]\ntitle = --- \# From 1\n[fio]\nioengine = psync\ndirect = 0\nruntime = 50ms\n" >e.ini &&
+	exits 0 run "$(printf "a-long-name-%.0s" 1 2 3 4 5 6 7)=baseline" --machine local --experiment ./e.ini --set "device.path=$PWD/file" --rounds 2 --db real.db &&
+	has out "The fio command: fio " && has out "To reproduce this run: patchbench run" &&
+	for layout in $LAYOUTS; do for db in results.db real.db; do
+		exits 0 report --layout $layout --db $db && is_mail_ready out && survives_git || return 1
+	done; done
+'
+
+test_expect_success 'the blurb of a cover letter is filled, once' '
+	git -C author format-patch -q -1 --cover-letter -o .. && exits 0 report && mv out table &&
+	exits 0 report --cover-letter 0000-cover-letter.patch && ! grep BLURB 0000-cover-letter.patch &&
+	has 0000-cover-letter.patch "$(tr -s " \n" "  " <table)" && has 0000-cover-letter.patch "nvme: make it faster" &&
+	cp 0000-cover-letter.patch filled && exits 2 report --cover-letter filled && cmp filled 0000-cover-letter.patch
+'
+
+test_expect_success '--percent-only leaves no absolute figure, in any format' '
+	exits 0 report && grep -q 792 out &&
+	for format in mail markdown csv json html; do for layout in $LAYOUTS; do
+		test $format = mail || test $layout = side || continue
+		exits 0 report --percent-only --format $format --layout $layout && sed -E "s/base64,[^\"]*//; s/[0-9]\.[0-9]{3,}//g" out >text &&
+		! grep -E "79[12]" text || return 1
+	done; done &&
+	exits 0 gate --percent-only --junit junit.xml && ! grep -E "79[12]" junit.xml &&
+	exits 0 report --percent-only --plots relative && ! grep -E ">[^<]*79[12][^<]*</text" relative/*.svg && ! test -e relative/cpus.svg &&
+	holds ".rows[] | [.value, .baseline_value, .change_abs, .ci_abs] == [null, null, null, null]" --percent-only --db real.db &&
+	! grep -e "$PWD" -e observed report.json && holds "row(\"iops\").change_pct != null" --percent-only --db real.db
+'
+
+test_expect_success 'plots are saved as SVG and PNG' '
+	exits 0 report --plots plots && xmllint --noout --nonet plots/changes.svg plots/depth.svg plots/cpus.svg plots/rounds.svg &&
+	exits 0 report --db real.db --plots plots --plot-type png && head -c 4 plots/latency.png | grep -aq PNG &&
+	exits 2 report --plots plots --plot-type gif
+'
+
+test_expect_success 'a browser shows the page and its plots, and names stay text' '
+	exits 0 report --format html && ! grep -E "(src|href)=\"[^d]" out && cp out page.html && cat >>page.html <<-\END &&
+	<script>onload = () => document.title = JSON.stringify([[...document.images].filter(image => image.naturalWidth).length,
+		document.scripts.length, document.querySelectorAll("b").length, document.body.innerText.includes("<b>bold</b> & \"quoted\"")])</script>
+	END
+	timeout 120 chromium --headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
+		--host-resolver-rules="MAP * ~NOTFOUND" --user-data-dir="$PWD/browser" --dump-dom page.html >dom 2>err &&
+	has dom "<title>[4,1,0,true]</title>"
+'
+
+test_expect_success 'so they do in XML, Markdown and CSV' '
+	exits 0 gate --junit junit.xml && xmllint --xpath "string(//testcase/@classname)" junit.xml >text && has text "# <b>bold</b> & \"quoted\"" &&
+	exits 0 report --format markdown --layout stacked && has out "&lt;b&gt;bold" && has out "=cmd\\|diff" && ! grep "<[bs]" out &&
+	exits 0 report --format csv && has out ",'\''=cmd" && ! grep ",=cmd" out
+'
+
+test_done
