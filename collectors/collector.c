@@ -29,8 +29,9 @@ json_t *collectors_choose(const char *const *wanted)
 	json_t *chosen = json_object();
 
 	for (int i = 0; collectors[i]; i++)
-		if (!wanted || collectors[i]->always ||
-		    g_strv_contains(wanted, collectors[i]->name))
+		if (collectors[i]->always ||
+		    (wanted ? g_strv_contains(wanted, collectors[i]->name) :
+			      !collectors[i]->only_by_name))
 			json_object_set_new(chosen, collectors[i]->name, json_true());
 	return chosen;
 }

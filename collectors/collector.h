@@ -28,6 +28,7 @@ struct collector {
 	void (*derive)(const struct derivation *from);
 	const char *program; /* one that the machine must have for it */
 	bool always; /* it runs whatever [counters] says */
+	bool only_by_name;
 };
 
 bool collector_check_name(const char *name, GError **error);

@@ -11,6 +11,7 @@
 	X(load) \
 	X(threads) \
 	X(perf) \
+	X(profile) \
 	X(numa) \
 	X(irq) \
 	X(sched) \

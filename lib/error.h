@@ -9,6 +9,8 @@
 enum pb_error {
 	PB_ERROR_INPUT, /* a wrong call or a bad file: the user can mend it */
 	PB_ERROR_BROKEN, /* the experiment broke: apply, build, boot, fio, storage */
+	PB_ERROR_UNBUILDABLE, /* broken, because a patch does not apply or the code does not compile
+			       */
 	PB_ERROR_TIMEOUT, /* broken, by a deadline */
 	PB_ERROR_INTERRUPTED,
 };

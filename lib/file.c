@@ -3,6 +3,7 @@
 
 #include "lib/text.h"
 
+#include <archive.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -45,6 +46,39 @@ GString *read_input(const char *path, size_t limit, GError **error)
 	return ok ? g_steal_pointer(&content) : NULL;
 }
 
+static bool gunzip(const GString *packed, const char *path, size_t limit, GString *content,
+		   GError **error)
+{
+	struct archive *archive = archive_read_new();
+	struct archive_entry *entry;
+	char buffer[65536];
+	la_ssize_t length = -1;
+
+	archive_read_support_filter_gzip(archive);
+	archive_read_support_format_raw(archive);
+	if (!archive_read_open_memory(archive, packed->str, packed->len) &&
+	    !archive_read_next_header(archive, &entry))
+		while (content->len <= limit &&
+		       (length = archive_read_data(archive, buffer, sizeof(buffer))) > 0)
+			g_string_append_len(content, buffer, length);
+	archive_read_free(archive);
+	if (content->len > limit)
+		return fail_input(error, "%s: unpacked, it is larger than the limit of %zu MiB",
+				  path, limit >> 20);
+	return !length || fail_input(error, "%s: the gzip file is empty, damaged or cut off", path);
+}
+
+GString *read_unpacked_input(const char *path, size_t limit, GError **error)
+{
+	g_autoptr(GString) raw = read_input(path, limit, error);
+	g_autoptr(GString) content = NULL;
+
+	if (!raw || !g_str_has_prefix(raw->str, "\x1f\x8b"))
+		return g_steal_pointer(&raw);
+	content = g_string_new(NULL);
+	return gunzip(raw, path, limit, content, error) ? g_steal_pointer(&content) : NULL;
+}
+
 static char *decode(const GString *raw)
 {
 	gssize length = (gssize)raw->len;
@@ -58,14 +92,10 @@ static char *decode(const GString *raw)
 	return g_convert(raw->str, length, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
 }
 
-char *read_text_input(const char *path, size_t limit, GError **error)
+char *text_from_bytes(const GString *raw, const char *path, GError **error)
 {
-	g_autoptr(GString) raw = read_input(path, limit, error);
-	char *text, *to;
+	char *text = decode(raw), *to;
 
-	if (!raw)
-		return NULL;
-	text = decode(raw);
 	if (!text) {
 		fail_input(error, "%s: not a text file; save it as UTF-8 text", path);
 		return NULL;
@@ -79,6 +109,13 @@ char *read_text_input(const char *path, size_t limit, GError **error)
 	}
 	*to = '\0';
 	return text;
+}
+
+char *read_text_input(const char *path, size_t limit, GError **error)
+{
+	g_autoptr(GString) raw = read_unpacked_input(path, limit, error);
+
+	return raw ? text_from_bytes(raw, path, error) : NULL;
 }
 
 char *read_file_or_null(const char *path)

@@ -7,7 +7,11 @@
 
 /* Reads a file that the user named ("-" is standard input); past @limit bytes it is refused. */
 GString *read_input(const char *path, size_t limit, GError **error);
-/* The same, as editors save text: a BOM, UTF-16, Windows-1252 or CR line ends give UTF-8 and LF. */
+/* The same, unpacked if it is gzipped. */
+GString *read_unpacked_input(const char *path, size_t limit, GError **error);
+/* Text as editors save it: a BOM, UTF-16, Windows-1252 or CR line ends give UTF-8 and LF. */
+char *text_from_bytes(const GString *raw, const char *path, GError **error);
+/* Both of those. */
 char *read_text_input(const char *path, size_t limit, GError **error);
 
 /* These work on files of ours, so a failure is PB_ERROR_BROKEN. */

@@ -65,6 +65,8 @@ static const struct definition {
 	{ "cpu*_net_rx_per_s", "CPU * NET_RX/s", "1/s" },
 	{ "numa_*_per_io", "NUMA */IO", "" },
 	{ "numa_*_per_s", "NUMA */s", "1/s" },
+	{ "profile_us_per_io", "profiled CPU/IO", "us", BETTER_LOWER },
+	{ "profile_us_per_s", "profiled CPU/s", "us" },
 	{ "kernel_log_lines", "kernel log lines", "" },
 	{ "load_loops_per_s", "load loops/s", "1/s", BETTER_HIGHER },
 	{ "perf.cycles_per_io", "cycles/IO", "", BETTER_LOWER },

@@ -3,6 +3,8 @@
 
 #include "lib/measurement.h"
 
+#define PATCHBENCH_VERSION "0.1.0"
+
 #define RUN_UNFINISHED "unfinished" /* still going, or killed */
 #define RUN_FINISHED "finished"
 #define RUN_BROKEN "broken"

@@ -14,7 +14,7 @@ GPtrArray *strings_new(void)
 }
 
 /* GLib before 2.74 has no NULL-ended array: put the NULL in, then leave it out of the count. */
-static void strings_take(GPtrArray *strings, char *item)
+void strings_take(GPtrArray *strings, char *item)
 {
 	g_ptr_array_add(strings, item);
 	g_ptr_array_add(strings, NULL);
@@ -34,6 +34,12 @@ void strings_add_all(GPtrArray *strings, const char *const *items)
 {
 	for (; items && *items; items++)
 		strings_take(strings, g_strdup(*items));
+}
+
+void strings_clear(GPtrArray *strings)
+{
+	g_ptr_array_set_size(strings, 0);
+	strings->pdata[0] = NULL;
 }
 
 bool strings_have(GPtrArray *strings, const char *item)

@@ -18,8 +18,11 @@ static inline bool streq(const char *a, const char *b)
 /* A list of strings that it owns; its pdata is always a NULL-ended vector. */
 GPtrArray *strings_new(void);
 void strings_add(GPtrArray *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Adds a string that it takes over. */
+void strings_take(GPtrArray *strings, char *item);
 void strings_add_all(GPtrArray *strings, const char *const *items);
 void strings_add_once(GPtrArray *strings, const char *item);
+void strings_clear(GPtrArray *strings);
 bool strings_have(GPtrArray *strings, const char *item);
 const char *const *strings_vector(const GPtrArray *strings);
 char *strings_join(const GPtrArray *strings, const char *separator);

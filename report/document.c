@@ -45,8 +45,14 @@ void document_command(GPtrArray *document, const char *const *argv)
 
 	block->text = argv_to_text(argv);
 	block->words = strings_new();
-	for (; *argv; argv++)
-		g_ptr_array_add(block->words, argv_to_text(ARGV(*argv)));
+	/* A flag stays on one line with its value. */
+	while (*argv) {
+		bool has_value = matches("--[a-z-]+", *argv) && argv[1] && *argv[1] != '-' &&
+				 strlen(argv[1]) < 48;
+
+		strings_take(block->words, argv_to_text(ARGV(*argv, has_value ? argv[1] : NULL)));
+		argv += 1 + has_value;
+	}
 	g_ptr_array_add(document, block);
 }
 

@@ -34,7 +34,7 @@ static void add_rows(struct block *table, struct selection *selection, const cha
 	changes = cell_keys_add_row(table, cell);
 	strings_add(values ?: changes, "%s", heading);
 	if (values) {
-		g_ptr_array_add(values, format_figure(first->baseline_mean / scale.divisor));
+		strings_take(values, format_figure(first->baseline_mean / scale.divisor));
 		strings_add(changes, "  change");
 		strings_add(changes, "%s", "");
 	}
@@ -43,8 +43,7 @@ static void add_rows(struct block *table, struct selection *selection, const cha
 		g_autofree char *mark = row ? selection_mark(selection, row) : NULL;
 
 		if (values)
-			g_ptr_array_add(values,
-					format_figure(row ? row->mean / scale.divisor : NAN));
+			strings_take(values, format_figure(row ? row->mean / scale.divisor : NAN));
 		strings_add(changes, "%s%s", change ?: "n/a", mark ?: "");
 	}
 }

@@ -89,7 +89,7 @@ static void add_table(GPtrArray *document, struct stack *stack, const char *titl
 						       cell_keys_add_row(table, cell);
 
 		if (stack->by_pattern)
-			g_ptr_array_add(texts, cell_pattern(comparison->run, cell));
+			strings_take(texts, cell_pattern(comparison->run, cell));
 		strings_add(texts, "%s", "");
 		for (guint i = 0; i < stack->columns->len; i++)
 			add_entry(texts, stack,

@@ -10,6 +10,10 @@ void layout_pattern(GPtrArray *document, struct selection *selection);
 void layout_columns(GPtrArray *document, struct selection *selection);
 void layout_summary(GPtrArray *document, struct selection *selection);
 
+/* After any of those, for a run of --each. */
+void layout_steps(GPtrArray *document, const struct selection *selection,
+		  const struct report_options *options);
+
 /* What got worse, for layouts that have no room for verdicts. */
 void say_what_got_worse(GPtrArray *document, const struct selection *selection, const char *variant,
 			const char *lead);

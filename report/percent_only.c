@@ -37,7 +37,7 @@ static void redact_setup(json_t *setup)
 
 	keep_only(setup, ARGV("title", "patchbench", "clock", "overrides", "gate", "measures_noise",
 			      "environment", "variants", "cells", "metrics", "extra_metrics",
-			      "layout", "extended", "steps"));
+			      "layout", "extended", "steps", "conclusion", "profiled"));
 	for (; environment; environment = json_object_get(environment, "target"))
 		keep_only(environment,
 			  ARGV("type", "emulated", "virtual", "arch", "cpus", "nodes", "memoryless",

@@ -54,13 +54,20 @@ GPtrArray *report_document(const struct comparison *comparison,
 	g_auto(Selection) selection = selection_make(comparison, options);
 	size_t layout = choose_layout(comparison->run, options);
 	bool is_brief = layouts[layout] == layout_summary;
+	g_auto(GStrv) conclusion = split_lines(json_get_text(comparison->run->setup, "conclusion"));
 	GPtrArray *document = document_new();
 
+	for (char **line = conclusion; *line; line++)
+		document_say(document, "%s", *line);
+	document_gap(document);
 	section_setup(document, comparison, is_brief);
 	if (comparison->variants->len)
 		layouts[layout](document, &selection);
 	else
 		document_say(document, "There is no variant to compare with the baseline");
+	if (!is_brief && json_get_bool(comparison->run->setup, "steps") &&
+	    !json_get_bool(comparison->run->setup, "extended"))
+		layout_steps(document, &selection, options);
 	selection_add_notes(&selection, document);
 	add_problems(document, comparison->run);
 	if (!is_brief) {

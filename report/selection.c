@@ -81,7 +81,7 @@ static void hide_by_direction(struct selection *selection, GPtrArray *plain)
 		if (is_mixed(selection, row->variant, row->cell, sum) != row->about.one_direction &&
 		    !(selection->gate && row->vote) &&
 		    !(row->about.one_direction && strings_have(plain, row->metric)))
-			g_ptr_array_add(hidden, key_of(row->variant, row->cell, row->metric));
+			strings_take(hidden, key_of(row->variant, row->cell, row->metric));
 	}
 	FOR_EACH(char, key, hidden)
 		g_hash_table_remove(selection->rows, key);

@@ -57,15 +57,19 @@ static void say_software(GPtrArray *document, const json_t *setup)
 	g_autoptr(GPtrArray) releases = distinct(variants, "kernel", "release");
 	g_autofree char *release = strings_join(releases, " and ");
 	g_autofree char *compiler = first_match("(\\S+)$", json_get_text(kernel, "compiler"));
-	const char *source = json_get_text(kernel, "source") ?: "";
+	g_autoptr(GPtrArray) sources = distinct(variants, "kernel", "source");
+	g_autofree char *source = strings_join(sources, " and ");
+	g_autoptr(GString) commits = g_string_new(source);
 	bool from_git = g_str_has_prefix(source, "commit ");
 
+	/* checkpatch takes "commit" and a hash for a citation. */
+	g_string_replace(commits, "commit ", "git:", 0);
 	if (kernel && !compiler)
 		document_say(document, "Linux %s, as the machine ran it", release);
 	else if (kernel)
-		document_say(document, "Linux %s%s%s, %s, gcc %s", release,
-			     from_git ? " at git:" : "", from_git ? source + strlen("commit ") : "",
-			     json_get_text(kernel, "config") ?: "", compiler);
+		document_say(document, "Linux %s%s%s, %s, gcc %s", release, from_git ? " at " : "",
+			     from_git ? commits->str : "", json_get_text(kernel, "config") ?: "",
+			     compiler);
 }
 
 static bool all_cells_have(const json_t *cells, const json_t *option)
@@ -266,6 +270,8 @@ void section_setup(GPtrArray *document, const struct comparison *comparison, boo
 		say_device(document, run->setup);
 		say_job(document, run->setup);
 	}
+	if (json_get_bool(run->setup, "profiled"))
+		document_say(document, "perf record ran, and slowed both sides");
 	if (run_is_counted(run))
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");

@@ -2,8 +2,9 @@
 #include "runner/cmd/command.h"
 
 static const struct command *const commands[] = {
-	&run_command,	 &report_command, &gate_command, &list_command,	  &show_command,
-	&export_command, &import_command, &topo_command, &doctor_command, NULL,
+	&run_command,	 &report_command, &gate_command,  &list_command,   &show_command,
+	&export_command, &import_command, &fetch_command, &bisect_command, &explain_command,
+	&topo_command,	 &doctor_command, NULL,
 };
 
 int main(int argc, char **argv)

@@ -2,6 +2,7 @@
 #include "runner/bench/measure.h"
 
 #include "collectors/collector.h"
+#include "collectors/profile.h"
 #include "collectors/threads.h"
 #include "lib/interrupt.h"
 #include "runner/bench/checks.h"
@@ -17,6 +18,7 @@
 #define FIO_SLACK_US (30 * G_TIME_SPAN_SECOND)
 #define HOST_SLACK_US (60 * G_TIME_SPAN_SECOND)
 #define WORST_COUNTED_SLOWDOWN 300
+#define PROFILE_TIMEOUT_S 3600
 #define SCOUT_RUNTIME_US (500 * G_TIME_SPAN_MILLISECOND)
 
 /* Snapshots are taken as far from the measured work as the machine allows. */
@@ -213,6 +215,22 @@ static bool keep_log(struct boot *boot, struct measurement *measurement, const c
 	return reply || !boot;
 }
 
+/* Where perf fails, the collector finds no stacks and says so. */
+static bool keep_profile(struct agent *agent, const json_t *context,
+			 struct measurement *measurement, GError **error)
+{
+	g_autoptr(json_t) reply = NULL;
+	g_autofree char *folded = NULL;
+
+	if (!json_get_bool(json_object_get(context, "collectors"), "profile"))
+		return true;
+	reply = agent_try(agent, profile_script(), PROFILE_TIMEOUT_S, error);
+	folded = profile_fold(json_get_text(reply, "output") ?: "");
+	measurement_keep(measurement, "profile", "folded", folded);
+	agent_change(agent, "remove", PROFILE_RECORDING, NULL, NULL);
+	return reply;
+}
+
 bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *measurement,
 		  GError **error)
 {
@@ -233,10 +251,12 @@ bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *
 	g_string_append(rig->device->log, log);
 	measurement_keep(measurement, "setup", "log", rig->device->log->str);
 	context = make_context(rig, cell, placement);
+	json_object_set_new(context, "round", json_integer(measurement->round));
 	if (!run_fio(rig, &cell->job, placement, context, measurement, error) ||
 	    !keep_log(rig->host.boot, measurement, "kernel.log", error) ||
 	    !keep_log(rig->target.boot, measurement, "target.log", error) ||
-	    !hooks_read_metrics(rig, measurement, error))
+	    !hooks_read_metrics(rig, measurement, error) ||
+	    !keep_profile(rig->host.boot->agent, context, measurement, error))
 		return false;
 	collectors_derive(measurement);
 	check_evidence(measurement, &cell->job, placement, device_is(&cell->device, "nvme-tcp"));

@@ -203,7 +203,11 @@ bool bench_describe(const struct bench *bench, json_t *setup, GError **error)
 		if (!add_variant(variants, describe_variant(bench->machine, i), error))
 			return false;
 	json_set_text(setup, "title", plan->title);
-	json_set_text(setup, "layout", plan->layout);
+	json_set_text(setup, "layout", plan->has_steps ? "columns" : plan->layout);
+	json_object_set_new(setup, "steps", json_boolean(plan->has_steps));
+	json_object_set_new(setup, "profiled",
+			    json_boolean(plan->collect &&
+					 g_strv_contains(ini_words(plan->collect), "profile")));
 	json_set_text(setup, "experiment", plan->experiment);
 	json_set_text(setup, "machine", plan->machine->name);
 	json_object_set_new(setup, "measures_noise",

@@ -3,6 +3,7 @@
 
 #include "lib/interrupt.h"
 #include "lib/units.h"
+#include "runner/cmd/check.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -130,6 +131,7 @@ int command_dispatch(const struct command *const *commands, int argc, char **arg
 		print_commands(stderr, commands);
 		return STATUS_BAD_INPUT;
 	}
+	check_take_token();
 	argv[0] = "patchbench";
 	typed = argv_to_text((const char *const *)argv);
 	status = find_and_run(commands, argv + 1, &error);

@@ -5,8 +5,6 @@
 #include "lib/process.h"
 #include "lib/progress.h"
 
-#define PATCHBENCH_VERSION "0.1.0"
-
 /* Scripts depend on these. 4 beats 1, and 1 beats 3. */
 enum exit_status {
 	STATUS_DONE = 0,
@@ -28,7 +26,8 @@ struct command {
 };
 
 extern const struct command run_command, report_command, gate_command, list_command, show_command,
-	export_command, import_command, topo_command, doctor_command;
+	export_command, import_command, topo_command, doctor_command, fetch_command, bisect_command,
+	explain_command;
 
 int command_dispatch(const struct command *const *commands, int argc, char **argv);
 /* This call as it was typed, program name included. */

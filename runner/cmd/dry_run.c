@@ -22,6 +22,8 @@ static void print_variant(const struct plan *plan, const struct builder *builder
 	       !builder			     ? "on the running kernel" :
 	       builder_has(builder, variant) ? "cached" :
 					       "to be built");
+	if (variant->base)
+		printf("  base: %s\n", variant->base);
 	FOR_EACH(struct patch, patch, variant->patches)
 		printf("  %s\n", patch->path);
 	FOR_EACH(struct ini_entry, entry, variant->settings) {

@@ -4,6 +4,7 @@
 #include "lib/file.h"
 #include "report/percent_only.h"
 #include "report/plots.h"
+#include "runner/cmd/check.h"
 #include "runner/cmd/latencies.h"
 #include "report/gate.h"
 
@@ -48,6 +49,10 @@ bool output_prepare(struct run *run, bool gate, GError **error)
 		return false;
 	if (output_options.cover_letter && !streq(output_options.format ?: "mail", "mail"))
 		return fail_input(error, "--cover-letter takes the mail format");
+	if (output_options.post_check &&
+	    !(gate ? check_prepare(json_object_get(run->setup, "request"), error) :
+		     fail_input(error, "--post-check needs --gate")))
+		return false;
 	if (output_options.junit && !gate)
 		return fail_input(error, "--junit needs --gate");
 	if (output_options.junit && access(output_options.junit, W_OK) && access(junit_dir, W_OK))
@@ -144,6 +149,8 @@ enum exit_status output_report(struct run *run, struct db *db, bool gate, GError
 					  output_options.layout };
 	bool draws = output_options.plots || streq(options.format, "html");
 	g_autoptr(json_t) latencies = draws ? pool_latencies(run, db, error) : NULL;
+	g_autofree char *patch =
+		g_strdup(json_get_text(json_object_get(run->setup, "request"), "patchwork_patch"));
 	g_autoptr(Comparison) comparison = NULL;
 
 	if (draws && !latencies)
@@ -155,7 +162,8 @@ enum exit_status output_report(struct run *run, struct db *db, bool gate, GError
 		percent_only_rescale(comparison);
 	if (!print_comparison(comparison, &options, latencies, error))
 		return STATUS_BROKEN;
-	if (!gate || (output_options.junit && !write_junit(comparison, error)))
+	if (!gate || (output_options.junit && !write_junit(comparison, error)) ||
+	    (output_options.post_check && !check_post(comparison, patch, error)))
 		return STATUS_DONE;
 	switch (comparison->vote) {
 	case VOTE_PASS:

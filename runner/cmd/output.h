@@ -6,7 +6,7 @@
 /* The flags with which commands say what to print, and the printing. */
 struct output_options {
 	char *format, *layout, *metrics, *threshold, *junit, *cover_letter, *plots, *plot_type;
-	gboolean percent_only;
+	gboolean percent_only, post_check;
 };
 
 extern struct output_options output_options;
@@ -28,6 +28,10 @@ extern struct output_options output_options;
 #define OPTION_JUNIT \
 	OPTION_TEXT("junit", &output_options.junit, "FILE", \
 		    "write the gate's result as JUnit XML too")
+
+#define OPTION_POST_CHECK \
+	OPTION_FLAG("post-check", &output_options.post_check, \
+		    "post the gate's result to the series on Patchwork")
 
 /* Checks those flags, and puts them over the run's gate rules. With @gate, --metrics says what
  * votes. */

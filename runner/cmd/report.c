@@ -85,6 +85,7 @@ static const GOptionEntry gate_options[] = {
 	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
 		    "the metrics that vote (iops,lat_mean_us)"),
 	OPTION_JUNIT,
+	OPTION_POST_CHECK,
 	OPTIONS_OF_FORM,
 	OPTION_BASELINE,
 	OPTION_VARIANTS,

@@ -27,6 +27,7 @@ bool request_take_options(json_t *request, GError **error)
 	take_text(request, "experiment", request_options.experiment);
 	take_text(request, "machine", request_options.machine);
 	take_text(request, "kernel", request_options.kernel);
+	take_text(request, "cell", request_options.cell);
 	take_text(request, "config", request_options.config);
 	if (request_options.overrides)
 		json_object_set_new(request, "overrides",
@@ -74,9 +75,9 @@ json_t *request_to_extend(struct run *run, const char *const *variants, GError *
 		return NULL;
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		last_round = MAX(last_round, measurement->round);
-	json_object_update_new(request, json_pack("{so si sb si}", "variants", json_texts(variants),
-						  "after_round", last_round, "gate", false,
-						  "max_rounds", 0));
+	json_object_update_new(request, json_pack("{so si sb sb si}", "variants",
+						  json_texts(variants), "after_round", last_round,
+						  "gate", false, "each", false, "max_rounds", 0));
 	json_object_set_new(run->setup, "extended", json_true());
 	line = json_texts(ARGV("patchbench", "run", "--extend", "latest"));
 	json_array_extend(line, json_object_get(request, "variants"));
@@ -108,9 +109,11 @@ json_t *request_as_command(const json_t *request)
 	json_t *line = json_texts(
 		ARGV("patchbench", "run", json_get_bool(request, "gate") ? "--gate" : NULL));
 
+	if (json_get_bool(request, "each"))
+		json_array_append_new(line, json_string("--each"));
 	json_array_extend(line, json_object_get(request, "variants"));
 	for (const char *const *key = ARGV("baseline", "experiment", "machine", "kernel", "config",
-					   "rounds", "max_rounds");
+					   "cell", "rounds", "max_rounds");
 	     *key; key++) {
 		g_autofree char *flag = g_strdelimit(g_strconcat("--", *key, NULL), "_", '-');
 		g_autofree char *number = json_get_int(request, *key) ?

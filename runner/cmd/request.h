@@ -5,7 +5,7 @@
 
 /* The flags that say what to measure and where, which several commands share. */
 struct request_options {
-	char *experiment, *machine, *kernel, *config, *rounds;
+	char *experiment, *machine, *kernel, *config, *rounds, *cell;
 	char **overrides;
 	gboolean full;
 };
@@ -20,7 +20,7 @@ extern struct request_options request_options;
 		    "a name in configs/machines, or a file")
 #define OPTION_KERNEL \
 	OPTION_TEXT("kernel", &request_options.kernel, "SOURCE", \
-		    "a tarball, or a git tree as DIR[@REF]")
+		    "a tarball or its URL, or a git tree as DIR[@REF]")
 #define OPTION_CONFIG \
 	OPTION_TEXT("config", &request_options.config, "FILE", "your own kernel config")
 #define OPTION_ROUNDS \
@@ -31,6 +31,8 @@ extern struct request_options request_options;
 #define OPTIONS_OF_REQUEST \
 	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_ROUNDS, \
 		OPTION_SET, \
+		OPTION_TEXT("cell", &request_options.cell, "KEYS", \
+			    "only the cells with these, as in qd=1;rw=read"), \
 		OPTION_FLAG("full", &request_options.full, "the full-length run, for hardware")
 
 /* Puts those that were given into a session's @request. */

@@ -7,7 +7,7 @@
 
 static struct {
 	char *baseline, *max_rounds, *resume, *extend;
-	gboolean dry_run, gate;
+	gboolean dry_run, gate, each;
 } flags;
 
 static bool check_flags(const char *const *variants, GError **error)
@@ -18,7 +18,7 @@ static bool check_flags(const char *const *variants, GError **error)
 	    (*variants || flags.extend || flags.baseline || flags.gate || request_options.rounds))
 		return fail_input(
 			error, "--resume takes the variants, the rounds and the gate from the run");
-	if (flags.extend && (flags.baseline || flags.gate))
+	if (flags.extend && (flags.baseline || flags.gate || flags.each))
 		return fail_input(error, "--extend keeps the run's baseline, and is no gate; "
 					 "\"patchbench gate\" judges it afterwards");
 	return *variants || flags.resume ||
@@ -31,8 +31,9 @@ static json_t *new_request(const char *const *variants, GError **error)
 
 	if (!parse_count("--max-rounds", flags.max_rounds, &max_rounds, error))
 		return NULL;
-	return json_pack("{so so sb si}", "variants", json_texts(variants), "baseline",
-			 json_text(flags.baseline), "gate", flags.gate, "max_rounds", max_rounds);
+	return json_pack("{so so sb sb si}", "variants", json_texts(variants), "baseline",
+			 json_text(flags.baseline), "gate", flags.gate, "each", flags.each,
+			 "max_rounds", max_rounds);
 }
 
 static bool check_names_are_new(const struct session *session, GError **error)
@@ -88,6 +89,8 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 	bool gate = session && json_get_bool(session->request, "gate");
 	bool measured;
 
+	if (session)
+		json_object_set(session->run->setup, "request", session->request);
 	if (!session || !output_prepare(session->run, gate, error))
 		return STATUS_BAD_INPUT;
 	if (flags.dry_run) {
@@ -107,6 +110,7 @@ static const GOptionEntry options[] = {
 	OPTIONS_OF_REQUEST,
 	OPTION_FLAG("dry-run", &flags.dry_run,
 		    "print the plan, the fio commands and a time estimate"),
+	OPTION_FLAG("each", &flags.each, "measure the series patch by patch"),
 	OPTION_TEXT("resume", &flags.resume, "RUN", "measure what a stopped run still lacks"),
 	OPTION_TEXT("extend", &flags.extend, "RUN",
 		    "add the variants to a run, with fresh baseline boots"),
@@ -115,6 +119,7 @@ static const GOptionEntry options[] = {
 	OPTION_TEXT("max-rounds", &flags.max_rounds, "N", "where --gate gives up"),
 	OPTION_THRESHOLD,
 	OPTION_JUNIT,
+	OPTION_POST_CHECK,
 	OPTIONS_OF_FORM,
 	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
 		    "the metrics to show; with --gate, those that vote"),

@@ -33,7 +33,13 @@ static struct plan *plan_from(const json_t *request, struct machine *machine, GE
 				     json_get_int(request, "max_rounds"),
 				     json_get_bool(request, "gate"),
 				     machine_survey,
-				     machine };
+				     machine,
+				     console_progress(),
+				     json_get_text(request, "kernel"),
+				     json_get_text(request, "cell"),
+				     json_get_bool(request, "each"),
+				     json_get_bool(request, "one_cell"),
+				     json_get_bool(request, "profile") };
 
 	return plan_make(&wish, error);
 }
@@ -71,12 +77,10 @@ static void make_absolute(json_t *request, const char *key, const char *referenc
 static void settle_request(json_t *request, const struct plan *plan)
 {
 	const char *machine = json_get_text(request, "machine") ?: plan->default_machine;
-	const char *kernel = json_get_text(request, "kernel");
-	json_t *variants = json_array();
+	const char *kernel = plan->intake.kernel;
+	json_t *variants = json_texts(strings_vector(plan->arguments));
 
-	FOR_EACH(struct variant, variant, plan->variants)
-		json_array_append_new(variants,
-				      json_sprintf("%s=%s", variant->name, variant->reference));
+	json_set_text(request, "patchwork_patch", plan->patchwork_patch);
 	json_object_set(request, "baseline",
 			json_array_size(variants) > 1 ? json_array_get(variants, 0) : json_null());
 	if (json_array_size(variants) > 1)
@@ -101,7 +105,7 @@ struct session *session_plan(json_t *request, struct run *earlier, GError **erro
 		return NULL;
 	session->run = session->run ?: new_run(session, error);
 	if (!session->run ||
-	    !machine_take_plan(session->machine, session->plan, json_get_text(request, "kernel"),
+	    !machine_take_plan(session->machine, session->plan, session->plan->intake.kernel,
 			       json_get_text(request, "config"), error))
 		return NULL;
 	settle_request(session->request, session->plan);

@@ -49,6 +49,11 @@ bool given_set_up(struct device *device, GError **error)
 
 	if (!drive)
 		return false;
+	/* A drive that has been probed again is looked up again. */
+	strings_clear(device->paths);
+	strings_clear(device->counters);
+	strings_clear(device->disks);
+	g_clear_pointer(&device->interrupts, g_free);
 	strings_add(device->paths, "%s", drive->path);
 	if (!drive->dir)
 		return true;

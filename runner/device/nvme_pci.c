@@ -5,6 +5,7 @@
 
 #include "lib/file.h"
 
+#define DRIVER "/sys/bus/pci/drivers/nvme"
 #define PARAMETERS "/sys/module/nvme/parameters"
 
 static bool set_up_emulated(struct device *device, GError **error)
@@ -24,54 +25,102 @@ static bool set_up_emulated(struct device *device, GError **error)
 	return device_read_node(device, pci_dir, error);
 }
 
-static bool set_parameter(struct agent *agent, const char *name, int value, GError **error)
+static bool has_parameters(struct agent *agent, const GPtrArray *wanted)
 {
-	g_autofree char *path = path_join(PARAMETERS, name);
-	g_autofree char *text = g_strdup_printf("%d", value);
+	INI_FOR_EACH(entry, wanted, "nvme") {
+		g_autofree char *value = agent_read_value(agent, PARAMETERS, entry->key, NULL);
 
-	return agent_change(agent, "set", path, text, error);
+		if (!streq(value, entry->value))
+			return false;
+	}
+	return true;
 }
 
-/* The root file system may hang on this driver, so it is not reloaded. A reset takes the counts
- * too. */
-static bool give_queues(struct device *device, const char *controller_dir, GError **error)
+/* With multipath, nvme0c1n1 is a hidden path to nvme0n1. */
+static bool check_namespaces_unused(struct agent *agent, const char *controller_dir, GError **error)
 {
-	const struct device_spec *spec = &device->cell->device;
-	struct agent *agent = device->host.boot->agent;
-	g_autofree char *reset = path_join(controller_dir, "reset_controller");
+	g_autofree char *files = path_join(controller_dir, "nvme*n*/nsid");
+	g_autoptr(json_t) namespaces = agent_read_files(agent, files, error);
 
-	return agent_journal(agent,
-			     json_pack("{ss ss ss}", "action", "write", "path", reset, "value",
-				       "1"),
-			     error) &&
-	       set_parameter(agent, "write_queues", spec->write_queues, error) &&
-	       set_parameter(agent, "poll_queues", spec->poll_queues, error) &&
-	       (!spec->queue_size ||
-		set_parameter(agent, "io_queue_depth", spec->queue_size, error)) &&
-	       agent_change(agent, "write", reset, "1", error);
+	JSON_FOR_EACH_KEY(file, namespaces) {
+		g_autofree char *subsystem = first_match("/(nvme\\d+)(?:c\\d+)?n\\d+/nsid\\z",
+							 file);
+		g_autofree char *number = first_match("(n\\d+)/nsid\\z", file);
+		g_autofree char *path = g_strconcat("/dev/", subsystem, number, NULL);
+		g_autoptr(Drive) drive = drive_open(agent, path, false, error);
+
+		if (!drive)
+			return fail_within(
+				error, "the controller has to be probed again for other queues: ");
+	}
+	return namespaces;
+}
+
+/*
+ * The root file system may hang on this driver, so only the one controller is probed again. A reset
+ * is not enough: a controller that gains a poll queue that way loses I/Os.
+ */
+static bool probe_again(struct agent *agent, const char *controller_dir, const GPtrArray *wanted,
+			GError **error)
+{
+	g_autofree char *address = check_namespaces_unused(agent, controller_dir, error) ?
+					   agent_read_value(agent, controller_dir, "address",
+							    error) :
+					   NULL;
+	g_autofree char *earlier_log = NULL;
+
+	for (const char *const *file = ARGV(DRIVER "/bind", DRIVER "/unbind"); address && *file;
+	     file++)
+		if (!agent_journal(agent,
+				   json_pack("{ss ss ss}", "action", "write", "path", *file,
+					     "value", address),
+				   error))
+			return false;
+	INI_FOR_EACH(entry, wanted, "nvme") {
+		g_autofree char *path = path_join(PARAMETERS, entry->key);
+
+		if (!address || !agent_change(agent, "set", path, entry->value, error))
+			return false;
+	}
+	/* What an earlier probe said of its queues must not pass for this one's. */
+	earlier_log = agent_change(agent, "write", DRIVER "/unbind", address, error) ? agent_log(agent, error) : NULL;
+	return earlier_log && agent_change(agent, "write", DRIVER "/bind", address, error);
+}
+
+static GPtrArray *wanted_parameters(const struct device_spec *spec)
+{
+	g_autofree char *text = g_strdup_printf(
+		"[nvme]\nwrite_queues=%d\npoll_queues=%d\n%sio_queue_depth=%d", spec->write_queues,
+		spec->poll_queues, spec->queue_size ? "" : ";", spec->queue_size);
+
+	return ini_parse(text, "[device]", NULL);
+}
+
+static char *controller_dir_of(const struct device *device)
+{
+	return path_join(device->disks->len ? device->disks->pdata[0] : "/none", "device");
 }
 
 static bool set_up_real(struct device *device, GError **error)
 {
 	struct agent *agent = device->host.boot->agent;
-	g_autofree char *dir = NULL;
-	g_autofree char *transport = NULL;
-	g_autofree char *event = NULL;
+	g_autoptr(GPtrArray) wanted = wanted_parameters(&device->cell->device);
+	g_autofree char *dir = given_set_up(device, error) ? controller_dir_of(device) : NULL;
+	g_autofree char *transport = dir ? agent_read_value(agent, dir, "transport", NULL) : NULL;
 	g_autofree char *controller = NULL;
 	g_autofree char *granted = NULL;
 
-	if (!given_set_up(device, error))
-		return false;
-	dir = path_join(device->disks->len ? device->disks->pdata[0] : "/none", "device");
-	transport = agent_read_value(agent, dir, "transport", NULL);
-	event = agent_read_value(agent, dir, "uevent", NULL);
-	controller = first_match("^DEVNAME=(nvme\\d+)$", event);
-	if (!streq(transport, "pcie") || !controller)
-		return fail_input(error,
+	if (!streq(transport, "pcie"))
+		return dir &&
+		       fail_input(error,
 				  "the experiment is for nvme-pci, and %s is on no PCIe NVMe drive",
 				  device->machine->path);
-	granted = give_queues(device, dir, error) ? nvme_granted_queues(device, controller, error) :
-						    NULL;
+	if (has_parameters(agent, wanted))
+		return true;
+	if (!probe_again(agent, dir, wanted, error) || !given_set_up(device, error))
+		return false;
+	controller = first_match("(nvme\\d+)q", device->interrupts);
+	granted = nvme_granted_queues(device, controller ?: "", error);
 	if (granted)
 		strings_add(device->granted, "%s", granted);
 	return granted;

@@ -13,22 +13,47 @@
 #define FULL_BUILD_CPU_SECONDS 1000.0
 #define INCREMENTAL_BUILD_SECONDS 15.0
 
+static bool find_bases(struct builder *builder, const GPtrArray *variants, GError **error)
+{
+	FOR_EACH(struct variant, variant, variants) {
+		struct source *source = variant->base ?
+						source_at(builder->source, variant->base, error) :
+						NULL;
+
+		if (source)
+			g_hash_table_insert(builder->bases, variant->base, source);
+		else if (variant->base)
+			return false;
+	}
+	return true;
+}
+
+static const struct source *source_of(const struct builder *builder, const struct variant *variant)
+{
+	return variant->base ? g_hash_table_lookup(builder->bases, variant->base) : builder->source;
+}
+
 struct builder *builder_new(const char *source, const struct kconfig_choice *config,
-			    struct progress *progress, GError **error)
+			    const GPtrArray *variants, struct progress *progress, GError **error)
 {
 	g_autoptr(Builder) builder = g_new0(struct builder, 1);
 
 	builder->progress = progress;
+	builder->bases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+					       (GDestroyNotify)source_free);
 	if (!kconfig_load(&builder->kconfig, config, error))
 		return NULL;
 	builder->source = source_find(source, progress, error);
-	builder->compiler = builder->source ? kbuild_compiler(config->arch, error) : NULL;
+	builder->compiler = builder->source && find_bases(builder, variants, error) ?
+				    kbuild_compiler(config->arch, error) :
+				    NULL;
 	return builder->compiler ? g_steal_pointer(&builder) : NULL;
 }
 
 void builder_free(struct builder *builder)
 {
 	g_clear_pointer(&builder->source, source_free);
+	g_hash_table_unref(builder->bases);
 	kconfig_clear(&builder->kconfig);
 	g_free(builder->compiler);
 	g_free(builder);
@@ -53,7 +78,7 @@ static char *identity_of(const struct builder *builder, const struct variant *va
 	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autofree char *config = asked_config(builder, variant);
 
-	hash_add(hash, builder->source->identity);
+	hash_add(hash, source_of(builder, variant)->identity);
 	hash_add(hash, builder->compiler);
 	hash_add(hash, builder->kconfig.from_tinyconfig ? "tinyconfig" : "");
 	hash_add(hash, config);
@@ -171,7 +196,7 @@ static bool write_facts(const struct builder *builder, const struct kbuild *kbui
 	json_set_text(facts, "release", release ? g_strstrip(release) : NULL);
 	json_set_text(facts, "build_id", build_id);
 	json_set_text(facts, "compiler", builder->compiler);
-	json_set_text(facts, "source", builder->source->label);
+	json_set_text(facts, "source", kbuild->workshop->label);
 	json_set_text(facts, "config", builder->kconfig.label);
 	text = json_to_text(facts, JSON_INDENT(2));
 	return build_id && write_file(path, text, -1, error);
@@ -221,7 +246,8 @@ static bool build_one(const struct builder *builder, struct workshop *workshop,
 	progress_note(
 		builder->progress, "building %s%s", variant->name,
 		from_nothing ? " (the first build takes minutes; later ones are incremental)" : "");
-	if (!workshop_switch(workshop, variant, error) ||
+	if (!workshop_lay_out(workshop, source_of(builder, variant), builder->progress, error) ||
+	    !workshop_switch(workshop, variant, error) ||
 	    !configure(builder, variant, &kbuild, error))
 		return false;
 	kbuild.expected_steps = from_nothing && builder->kconfig.from_tinyconfig ?
@@ -245,7 +271,10 @@ static bool build_missing(const struct builder *builder, const GPtrArray *missin
 	if (!workshop)
 		return false;
 	FOR_EACH(struct variant, variant, missing)
-		if (!workshop_try(workshop, variant, error))
+		if (variant->patches->len &&
+		    !(workshop_lay_out(workshop, source_of(builder, variant), builder->progress,
+				       error) &&
+		      workshop_try(workshop, variant, error)))
 			return fail_within(error, "%s: ", variant->name);
 	/* Another run may have built it while we waited, or a twin of it a moment ago. */
 	FOR_EACH(struct variant, variant, missing)

@@ -9,6 +9,7 @@
 /* Turns variants into kernels, from one source and one config. */
 struct builder {
 	struct source *source;
+	GHashTable *bases; /* the sources of the variants that have a base of their own */
 	struct kconfig kconfig;
 	char *compiler;
 	struct progress *progress;
@@ -16,7 +17,7 @@ struct builder {
 
 /* @source is --kernel; NULL for the default. Builds nothing. */
 struct builder *builder_new(const char *source, const struct kconfig_choice *config,
-			    struct progress *progress, GError **error);
+			    const GPtrArray *variants, struct progress *progress, GError **error);
 void builder_free(struct builder *builder);
 typedef struct builder Builder;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)

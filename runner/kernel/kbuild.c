@@ -95,8 +95,10 @@ bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **err
 		return true;
 	errors = first_errors(make.output->str, kbuild->workshop->tree);
 	write_file(log_path, kbuild->log->str, -1, NULL);
-	return fail_broken(error, "the kernel does not build:\n%s\nall of make's output is in %s",
-			   errors, log_path);
+	return fail_with(
+		error,
+		strstr(make.output->str, "No space left") ? PB_ERROR_BROKEN : PB_ERROR_UNBUILDABLE,
+		"the kernel does not build:\n%s\nall of make's output is in %s", errors, log_path);
 }
 
 char *kbuild_compiler(const struct arch *arch, GError **error)

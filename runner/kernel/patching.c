@@ -2,13 +2,21 @@
 #include "runner/kernel/patching.h"
 
 #include "lib/process.h"
+#include "runner/intake/git.h"
 
 #define MAX_LINES_QUOTED 24
 
-/* Inside a repository, git would quietly skip the files that lie outside the current folder. */
-#define NO_REPOSITORY \
-	ARGV("GIT_DIR=/dev/null", "GIT_WORK_TREE", "GIT_CONFIG_GLOBAL=/dev/null", \
-	     "GIT_CONFIG_NOSYSTEM=1")
+/* A diff of two files in the tree itself has no a/ and b/ to take off. */
+#define STARTS_AT_THE_TOP \
+	"^\\+\\+\\+ " \
+	"((?:\\./)?(?:arch|block|crypto|drivers|fs|include|init|io_uring|kernel|lib|mm|net)/)"
+
+static const char *strip_option(const struct patch *patch)
+{
+	g_autofree char *top = first_match(STARTS_AT_THE_TOP, patch->text);
+
+	return top && *top != '.' ? "-p0" : "-p1";
+}
 
 /* The "@@" line of the hunk that git names as "patch failed: FILE:LINE". */
 static char *failed_hunk(const struct patch *patch, const char *complaint)
@@ -27,17 +35,24 @@ static bool run_git_apply(struct process *git, const struct patch *patch, const 
 {
 	g_autofree char *complaint = NULL;
 	g_autofree char *hunk = NULL;
+	g_autofree char *gone = NULL;
 
-	git->env = NO_REPOSITORY;
+	git->env = GIT_WITHOUT_REPOSITORY;
 	git->dir = dir;
 	git->input = patch->text;
 	if (!process_run(git, error))
 		return false;
 	if (!git->status)
 		return true;
+	gone = first_match("^error: (.*): No such file or directory$", git->output->str);
+	if (gone)
+		return fail_with(error, PB_ERROR_UNBUILDABLE,
+				 "%s does not apply: this kernel has no file %s", patch->path,
+				 gone);
 	hunk = failed_hunk(patch, git->output->str);
 	complaint = quote_last_lines(git->output->str, MAX_LINES_QUOTED);
-	return fail_broken(error, "%s does not apply%s:\n%s", patch->path, hunk, complaint);
+	return fail_with(error, PB_ERROR_UNBUILDABLE, "%s does not apply%s:\n%s", patch->path, hunk,
+			 complaint);
 }
 
 GPtrArray *patch_files(const struct patch *patch, const char *dir, GError **error)
@@ -47,7 +62,7 @@ GPtrArray *patch_files(const struct patch *patch, const char *dir, GError **erro
 	/* A rename lists only its new name, so look at the patch backwards too. */
 	for (int backwards = 0; backwards < 2; backwards++) {
 		g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn",
-						     "--numstat", "-z",
+						     "--numstat", "-z", strip_option(patch),
 						     backwards ? "--reverse" : NULL) };
 
 		if (!run_git_apply(&git, patch, dir, error))
@@ -66,7 +81,8 @@ GPtrArray *patch_files(const struct patch *patch, const char *dir, GError **erro
 
 bool patch_apply(const struct patch *patch, const char *dir, GError **error)
 {
-	g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn", "--verbose") };
+	g_auto(Process) git = { .argv = ARGV("git", "apply", "--whitespace=nowarn", "--verbose",
+					     strip_option(patch)) };
 
 	if (g_regex_match_simple("^new (file )?mode 120000$", patch->text, G_REGEX_MULTILINE, 0))
 		return fail_broken(

@@ -5,11 +5,13 @@
 #include "lib/paths.h"
 #include "lib/process.h"
 #include "lib/text.h"
+#include "runner/intake/http.h"
 #include "runner/kernel/unpack.h"
 
 #include <stdio.h>
 
 #define CHECKOUT_TIMEOUT_S 1800
+#define MAX_TARBALL_BYTES (2048 * MIB)
 
 static bool find_tarball(struct source *source, const char *path, GError **error)
 {
@@ -48,7 +50,7 @@ static bool find_commit(struct source *source, const char *dir, const char *ref,
 	source->label = g_strdup_printf("commit %.12s", source->commit);
 	key = hash_of_text(source->path);
 	source->slot = path_join(cache_dir(), "sources", key);
-	if (!ref) {
+	if (!ref && progress) {
 		g_autofree char *edits = process_output(ARGV("git", "-C", dir,
 							     "--no-optional-locks", "status",
 							     "--porcelain", "-uno"),
@@ -56,8 +58,8 @@ static bool find_commit(struct source *source, const char *dir, const char *ref,
 
 		if (edits && *edits)
 			progress_note(progress,
-				      "warning: %s has uncommitted edits, which are left out; save "
-				      "them with \"git diff\" and give that file as a variant",
+				      "the baseline leaves out the uncommitted edits in %s; the "
+				      "variant worktree:DIR has them",
 				      dir);
 	}
 	return source->identity;
@@ -66,6 +68,12 @@ static bool find_commit(struct source *source, const char *dir, const char *ref,
 static bool find(struct source *source, const char *argument, struct progress *progress,
 		 GError **error)
 {
+	g_autofree char *copy = is_url(argument) ? http_get(argument, MAX_TARBALL_BYTES,
+							    CACHE_FOR_EVER, progress, error) :
+						   NULL;
+
+	if (is_url(argument))
+		return copy && find_tarball(source, copy, error);
 	if (is_dir(argument))
 		return find_commit(source, argument, NULL, progress, error);
 	if (file_exists(argument))
@@ -92,6 +100,14 @@ struct source *source_find(const char *argument, struct progress *progress, GErr
 	return find(source, argument ?: DEFAULT_KERNEL_SOURCE, progress, error) ?
 		       g_steal_pointer(&source) :
 		       NULL;
+}
+
+struct source *source_at(const struct source *source, const char *commit, GError **error)
+{
+	g_autoptr(Source) other = g_new0(struct source, 1);
+
+	return find_commit(other, source->path, commit, NULL, error) ? g_steal_pointer(&other) :
+								       NULL;
 }
 
 void source_free(struct source *source)

@@ -15,8 +15,10 @@ struct source {
 	char *label; /* for reports; no path */
 };
 
-/* @argument is a tarball, DIR[@REF], or NULL for Debian's source. */
+/* @argument is a tarball or its URL, DIR[@REF], or NULL for Debian's source. */
 struct source *source_find(const char *argument, struct progress *progress, GError **error);
+/* Another commit of the same git tree. */
+struct source *source_at(const struct source *source, const char *commit, GError **error);
 void source_free(struct source *source);
 typedef struct source Source;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)

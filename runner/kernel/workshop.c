@@ -58,12 +58,13 @@ static bool save_touched(const struct workshop *workshop, GError **error)
 	return write_file(path, list, -1, error);
 }
 
-static bool lay_out(struct workshop *workshop, const struct source *source,
-		    struct progress *progress, GError **error)
+bool workshop_lay_out(struct workshop *workshop, const struct source *source,
+		      struct progress *progress, GError **error)
 {
 	g_autofree char *stamp = path_join(workshop->dir, "identity");
 	g_autofree char *present = read_file_or_null(stamp);
 
+	workshop->label = source->label;
 	if (streq(present, source->identity) && is_dir(workshop->tree))
 		return true;
 	remove(stamp);
@@ -102,7 +103,7 @@ struct workshop *workshop_open(const struct source *source, struct progress *pro
 	if (!make_dirs(workshop->dir, error) || !take_lock(workshop, progress, error))
 		return NULL;
 	load_touched(workshop);
-	return lay_out(workshop, source, progress, error) ? g_steal_pointer(&workshop) : NULL;
+	return g_steal_pointer(&workshop);
 }
 
 void workshop_close(struct workshop *workshop)

@@ -16,15 +16,19 @@ struct workshop {
 	char *dir, *tree;
 	int lock; /* make inherits it, so that it is held for as long as a compiler runs */
 	GPtrArray *touched;
+	const char *label; /* of the source that is laid out */
 };
 
-/* Waits for any other patchbench to leave it, and lays out the source if need be. */
+/* Waits for any other patchbench to leave it. */
 struct workshop *workshop_open(const struct source *source, struct progress *progress,
 			       GError **error);
 void workshop_close(struct workshop *workshop);
 typedef struct workshop Workshop;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workshop, workshop_close)
 
+/* Makes tree/ hold @source, which is the one it was opened for or another commit of that. */
+bool workshop_lay_out(struct workshop *workshop, const struct source *source,
+		      struct progress *progress, GError **error);
 /* Applies the patches in staging/ alone. */
 bool workshop_try(struct workshop *workshop, const struct variant *variant, GError **error);
 /* Makes tree/ the source with the variant's patches. */

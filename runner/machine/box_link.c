@@ -25,7 +25,8 @@
 	"  test \"$(wc -c <\"$agent.$$\")\" -eq \"$size\"\n" \
 	"  chmod +x \"$agent.$$\"; sync \"$agent.$$\"; mv \"$agent.$$\" \"$agent\"\n" \
 	"fi\n" \
-	"PATH=$PATH:/usr/sbin:/sbin; cd /; exec \"$agent\" serve " ROOT_JOURNAL
+	"PATH=$PATH:/usr/sbin:/sbin; mkdir -p -m 700 " BOX_RUN_DIR "; cd " BOX_RUN_DIR \
+	"; exec \"$agent\" serve " ROOT_JOURNAL
 
 void box_state_clear(struct box_state *state)
 {

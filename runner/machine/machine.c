@@ -87,7 +87,8 @@ static bool choose_builder(struct machine *machine, const char *source, const ch
 		if (!own)
 			return false;
 	}
-	machine->builder = builder_new(source, &choice, machine->progress, error);
+	machine->builder = builder_new(source, &choice, machine->plan->variants, machine->progress,
+				       error);
 	return machine->builder;
 }
 

@@ -7,6 +7,7 @@
 #include "lib/settings.h"
 #include "lib/units.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/lineup.h"
 #include "runner/plan/tuning.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
@@ -42,113 +43,6 @@ static const struct setting counter_settings[] = {
 	SETTING(plan, threads, SETTING_ENTRY),
 	{ 0 },
 };
-
-static bool same_content(const struct variant *a, const struct variant *b)
-{
-	g_autofree char *first = variant_identity(a);
-	g_autofree char *second = variant_identity(b);
-
-	return streq(first, second);
-}
-
-static struct variant *load_baseline(const GPtrArray *variants, const char *flag, GError **error)
-{
-	const struct variant *chooser = NULL;
-	struct variant *baseline;
-
-	FOR_EACH(struct variant, variant, variants) {
-		if (flag || !variant->compare_to)
-			continue;
-		if (chooser && !streq(chooser->compare_to, variant->compare_to)) {
-			fail_input(error,
-				   "'%s' and '%s' are compared to different variants; choose one "
-				   "with --baseline",
-				   chooser->name, variant->name);
-			return NULL;
-		}
-		chooser = variant;
-	}
-	baseline = variant_load(flag ?: chooser ? chooser->compare_to : BASELINE_VARIANT, error);
-	if (!baseline && chooser)
-		fail_within(error, "compare_to of '%s': ", chooser->name);
-	return baseline;
-}
-
-/* Puts the baseline first. It may be one of the variants that were named. */
-static bool add_baseline(struct plan *plan, const char *flag, GError **error)
-{
-	GPtrArray *variants = plan->variants;
-	struct variant *baseline = NULL;
-
-	for (guint i = 0; !baseline && variants->len > 1 && i < variants->len; i++)
-		if (streq(((struct variant *)variants->pdata[i])->name, flag))
-			baseline = g_ptr_array_steal_index(variants, i);
-	baseline = baseline ?: load_baseline(variants, flag, error);
-	if (!baseline)
-		return false;
-	g_ptr_array_insert(variants, 0, baseline);
-	for (guint i = 1; i < variants->len; i++) {
-		struct variant *twin = variants->pdata[i];
-
-		if (!streq(twin->name, baseline->name) || !same_content(twin, baseline))
-			continue;
-		if (variants->len > 2) {
-			g_ptr_array_remove_index(variants, i);
-		} else {
-			g_free(twin->name);
-			twin->name = g_strconcat(baseline->name, "-again", NULL);
-		}
-		break;
-	}
-	plan->measures_noise = variants->len == 2 && same_content(baseline, variants->pdata[1]);
-	return true;
-}
-
-static bool add_companion(GPtrArray *variants, GError **error)
-{
-	const struct variant *named = variants->pdata[0];
-	struct variant *companion = named->alongside ? variant_load(named->alongside, error) : NULL;
-
-	if (companion)
-		g_ptr_array_add(variants, companion);
-	return companion || !named->alongside ||
-	       fail_within(error, "alongside of '%s': ", named->name);
-}
-
-static bool load_variants(struct plan *plan, const struct plan_request *request, GError **error)
-{
-	g_autoptr(GPtrArray) names = strings_new();
-
-	for (const char *const *argument = request->variants; *argument; argument++) {
-		struct variant *variant = variant_load(*argument, error);
-
-		if (!variant)
-			return false;
-		g_ptr_array_add(plan->variants, variant);
-	}
-	if (plan->variants->len == 1 && !request->baseline && !request->experiment &&
-	    !request->gate && !add_companion(plan->variants, error))
-		return false;
-	/* The running kernel is measured alone: the other side needs a reboot by hand. */
-	if (plan->variants->len == 1 && ((struct variant *)plan->variants->pdata[0])->is_running)
-		return true;
-	if (!add_baseline(plan, request->baseline, error))
-		return false;
-	FOR_EACH(struct variant, variant, plan->variants) {
-		if (variant->is_running)
-			return fail_input(
-				error,
-				"'%s' is measured alone; add it to an earlier run with --extend",
-				variant->name);
-		if (strings_have(names, variant->name))
-			return fail_input(
-				error,
-				"two variants are called '%s'; tell them apart with NAME=VARIANT",
-				variant->name);
-		strings_add(names, "%s", variant->name);
-	}
-	return true;
-}
 
 static const char *choose_experiment(const struct plan *plan, const struct plan_request *request)
 {
@@ -207,6 +101,11 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 		return false;
 	ini_overlay(plan->settings, file, NULL);
 	ini_overlay(plan->settings, plan->overrides, NULL);
+	if (request->profile) {
+		g_ptr_array_remove(plan->settings,
+				   (void *)ini_find(plan->settings, "counters", "perf_events"));
+		ini_set(plan->settings, "counters", "collect", "profile", "explain");
+	}
 	if (!settings_read(plan->settings, "experiment", experiment_settings, plan, error) ||
 	    !settings_read(plan->settings, "counters", counter_settings, plan, error) ||
 	    !hooks_read(&plan->hooks, plan->settings, error) ||
@@ -224,6 +123,33 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 						      MAX_ROUNDS_FACTOR * plan->rounds;
 	plan->max_rounds = request->gate ? MAX(plan->max_rounds, plan->rounds) : plan->rounds;
 	return true;
+}
+
+static bool cell_has(const struct cell *cell, const char *wanted)
+{
+	g_auto(GStrv) own = split_on(cell->name, ";");
+	g_auto(GStrv) pairs = split_on(wanted, "; ");
+
+	for (char **pair = pairs; *pair; pair++)
+		if (!g_strv_contains((const char *const *)own, *pair))
+			return false;
+	return true;
+}
+
+static bool choose_cells(struct plan *plan, const struct plan_request *request, GError **error)
+{
+	g_autofree char *example = g_strdup(((struct cell *)plan->cells->pdata[0])->name);
+
+	for (guint i = plan->cells->len; request->cell && i--;)
+		if (!cell_has(plan->cells->pdata[i], request->cell))
+			g_ptr_array_remove_index(plan->cells, i);
+	if (!plan->cells->len)
+		return fail_input(error,
+				  "--cell %s: no cell has all that; they are named like '%s'",
+				  request->cell, example);
+	return !request->one_cell || plan->cells->len == 1 ||
+	       fail_input(error, "there are %u cells; choose one, such as --cell '%s'",
+			  plan->cells->len, ((struct cell *)plan->cells->pdata[0])->name);
 }
 
 static bool check_writing(const struct plan *plan, GError **error)
@@ -251,9 +177,11 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 	g_autoptr(GPtrArray) file = NULL;
 
 	plan->variants = g_ptr_array_new_with_free_func(variant_free);
+	plan->intake = (struct intake){ request->progress, g_strdup(request->kernel) };
+	plan->arguments = strings_new();
 	plan->settings = ini_new();
 	plan->overrides = config_overrides(request->overrides, error);
-	if (!plan->overrides || !load_variants(plan, request, error))
+	if (!plan->overrides || !lineup_make(plan, request, error))
 		return NULL;
 	plan->experiment_reference = g_strdup(choose_experiment(plan, request));
 	file = config_file_load("experiment", plan->experiment_reference, &plan->experiment, error);
@@ -266,7 +194,8 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 			       !request->survey(plan->machine, request->data, error)))
 		return NULL;
 	plan->cells = matrix_expand(file, plan->overrides, plan->machine, error);
-	return plan->cells && check_writing(plan, error) && plan_check_tuning(plan, error) ?
+	return plan->cells && choose_cells(plan, request, error) && check_writing(plan, error) &&
+			       plan_check_tuning(plan, error) ?
 		       g_steal_pointer(&plan) :
 		       NULL;
 }
@@ -274,6 +203,9 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 void plan_free(struct plan *plan)
 {
 	g_free(plan->experiment);
+	g_free(plan->intake.kernel);
+	g_free(plan->patchwork_patch);
+	g_ptr_array_unref(plan->arguments);
 	g_free(plan->experiment_reference);
 	hooks_clear(&plan->hooks);
 	g_clear_pointer(&plan->cells, g_ptr_array_unref);

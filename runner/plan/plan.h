@@ -16,6 +16,9 @@ struct plan_request {
 	/* Called once the machine file is read. It has to give each box its topology. */
 	bool (*survey)(struct machine_spec *machine, void *data, GError **error);
 	void *data;
+	struct progress *progress;
+	const char *kernel, *cell;
+	bool each, one_cell, profile;
 };
 
 /* Everything about a run that can be known and checked before a kernel is built. */
@@ -30,6 +33,11 @@ struct plan {
 	struct hooks hooks;
 	struct machine_spec *machine;
 	GPtrArray *variants; /* the baseline is first */
+	GPtrArray
+		*arguments; /* NAME=VARIANT for the baseline and those named, to find them again */
+	struct intake intake;
+	char *patchwork_patch;
+	bool has_steps; /* each variant is the one before with a patch more */
 	GPtrArray *cells;
 	bool measures_noise; /* the baseline is measured against itself */
 

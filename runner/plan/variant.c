@@ -7,31 +7,24 @@
 #include "lib/settings.h"
 #include "runner/plan/config_file.h"
 
-#define MAX_PATCH_BYTES (64 * MIB)
 #define MAX_ANCESTORS 32
 
 struct header {
-	const char *title, *parent, *compare_to, *alongside, *experiment, *applies_to;
+	const char *title, *parent, *compare_to, *alongside, *experiment, *applies_to, *base,
+		*revert;
 };
 
 static const struct setting header_settings[] = {
 	SETTING(header, title, SETTING_TEXT),
 	SETTING(header, parent, SETTING_TEXT),
 	SETTING(header, compare_to, SETTING_TEXT),
+	SETTING(header, base, SETTING_TEXT),
+	SETTING(header, revert, SETTING_TEXT),
 	SETTING(header, alongside, SETTING_TEXT),
 	SETTING(header, experiment, SETTING_TEXT),
 	SETTING(header, applies_to, SETTING_TEXT, NULL, .choices = "host target both"),
 	{ 0 },
 };
-
-static void patch_free(void *pointer)
-{
-	struct patch *patch = pointer;
-
-	g_free(patch->path);
-	g_free(patch->text);
-	g_free(patch);
-}
 
 void variant_free(void *pointer)
 {
@@ -42,6 +35,8 @@ void variant_free(void *pointer)
 	g_free(variant->title);
 	g_free(variant->compare_to);
 	g_free(variant->alongside);
+	g_free(variant->base);
+	g_free(variant->patchwork_patch);
 	g_free(variant->experiment);
 	g_free(variant->applies_to);
 	g_ptr_array_unref(variant->patches);
@@ -49,30 +44,105 @@ void variant_free(void *pointer)
 	g_free(variant);
 }
 
+/* A variant that is being put together. */
+struct loading {
+	struct intake *intake;
+	struct variant *variant;
+	char *suggested_name;
+};
+
 static bool is_patch_name(const char *name)
 {
-	return g_str_has_suffix(name, ".patch") || g_str_has_suffix(name, ".diff");
+	return matches(".*\\.(patch|diff|mbox|mbx|eml)(\\.gz)?", name);
 }
 
-static bool add_patch(struct variant *variant, const char *path, GError **error)
+/* Takes over @taken, which may be NULL after an error. The first base that is named holds. */
+static bool add_series(struct loading *loading, struct series *taken, const char *origin,
+		       GError **error)
+{
+	g_autoptr(Series) series = taken;
+	struct variant *variant = loading->variant;
+
+	if (!series || (!variant->base && !intake_settle_base(loading->intake, series, origin,
+							      &variant->base, error)))
+		return false;
+	g_ptr_array_extend_and_steal(variant->patches, series->patches);
+	series->patches = g_ptr_array_new();
+	variant->title = variant->title ?: g_strdup(series->title);
+	variant->patchwork_patch = variant->patchwork_patch ?: g_strdup(series->patchwork_patch);
+	loading->suggested_name = loading->suggested_name ?: g_strdup(series->name);
+	/* With no patches to tell it from its base, a commit is compared to the one before. */
+	if (series->is_whole_tree && !variant->compare_to &&
+	    !intake_kernel_is_fixed(loading->intake))
+		variant->compare_to = g_strdup_printf("parent=git:%s^", variant->base);
+	return true;
+}
+
+/* quilt's "series" file, where there is one, says which patches there are and in what order. */
+static GPtrArray *patch_names(const char *folder, GError **error)
+{
+	g_autofree char *path = path_join(folder, "series");
+	g_autofree char *text = file_exists(path) ? read_text_input(path, MIB, error) : NULL;
+	g_autoptr(GPtrArray) present = list_dir(folder);
+	g_auto(GStrv) lines = split_lines(text);
+	GPtrArray *names;
+
+	if (!text && file_exists(path))
+		return NULL;
+	names = strings_new();
+	for (char **line = lines; *line; line++) {
+		char *name = first_match("\\A\\s*([^#\\s]\\S*)", *line);
+
+		if (name)
+			strings_take(names, name);
+	}
+	FOR_EACH(char, name, present)
+		if (!text && is_patch_name(name))
+			strings_add(names, "%s", name);
+	return names;
+}
+
+/* A cover letter is no patch, but it may name the base. */
+static struct series *read_cover(const char *path, GError **error)
 {
 	g_autofree char *text = read_text_input(path, MAX_PATCH_BYTES, error);
-	struct patch *patch;
+	struct series *series = text ? series_new() : NULL;
 
-	if (!text)
-		return false;
-	if (!strstr(text, "\n@@ -") && !strstr(text, "\nrename from "))
-		return g_str_has_suffix(path, "cover-letter.patch") ||
-		       fail_input(error,
-				  "%s: there is no diff in it; expected the output of \"git "
-				  "diff\", \"git format-patch\" or \"diff -u\"",
-				  path);
-	patch = g_new(struct patch, 1);
-	*patch = (struct patch){
-		g_strdup(path), g_strconcat(text, g_str_has_suffix(text, "\n") ? "" : "\n", NULL)
-	};
-	g_ptr_array_add(variant->patches, patch);
-	return true;
+	if (series)
+		series->base = first_match("^base-commit: ([0-9a-f]{7,64})$", text);
+	return series;
+}
+
+static bool add_files(struct loading *loading, const char *folder, GError **error)
+{
+	g_autoptr(GPtrArray) names = patch_names(folder, error);
+
+	for (guint i = 0; names && i < names->len; i++) {
+		g_autofree char *path = path_join(folder, names->pdata[i]);
+
+		if (!add_series(loading,
+				g_str_has_suffix(path, "cover-letter.patch") ?
+					read_cover(path, error) :
+					intake_load_part(path, error),
+				path, error))
+			return false;
+	}
+	return names;
+}
+
+static bool add_from_git(struct loading *loading, const struct header *header, const char *folder,
+			 GError **error)
+{
+	g_autofree char *revert = header->revert ? g_strconcat("revert:", header->revert, NULL) :
+						   NULL;
+	g_autoptr(GPtrArray) names = patch_names(folder, NULL);
+	struct series *base = series_new();
+
+	base->base = g_strdup(header->base);
+	base->is_whole_tree = header->base && !revert && names && !names->len;
+	return add_series(loading, base, folder, error) &&
+	       (!revert ||
+		add_series(loading, intake_load(loading->intake, revert, error), folder, error));
 }
 
 /* A name in a variant.ini may mean a folder beside it, and a path is taken from its folder. */
@@ -105,13 +175,13 @@ static bool add_settings(struct variant *variant, const GPtrArray *ini, GError *
 	return true;
 }
 
-static bool add_content(struct variant *variant, const char *reference, int depth, GError **error);
+static bool add_content(struct loading *loading, const char *reference, int depth, GError **error);
 
-static bool add_folder(struct variant *variant, const char *folder, int depth, GError **error)
+static bool add_folder(struct loading *loading, const char *folder, int depth, GError **error)
 {
+	struct variant *variant = loading->variant;
 	g_autofree char *ini_path = path_join(folder, "variant.ini");
 	g_autoptr(GPtrArray) ini = file_exists(ini_path) ? ini_load(ini_path, error) : ini_new();
-	g_autoptr(GPtrArray) names = list_dir(folder);
 	g_autofree char *parent = NULL;
 	struct header header = { 0 };
 
@@ -125,21 +195,12 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 				  "%s: the parents go round in a circle, or are more than %d",
 				  setting_origin(ini, "variant", "parent"), MAX_ANCESTORS);
 	parent = resolve_reference(folder, header.parent);
-	if (parent && !add_content(variant, parent, depth + 1, error))
+	if (parent && !add_content(loading, parent, depth + 1, error))
 		return depth ? false :
 			       fail_within(error, "%s: parent: ",
 					   setting_origin(ini, "variant", "parent"));
-	FOR_EACH(char, name, names) {
-		g_autofree char *path = path_join(folder, name);
-
-		if (g_regex_match_simple("\\.(mbox|mbx|eml|patch\\.gz)$", name, 0, 0))
-			return fail_input(
-				error,
-				"%s would be left out; only *.patch and *.diff files are applied",
-				path);
-		if (is_patch_name(name) && !add_patch(variant, path, error))
-			return false;
-	}
+	if (!add_from_git(loading, &header, folder, error) || !add_files(loading, folder, error))
+		return false;
 	if (!ini->len && !variant->patches->len)
 		return fail_input(error, "%s: a variant needs *.patch files or a variant.ini",
 				  folder);
@@ -150,15 +211,19 @@ static bool add_folder(struct variant *variant, const char *folder, int depth, G
 					      g_strdup(header.experiment);
 	}
 	if (!depth) {
+		g_free(variant->title);
 		variant->title = g_strdup(header.title);
 		variant->applies_to = g_strdup(header.applies_to);
-		variant->compare_to = resolve_reference(folder, header.compare_to);
 		variant->alongside = resolve_reference(folder, header.alongside);
+	}
+	if (!depth && header.compare_to) {
+		g_free(variant->compare_to);
+		variant->compare_to = resolve_reference(folder, header.compare_to);
 	}
 	return add_settings(variant, ini, error);
 }
 
-static bool add_content(struct variant *variant, const char *reference, int depth, GError **error)
+static bool add_content(struct loading *loading, const char *reference, int depth, GError **error)
 {
 	g_autoptr(GError) unknown = NULL;
 	g_autofree char *named = NULL;
@@ -168,10 +233,11 @@ static bool add_content(struct variant *variant, const char *reference, int dept
 		return true;
 	named = find_named("variant", "patches", reference, "", &unknown);
 	path = named ?: reference;
-	if (!file_exists(path))
+	if (!file_exists(path) && !intake_knows(path))
 		return fail_input(error, "%s", unknown ? unknown->message : path);
-	return is_dir(path) ? add_folder(variant, path, depth, error) :
-			      add_patch(variant, path, error);
+	return is_dir(path) ?
+		       add_folder(loading, path, depth, error) :
+		       add_series(loading, intake_load(loading->intake, path, error), path, error);
 }
 
 static char *name_for(const char *reference)
@@ -179,7 +245,7 @@ static char *name_for(const char *reference)
 	g_autofree char *path = g_canonicalize_filename(reference, NULL);
 	char *name = g_path_get_basename(path);
 
-	if (is_patch_name(name))
+	while (!is_dir(reference) && (is_patch_name(name) || g_str_has_suffix(name, ".gz")))
 		*strrchr(name, '.') = '\0';
 	return name;
 }
@@ -195,30 +261,59 @@ static char *lasting_reference(const char *reference)
 	return g_canonicalize_filename(path, NULL);
 }
 
-struct variant *variant_load(const char *argument, GError **error)
+struct variant *variant_load(struct intake *intake, const char *argument, GError **error)
 {
 	g_autoptr(Variant) variant = g_new0(struct variant, 1);
+	struct loading loading = { intake, variant };
 	const char *reference = argument;
+	g_autofree char *suggested = NULL;
+	bool loaded;
 
 	variant->patches = g_ptr_array_new_with_free_func(patch_free);
 	variant->settings = ini_new();
-	variant->name = file_exists(argument) ? NULL : first_match("\\A([^=/]+)=", argument);
+	variant->name = file_exists(argument) ? NULL : first_match("\\A([^=/<][^=/]*)=", argument);
 	if (variant->name)
 		reference += strlen(variant->name) + 1;
-	else
-		variant->name = name_for(reference);
 	variant->reference = lasting_reference(reference);
 	variant->is_running = streq(reference, RUNNING_VARIANT) && !file_exists(reference) &&
 			      !file_exists("patches/" RUNNING_VARIANT);
-	return variant->is_running || add_content(variant, reference, 0, error) ?
-		       g_steal_pointer(&variant) :
-		       NULL;
+	loaded = variant->is_running || add_content(&loading, reference, 0, error);
+	suggested = loading.suggested_name;
+	if (!variant->name)
+		variant->name = suggested && intake_knows(reference) ? g_steal_pointer(&suggested) :
+								       name_for(reference);
+	/* Patches are compared to what they go on. */
+	if (variant->base && !variant->compare_to && variant->patches->len)
+		variant->compare_to = g_strconcat(BASELINE_VARIANT "=git:", variant->base, NULL);
+	return loaded ? g_steal_pointer(&variant) : NULL;
+}
+
+struct variant *variant_prefix(const struct variant *variant, guint count)
+{
+	struct variant *copy = g_new(struct variant, 1);
+
+	*copy = (struct variant){ .experiment = g_strdup(variant->experiment),
+				  .applies_to = g_strdup(variant->applies_to),
+				  .base = g_strdup(variant->base),
+				  .patches = g_ptr_array_new_with_free_func(patch_free),
+				  .settings = ini_new() };
+	for (guint i = 0; i < count; i++) {
+		const struct patch *patch = variant->patches->pdata[i];
+
+		g_ptr_array_add(copy->patches, g_memdup2(&(struct patch){ g_strdup(patch->path),
+									  g_strdup(patch->text) },
+							 sizeof(*patch)));
+	}
+	ini_overlay(copy->settings, variant->settings, NULL);
+	return copy;
 }
 
 char *variant_identity(const struct variant *variant)
 {
 	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
 
+	if (variant->base)
+		hash_add(hash, variant->base);
 	FOR_EACH(struct patch, patch, variant->patches)
 		hash_add(hash, patch->text);
 	FOR_EACH(struct ini_entry, entry, variant->settings) {
@@ -233,7 +328,7 @@ bool variant_changes_code(const struct variant *variant)
 {
 	g_autofree char *kconfig = variant_kconfig(variant);
 
-	return variant->patches->len || *kconfig;
+	return variant->patches->len || variant->base || *kconfig;
 }
 
 char *variant_kconfig(const struct variant *variant)

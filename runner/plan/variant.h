@@ -2,14 +2,10 @@
 #pragma once
 
 #include "lib/ini.h"
+#include "runner/intake/intake.h"
 
 #define BASELINE_VARIANT "baseline"
 #define RUNNING_VARIANT "running"
-
-struct patch {
-	char *path;
-	char *text;
-};
 
 /* A kernel to measure, with all that it inherits from its parents. */
 struct variant {
@@ -20,13 +16,18 @@ struct variant {
 	char *alongside;
 	char *experiment;
 	char *applies_to; /* host or target; NULL or "both" for both */
+	char *base; /* the commit under its patches; NULL for --kernel as it is */
+	char *patchwork_patch;
 	bool is_running; /* whatever kernel the machine runs now */
 	GPtrArray *patches; /* in the order to apply them */
 	GPtrArray *settings; /* [kconfig], [cmdline] and the TUNING_SECTIONS */
 };
 
-/* @argument is [NAME=]VARIANT: "baseline", a name in patches/, a folder or a patch file. */
-struct variant *variant_load(const char *argument, GError **error);
+/* @argument is [NAME=]VARIANT: "baseline", a name in patches/, a folder, or what intake_load()
+ * takes. */
+struct variant *variant_load(struct intake *intake, const char *argument, GError **error);
+/* A copy with only the first @count patches. */
+struct variant *variant_prefix(const struct variant *variant, guint count);
 void variant_free(void *variant);
 typedef struct variant Variant;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Variant, variant_free)

@@ -60,12 +60,12 @@ test_expect_success 'a drive is only read unless its machine file gives it up' '
 '
 
 test_expect_success 'an nvme-pci experiment gets its poll queues; tuning and hooks work, and are undone' '
-	give /dev/nvme0n1 "[queue]\nscheduler = mq-deadline\nnomerges = 2\n[sysctl]\nnet.core.busy_read = 5\n[sysfs]\n/sys/module/printk/parameters/time = 0" &&
+	give /dev/nvme0n1 "[queue]\nscheduler = kyber\nnomerges = 2\n[sysctl]\nnet.core.busy_read = 5\n[sysfs]\n/sys/module/printk/parameters/time = 0" &&
 	exits 0 run baseline --experiment ./read.ini --machine ./m.ini --set device.type=nvme-pci --set device.poll_queues=1 --set fio.hipri=1 \
 		--set "hooks.before=touch /run/\${variant}" --set "hooks.user.merges=cat /sys/block/nvme0n1/queue/nomerges" &&
 	has out "drive QEMU NVMe Ctrl" && has out user.merges && on a "test -e /run/baseline-again" &&
-	holds "row(\"user.merges\").value == 2 and seen(\"scheduler\"; \"\") == [\"mq-deadline\"] and seen(\"queues\"; \"\") == [\"2/0/1\"]" &&
-	holds "row(\"device_irqs_per_io\").value < 0.05" && is_as_before a && on a "grep -x 0 /sys/block/nvme0n1/queue/io_poll" &&
+	holds "row(\"user.merges\").value == 2 and seen(\"scheduler\"; \"\") == [\"kyber\"] and seen(\"queues\"; \"\") == [\"2/0/1\"]" &&
+	holds "row(\"device_irqs_per_io\").value < 0.05" && on a "sleep 1; udevadm settle" && is_as_before a && on a "grep -x 0 /sys/block/nvme0n1/queue/io_poll" &&
 	drive_sum | cmp sum -
 '
 

@@ -5,8 +5,6 @@ test_description='Layouts, cover letters, --percent-only and HTML'
 . "$(dirname "$0")/../setup.sh"
 
 LAYOUTS='side stacked pattern columns summary'
-GIT_AUTHOR_NAME=Tester GIT_AUTHOR_EMAIL=tester@example.org GIT_COMMITTER_NAME=Tester GIT_COMMITTER_EMAIL=tester@example.org
-export GIT_AUTHOR_NAME GIT_AUTHOR_EMAIL GIT_COMMITTER_NAME GIT_COMMITTER_EMAIL
 
 # thread NAME LAYOUT TEXT...: the figures that were posted on linux-nvme give all these texts.
 thread() {
@@ -67,10 +65,7 @@ test_expect_success 'any variant can be the baseline, and a mixed job shows both
 '
 
 test_expect_success 'every layout comes through git unchanged, and passes checkpatch' '
-	CHECKPATCH=$PATCHBENCH_CACHE/test-scripts/checkpatch.pl && if ! test -e "$CHECKPATCH"; then
-		mkdir -p "${CHECKPATCH%/*}" && tar -xf /usr/src/linux-source-6.1.tar.xz -C "${CHECKPATCH%/*}" --strip-components 2 \
-			--wildcards "*/scripts/spelling.txt" "*/scripts/const_structs.checkpatch" "*/scripts/checkpatch.pl"
-	fi &&
+	CHECKPATCH=$(kernel_file scripts/checkpatch.pl) &&
 	head -c 1M /dev/zero >file && printf "[experiment]\ntitle = --- \# From 1\n[fio]\nioengine = psync\ndirect = 0\nruntime = 50ms\n" >e.ini &&
 	exits 0 run "$(printf "a-long-name-%.0s" 1 2 3 4 5 6 7)=baseline" --machine local --experiment ./e.ini --set "device.path=$PWD/file" --rounds 2 --db real.db &&
 	has out "The fio command: fio " && has out "To reproduce this run: patchbench run" &&

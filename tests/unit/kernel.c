@@ -46,7 +46,7 @@ static char *switch_to(const char *argument, const char *patch_text, char **tree
 
 	if (patch_text)
 		g_ptr_array_add(patches, &patch);
-	if (workshop &&
+	if (workshop && workshop_lay_out(workshop, source, &quiet, &error) &&
 	    workshop_switch(workshop, &(struct variant){ .patches = patches }, &error) && tree)
 		*tree = g_strdup(workshop->tree);
 	return error ? g_strdup(error->message) : NULL;

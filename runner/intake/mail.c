@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/intake/mail.h"
+
+#include "lib/file.h"
+#include "lib/process.h"
+#include "runner/intake/git.h"
+
+#define MAX_MAILS 2000
+#define MAX_NUMBER 9999
+
+void mail_free(void *pointer)
+{
+	struct mail *mail = pointer;
+
+	g_free(mail->title);
+	g_free(mail->author);
+	g_free(mail->id);
+	g_free(mail->parent_id);
+	g_free(mail->message);
+	g_free(mail->diff);
+	g_free(mail);
+}
+
+static char *headers_of(const char *text)
+{
+	const char *end = strstr(text, "\n\n"), *crlf_end = strstr(text, "\n\r\n");
+
+	end = crlf_end && (!end || crlf_end < end) ? crlf_end : end;
+	return end ? g_strndup(text, end - text) : g_strdup("");
+}
+
+bool is_mail(const char *text)
+{
+	g_autofree char *headers = headers_of(text + strspn(text, "\r\n"));
+
+	return matches("(From |[\\w-]+:).*", headers) && matches("(?i)(.*\n)?from:.*", headers) &&
+	       matches("(?i)(.*\n)?subject:.*", headers);
+}
+
+static int number_in(const char *pattern, const char *text)
+{
+	g_autofree char *digits = first_match(pattern, text);
+
+	return digits ? (int)MIN(g_ascii_strtoull(digits, NULL, 10), MAX_NUMBER) : 0;
+}
+
+void mail_read_subject(struct mail *mail, const char *subject)
+{
+	g_autofree char *tags = first_match("\\A((?:\\s*\\[[^]]*\\])*)", subject) ?: g_strdup("");
+
+	mail->title = g_strstrip(g_strdup(subject + strlen(tags)));
+	mail->is_reply = matches("(?i)(re|aw|sv|fwd?)(\\[\\d+\\])?:.*", mail->title);
+	mail->revision = number_in("(?i)(?:\\b|(?<=PATCH))v(\\d+)\\b(?!\\.\\d)", tags);
+	mail->number = number_in("(\\d+) ?/ ?\\d+", tags);
+	mail->total = number_in("\\d+ ?/ ?(\\d+)", tags);
+}
+
+static gint64 time_of(const char *date)
+{
+	const char *comma = date ? strchr(date, ',') : NULL;
+	struct tm parts = { 0 };
+
+	return date && strptime(comma ? comma + 1 : date, " %d %b %Y %T %z", &parts) ?
+		       -parts.tm_gmtoff + timegm(&parts) :
+		       0;
+}
+
+static struct mail *decode(const char *dir, const char *name, GError **error)
+{
+	g_autofree char *path = path_join(dir, name);
+	g_autofree char *raw = read_file_or_null(path) ?: g_strdup("");
+	g_autofree char *headers = headers_of(raw);
+	g_autofree char *message = path_join(dir, ".message");
+	g_autofree char *diff = path_join(dir, ".diff");
+	g_auto(Process) git = { .argv = ARGV("git", "mailinfo", "-k", "-n", "--no-scissors",
+					     "--quoted-cr=strip", message, diff),
+				.env = GIT_WITHOUT_REPOSITORY,
+				.input = raw };
+	g_autofree char *subject = NULL;
+	g_autofree char *date = NULL;
+	struct mail *mail;
+
+	if (!process_check(&git, error))
+		return NULL;
+	mail = g_new(struct mail, 1);
+	*mail = (struct mail){ .author = first_match("^Email: (.*)$", git.output->str),
+			       .id = first_match("(?i)^message-id:\\s*<([^>]+)>", headers),
+			       .parent_id = first_match("(?i)^in-reply-to:\\s*<([^>]+)>", headers),
+			       .message = read_file_or_null(message) ?: g_strdup(""),
+			       .diff = read_file_or_null(diff) ?: g_strdup("") };
+	subject = first_match("^Subject: (.*)$", git.output->str);
+	date = first_match("^Date: (.*)$", git.output->str);
+	mail->time = time_of(date);
+	mail_read_subject(mail, subject ?: "");
+	return mail;
+}
+
+static bool split(const char *text, const char *dir, GPtrArray *mails, GError **error)
+{
+	g_autofree char *where = g_strconcat("-o", dir, NULL);
+	g_auto(Process) git = { .argv = ARGV("git", "mailsplit", "-b", "-d5", "--mboxrd", where),
+				.env = GIT_WITHOUT_REPOSITORY,
+				.input = text };
+	g_autoptr(GPtrArray) names = NULL;
+	int count = 0;
+
+	for (const char *at = text; (at = strstr(at, "\nFrom ")); at++)
+		if (++count > MAX_MAILS)
+			return fail_input(error, "more than the limit of %d mails", MAX_MAILS);
+	if (!process_check(&git, error))
+		return false;
+	names = list_dir(dir);
+	FOR_EACH(char, name, names) {
+		struct mail *mail = decode(dir, name, error);
+
+		if (!mail)
+			return false;
+		g_ptr_array_add(mails, mail);
+	}
+	return true;
+}
+
+GPtrArray *mails_read(const char *text, const char *origin, GError **error)
+{
+	g_autoptr(GPtrArray) mails = g_ptr_array_new_with_free_func(mail_free);
+	g_autofree char *dir = g_dir_make_tmp("patchbench-XXXXXX", error);
+	bool ok = dir && split(text + strspn(text, "\r\n"), dir, mails, error);
+
+	if (dir)
+		remove_tree(dir);
+	return ok || fail_within(error, "%s: ", origin) ? g_steal_pointer(&mails) : NULL;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+#include "runner/intake/series.h"
+
+struct thread_wish {
+	const char *origin; /* for messages */
+	int revision; /* 0 for the highest */
+	const char *message_id; /* among several series of one revision, the one around this mail;
+				   or NULL */
+	bool takes_a_part; /* a lone mail is taken even if it is one of several */
+};
+
+/* The series among @mails, in order. Says through @progress what was chosen. */
+struct series *thread_choose(GPtrArray *mails, const struct thread_wish *wish,
+			     struct progress *progress, GError **error);
