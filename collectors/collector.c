@@ -71,6 +71,7 @@ void collectors_derive(struct measurement *measurement)
 	struct derivation from = { measurement, context, json_object_get(window, "probes"),
 				   json_get_text(window, "no_window") };
 
+	measurement->parser_version = PARSER_VERSION;
 	window_measure(&from);
 	for (int i = 0; collectors[i]; i++)
 		if (is_chosen(context, collectors[i]))

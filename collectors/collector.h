@@ -10,7 +10,7 @@
 #include "lib/measurement.h"
 
 /* Raise it when the same evidence would give other samples. */
-#define PARSER_VERSION 1
+#define PARSER_VERSION 2
 
 /* What a collector derives samples from. */
 struct derivation {

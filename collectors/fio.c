@@ -11,33 +11,48 @@ struct rate_scale {
 	const char *missing;
 };
 
-static void add(const struct derivation *from, const char *direction, const char *name,
+static void add(struct measurement *measurement, const char *direction, const char *name,
 		double value, const char *missing)
 {
 	g_autofree char *metric = direction ? g_strconcat(direction, "_", name, NULL) :
 					      g_strdup(name);
 
-	measurement_add(from->measurement, metric, value, missing);
+	measurement_add(measurement, metric, value, missing);
 }
 
-static void add_flow(const struct derivation *from, const char *direction,
+static void add_percentile(struct measurement *measurement, const char *direction, const char *name,
+			   double nanoseconds, const char *why_not)
+{
+	add(measurement, direction, name, nanoseconds / 1000, isnan(nanoseconds) ? why_not : NULL);
+}
+
+static void add_flow(struct measurement *measurement, const char *direction,
 		     const struct fio_flow *flow, struct rate_scale scale)
 {
-	const char *untimed = flow->timed_ios == 0 ? MISSING_NOT_TIMED : NULL;
-	const char *unbinned = !flow->lacks_bins ? NULL :
-			       untimed		 ?:
-						   "fio kept no histogram of completion latency";
+	const char *untimed = flow->timed_ios == 0 || flow->has_untimed ? MISSING_NOT_TIMED : NULL;
+	const char *unbinned = !flow->lacks_bins ?
+				       NULL :
+			       untimed ?:
+			       flow->parts > 1 ?
+				       "percentiles of several jobs or directions cannot be "
+				       "merged; fio's json+ has the bins for that" :
+				       "fio gave no such percentile of completion latency";
 
-	add(from, direction, "iops", flow->iops * scale.factor, scale.missing);
-	add(from, direction, "bw_bytes_per_s", flow->bytes_per_s * scale.factor, scale.missing);
-	add(from, direction, "lat_mean_us", flow->latency_sum_ns / flow->timed_ios / 1000, untimed);
-	add(from, direction, "clat_p50_us", fio_percentile_ns(flow, 50) / 1000, unbinned);
-	add(from, direction, "clat_p99_us", fio_percentile_ns(flow, 99) / 1000, unbinned);
-	add(from, direction, "clat_p9999_us", fio_percentile_ns(flow, 99.99) / 1000, unbinned);
-	add(from, direction, "ios", flow->ios, NULL);
+	add(measurement, direction, "iops", flow->iops * scale.factor, scale.missing);
+	add(measurement, direction, "bw_bytes_per_s", flow->bytes_per_s * scale.factor,
+	    scale.missing);
+	add(measurement, direction, "lat_mean_us", flow->latency_sum_ns / flow->timed_ios / 1000,
+	    untimed);
+	add_percentile(measurement, direction, "clat_p50_us", fio_percentile_ns(flow, 50),
+		       unbinned);
+	add_percentile(measurement, direction, "clat_p99_us", fio_percentile_ns(flow, 99),
+		       unbinned);
+	add_percentile(measurement, direction, "clat_p9999_us", fio_percentile_ns(flow, 99.99),
+		       unbinned);
+	add(measurement, direction, "ios", flow->ios, NULL);
 }
 
-static void add_jobs(const struct derivation *from, const struct fio_result *result,
+static void add_jobs(struct measurement *measurement, const struct fio_result *result,
 		     struct rate_scale scale)
 {
 	g_autoptr(json_t) by_name = json_object();
@@ -53,11 +68,32 @@ static void add_jobs(const struct derivation *from, const struct fio_result *res
 			by_name, name,
 			json_figure(json_number_value(json_object_get(by_name, name)) + iops));
 	}
-	add(from, NULL, "job_min_iops", slowest, scale.missing);
-	add(from, NULL, "job_max_iops", fastest, scale.missing);
+	add(measurement, NULL, "job_min_iops", slowest, scale.missing);
+	add(measurement, NULL, "job_max_iops", fastest, scale.missing);
 	JSON_FOR_EACH_KEY(name, by_name)
-		if (json_object_size(by_name) > 1)
-			add(from, name, "iops", json_get_figure(by_name, name), scale.missing);
+		if (json_object_size(by_name) > 1 && matches("subsystem\\d+", name))
+			add(measurement, name, "iops", json_get_figure(by_name, name),
+			    scale.missing);
+}
+
+static void add_all(struct measurement *measurement, const struct fio_result *result,
+		    struct rate_scale scale)
+{
+	add_flow(measurement, NULL, &result->all, scale);
+	add(measurement, NULL, "fio_ctx", result->context_switches, NULL);
+	add(measurement, NULL, "fio_ctx_per_io", result->context_switches / result->all.ios, NULL);
+	for (int i = 0; i < FIO_MIXED; i++)
+		if (result->by_direction[i].parts)
+			add_flow(measurement, fio_direction_names[i], &result->by_direction[i],
+				 scale);
+	if (json_array_size(result->jobs) > 1)
+		add_jobs(measurement, result, scale);
+}
+
+void fio_add_samples(struct measurement *measurement, const struct fio_result *result)
+{
+	measurement->parser_version = PARSER_VERSION;
+	add_all(measurement, result, (struct rate_scale){ 1 });
 }
 
 static void derive(const struct derivation *from)
@@ -73,14 +109,7 @@ static void derive(const struct derivation *from)
 	if (json_get_bool(from->context, "counted"))
 		scale = (struct rate_scale){ from->ios / from->seconds / result->all.iops,
 					     from->no_window };
-	add_flow(from, NULL, &result->all, scale);
-	add(from, NULL, "fio_ctx", result->context_switches, NULL);
-	add(from, NULL, "fio_ctx_per_io", result->context_switches / result->all.ios, NULL);
-	for (int i = 0; i < FIO_DIRECTIONS; i++)
-		if (result->by_direction[i].ios > 0)
-			add_flow(from, fio_direction_names[i], &result->by_direction[i], scale);
-	if (json_array_size(result->jobs) > 1)
-		add_jobs(from, result, scale);
+	add_all(from->measurement, result, scale);
 }
 
 const struct collector fio_collector = { "fio", NULL, derive, .program = "fio", .always = true };

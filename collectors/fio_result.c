@@ -5,7 +5,39 @@
 
 #include <math.h>
 
-const char *const fio_direction_names[FIO_DIRECTIONS] = { "read", "write", "trim" };
+const char *const fio_direction_names[FIO_DIRECTIONS] = { "read", "write", "trim", "mixed" };
+
+/* Up to 2.x: microseconds and KiB, under other names. */
+static bool is_old(const json_t *direction)
+{
+	return !json_object_get(direction, "lat_ns") && json_object_get(direction, "lat");
+}
+
+/* With unified_rw_reporting = both, "mixed" is only the sum of the others. */
+static const json_t *direction_of(const json_t *job, int index)
+{
+	for (int i = 0; index == FIO_MIXED && i < FIO_MIXED; i++)
+		if (json_object_get(job, fio_direction_names[i]))
+			return NULL;
+	return json_object_get(job, fio_direction_names[index]);
+}
+
+static double bytes_of(const json_t *direction)
+{
+	/* 2.99 has the new latencies, and still KiB. */
+	bool in_kib = is_old(direction) || (json_object_get(direction, "bw") &&
+					    !json_object_get(direction, "io_kbytes") &&
+					    !json_object_get(direction, "bw_bytes"));
+
+	return json_get_figure(direction, "io_bytes") * (in_kib ? 1024 : 1);
+}
+
+static double ios_of(const json_t *direction)
+{
+	double counted = json_get_figure(direction, "total_ios");
+
+	return !isnan(counted) ? counted : json_get_figure(direction, "iops") * json_get_figure(direction, "runtime") / 1000;
+}
 
 static void add_bins(struct fio_flow *flow, json_t *bins)
 {
@@ -20,21 +52,43 @@ static void add_bins(struct fio_flow *flow, json_t *bins)
 	}
 }
 
-static void add_direction(struct fio_flow *flow, const json_t *direction)
+/* Before 3.18, lat_percentiles put total latency where completion latency belongs. */
+static bool has_total_latency_for_clat(const json_t *document, const json_t *job,
+				       const json_t *direction)
 {
-	const json_t *latency = json_object_get(direction, "lat_ns");
-	double ios = json_get_figure(direction, "total_ios");
-	double timed = json_get_figure(latency, "N");
+	const char *option = fio_job_option(document, job, "lat_percentiles");
 
-	if (ios == 0)
+	return option && !streq(option, "0") &&
+	       !json_object_get(json_object_get(direction, "lat_ns"), "percentile");
+}
+
+static void add_direction(struct fio_flow *flow, const json_t *document, const json_t *job,
+			  const json_t *direction)
+{
+	const json_t *latency = json_object_get(direction, is_old(direction) ? "lat" : "lat_ns");
+	json_t *completion = has_total_latency_for_clat(document, job, direction) ?
+				     NULL :
+				     json_object_get(direction,
+						     is_old(direction) ? "clat" : "clat_ns");
+	double unit_ns = is_old(direction) ? 1000 : 1, mean = json_get_figure(latency, "mean");
+	double ios = ios_of(direction), rate = json_get_figure(direction, "bw_bytes"),
+	       timed = json_get_figure(latency, "N");
+
+	if (!direction || (bytes_of(direction) == 0 && !(ios > 0)))
 		return;
+	/* Without timing, fio leaves its latencies at 0. */
+	timed = timed != 0 && mean > 0 ? MAX(ios, 1) : 0;
 	flow->ios += ios;
-	flow->bytes += json_get_figure(direction, "io_bytes");
+	flow->bytes += bytes_of(direction);
 	flow->iops += json_get_figure(direction, "iops");
-	flow->bytes_per_s += json_get_figure(direction, "bw_bytes");
+	flow->bytes_per_s += isnan(rate) ? 1024 * json_get_figure(direction, "bw") : rate;
 	flow->timed_ios += timed;
-	flow->latency_sum_ns += timed * json_get_figure(latency, "mean");
-	add_bins(flow, json_object_get(json_object_get(direction, "clat_ns"), "bins"));
+	flow->latency_sum_ns += timed ? timed * mean * unit_ns : 0;
+	flow->has_untimed |= !timed;
+	flow->percentiles = flow->parts++ || !timed ? NULL :
+						      json_object_get(completion, "percentile");
+	flow->percentile_unit_ns = unit_ns;
+	add_bins(flow, is_old(direction) ? NULL : json_object_get(completion, "bins"));
 }
 
 static int compare_bins(const void *a, const void *b)
@@ -46,43 +100,56 @@ static int compare_bins(const void *a, const void *b)
 }
 
 /* Directions from @first up to, but without, @end. */
-static void pool(struct fio_flow *flow, const json_t *jobs, int first, int end)
+static void pool(struct fio_flow *flow, const struct fio_result *result, int first, int end)
 {
 	flow->bins = g_array_new(FALSE, FALSE, sizeof(struct fio_bin));
-	JSON_FOR_EACH(job, jobs)
+	JSON_FOR_EACH(job, result->jobs)
 		for (int i = first; i < end; i++)
-			add_direction(flow, json_object_get(job, fio_direction_names[i]));
+			add_direction(flow, result->document, job, direction_of(job, i));
 	g_array_sort(flow->bins, compare_bins);
+}
+
+struct fio_result *fio_result_new(json_t *document)
+{
+	struct fio_result *result = g_new0(struct fio_result, 1);
+
+	result->document = json_incref(document);
+	result->jobs = json_object_get(document, "jobs");
+	pool(&result->all, result, 0, FIO_DIRECTIONS);
+	for (int i = 0; i < FIO_MIXED; i++)
+		pool(&result->by_direction[i], result, i, i + 1);
+	JSON_FOR_EACH(job, result->jobs)
+		result->context_switches += json_get_figure(job, "ctx");
+	return result;
 }
 
 struct fio_result *fio_result_parse(const char *text, GError **error)
 {
 	const char *start = !text || *text == '{' ? text : strstr(text, "\n{");
 	g_autoptr(json_t) document = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
-	struct fio_result *result;
 
-	if (!json_array_size(json_object_get(document, "jobs"))) {
-		fail_broken(error, "fio gave no result");
-		return NULL;
-	}
-	result = g_new0(struct fio_result, 1);
-	result->document = json_incref(document);
-	result->jobs = json_object_get(document, "jobs");
-	pool(&result->all, result->jobs, 0, FIO_DIRECTIONS);
-	for (int i = 0; i < FIO_DIRECTIONS; i++)
-		pool(&result->by_direction[i], result->jobs, i, i + 1);
-	JSON_FOR_EACH(job, result->jobs)
-		result->context_switches += json_get_figure(job, "ctx");
-	return result;
+	if (json_array_size(json_object_get(document, "jobs")))
+		return fio_result_new(document);
+	fail_broken(error, "fio gave no result");
+	return NULL;
 }
 
 void fio_result_free(struct fio_result *result)
 {
 	json_decref(result->document);
 	g_array_unref(result->all.bins);
-	for (int i = 0; i < FIO_DIRECTIONS; i++)
+	for (int i = 0; i < FIO_MIXED; i++)
 		g_array_unref(result->by_direction[i].bins);
 	g_free(result);
+}
+
+static double printed_percentile_ns(const struct fio_flow *flow, double percent)
+{
+	JSON_FOR_EACH_KEY(key, flow->percentiles)
+		if (fabs(g_ascii_strtod(key, NULL) - percent) < 1e-4 &&
+		    json_get_figure(flow->percentiles, key) > 0)
+			return json_get_figure(flow->percentiles, key) * flow->percentile_unit_ns;
+	return NAN;
 }
 
 double fio_percentile_ns(const struct fio_flow *flow, double percent)
@@ -90,9 +157,11 @@ double fio_percentile_ns(const struct fio_flow *flow, double percent)
 	const struct fio_bin *bins = (const struct fio_bin *)flow->bins->data;
 	double total = 0, seen = 0;
 
+	if (flow->lacks_bins)
+		return printed_percentile_ns(flow, percent);
 	for (guint i = 0; i < flow->bins->len; i++)
 		total += bins[i].count;
-	for (guint i = 0; !flow->lacks_bins && i < flow->bins->len; i++) {
+	for (guint i = 0; i < flow->bins->len; i++) {
 		seen += bins[i].count;
 		if (seen > 0 && seen >= percent / 100 * total)
 			return bins[i].nanoseconds;
@@ -105,6 +174,21 @@ double fio_job_total(const json_t *job, const char *key)
 	double total = 0;
 
 	for (int i = 0; i < FIO_DIRECTIONS; i++)
-		total += json_get_figure(json_object_get(job, fio_direction_names[i]), key);
+		total += direction_of(job, i) ? json_get_figure(direction_of(job, i), key) : 0;
 	return total;
+}
+
+double fio_job_runtime_ms(const json_t *job)
+{
+	double longest = 0;
+
+	for (int i = 0; i < FIO_DIRECTIONS; i++)
+		longest = fmax(longest, json_get_figure(direction_of(job, i), "runtime"));
+	return longest;
+}
+
+const char *fio_job_option(const json_t *document, const json_t *job, const char *key)
+{
+	return json_get_text(json_object_get(job, "job options"), key) ?:
+		       json_get_text(json_object_get(document, "global options"), key);
 }

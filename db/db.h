@@ -19,10 +19,20 @@ bool db_add_run(struct db *db, struct run *run, GError **error);
 bool db_update_run(struct db *db, const struct run *run, GError **error);
 /* Sets its id. */
 bool db_add_measurement(struct db *db, gint64 run_id, struct measurement *measurement,
-			int parser_version, GError **error);
+			GError **error);
 
 /* An @id of 0 means the latest. Evidence is left out. */
 struct run *db_load_run(struct db *db, gint64 id, GError **error);
 bool db_load_evidence(struct db *db, struct measurement *measurement, GError **error);
 /* Every run, oldest first, without measurements. */
 GPtrArray *db_list_runs(struct db *db, GError **error);
+/* Each run's mean of a metric in each cell, oldest first; for @variant, or if NULL the run's
+ * baseline. */
+json_t *db_history(struct db *db, const char *metric, const char *variant, GError **error);
+
+bool db_delete_run(struct db *db, gint64 id, GError **error);
+bool db_replace_samples(struct db *db, const struct measurement *measurement, GError **error);
+/* Stores or updates @run, and adds the measurements of @from in @source that it lacks. All or
+ * nothing. */
+bool db_copy_run(struct db *db, struct run *run, struct db *source, const struct run *from,
+		 int *count, GError **error);

@@ -56,10 +56,11 @@ static bool read_findings(struct db *db, struct measurement *measurement, GError
 static bool read_measurements(struct db *db, struct run *run, GError **error)
 {
 	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(db, &cause,
-					   "SELECT machine, variant, cell, round, paired, invalid, "
-					   "id FROM measurements WHERE run = ? ORDER BY id",
-					   "i", run->id);
+	g_autoptr(Query) query =
+		sql_query(db, &cause,
+			  "SELECT machine, variant, cell, round, paired, invalid, "
+			  "id, parser_version FROM measurements WHERE run = ? ORDER BY id",
+			  "i", run->id);
 
 	while (!cause && sql_next(db, query, &cause)) {
 		struct measurement *measurement =
@@ -68,6 +69,7 @@ static bool read_measurements(struct db *db, struct run *run, GError **error)
 
 		measurement->invalid = g_strdup(sql_text(query, 5));
 		measurement->id = sqlite3_column_int64(query, 6);
+		measurement->parser_version = sqlite3_column_int(query, 7);
 		g_ptr_array_add(run->measurements, measurement);
 		read_findings(db, measurement, &cause);
 	}

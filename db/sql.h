@@ -34,5 +34,12 @@ static inline const char *sql_text(Query *query, int column)
 	return (const char *)sqlite3_column_text(query, column);
 }
 
+/* write.c: steps of a transaction. */
+bool sql_insert_run(struct db *db, struct run *run, GError **error);
+bool sql_update_run(struct db *db, const struct run *run, GError **error);
+bool sql_insert_measurement(struct db *db, gint64 run_id, struct measurement *measurement,
+			    GError **error);
+bool sql_insert_samples(struct db *db, const struct measurement *measurement, GError **error);
+
 /* schema.c */
 bool schema_upgrade(struct db *db, GError **error);

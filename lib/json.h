@@ -39,7 +39,9 @@ double json_get_figure(const json_t *object, const char *key);
 
 static inline int json_get_int(const json_t *object, const char *key)
 {
-	return (int)json_integer_value(json_object_get(object, key));
+	double number = json_number_value(json_object_get(object, key));
+
+	return (int)CLAMP(number, G_MININT, G_MAXINT);
 }
 
 static inline bool json_get_bool(const json_t *object, const char *key)

@@ -123,3 +123,14 @@ void measurement_keep(struct measurement *measurement, const char *name, const c
 	if (text && *text)
 		json_set_text(measurement->evidence, key, text);
 }
+
+bool cell_has(const char *cell, const char *wanted)
+{
+	g_auto(GStrv) own = split_on(cell, ";");
+	g_auto(GStrv) pairs = split_on(wanted, "; ");
+
+	for (char **pair = pairs; !streq(cell, wanted) && *pair; pair++)
+		if (!g_strv_contains((const char *const *)own, *pair))
+			return false;
+	return true;
+}

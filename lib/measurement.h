@@ -29,6 +29,7 @@ struct measurement {
 	char *machine;
 	char *variant;
 	char *cell;
+	int parser_version; /* of the collectors that gave its samples; 0 if none did */
 	int round; /* from 1 */
 	bool paired;
 	char *invalid; /* why it does not count; NULL if it does */
@@ -58,3 +59,6 @@ void measurement_keep(struct measurement *measurement, const char *name, const c
 /* Makes every sample missing, so that no reader can take one by mistake. Reasons add up. */
 void measurement_invalidate(struct measurement *measurement, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
+
+/* Whether a cell's name has every key=value of @wanted. */
+bool cell_has(const char *cell, const char *wanted);

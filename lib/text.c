@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/text.h"
 
+#define MOST_PATTERNS_KEPT 512
+
 #define HASH_DIGITS 20
 #define MAX_NAMES_LISTED 16
 
@@ -107,12 +109,61 @@ char *quote_last_lines(const char *text, guint count)
 	return g_string_free(quoted, FALSE);
 }
 
+/* Compiling costs far more than matching. Each thread keeps its own, so there is nothing to lock.
+ */
+static GRegex *compiled(const char *pattern, bool whole)
+{
+	static GPrivate caches = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+	GHashTable *cache = g_private_get(&caches);
+	g_autofree char *full = whole ? g_strconcat("(?s-m)\\A(?:", pattern, ")\\z", NULL) :
+					g_strdup(pattern);
+	GRegex *regex;
+
+	if (!cache) {
+		cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+					      (GDestroyNotify)g_regex_unref);
+		g_private_set(&caches, cache);
+	}
+	regex = g_hash_table_lookup(cache, full);
+	if (regex)
+		return regex;
+	if (g_hash_table_size(cache) == MOST_PATTERNS_KEPT)
+		g_hash_table_remove_all(cache);
+	regex = g_regex_new(full, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	if (regex)
+		g_hash_table_insert(cache, g_steal_pointer(&full), regex);
+	return regex;
+}
+
 char *first_match(const char *pattern, const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+	GRegex *regex = text ? compiled(pattern, false) : NULL;
 	g_autoptr(GMatchInfo) match = NULL;
 
-	return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+	return regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+bool matches(const char *pattern, const char *text)
+{
+	GRegex *regex = text ? compiled(pattern, true) : NULL;
+
+	return regex && g_regex_match(regex, text, 0, NULL);
+}
+
+void strip_terminal_codes(char *text)
+{
+	char *to = text = strchr(text, '\033');
+
+	for (const char *from = text; from && *from; from++) {
+		if (*from == '\033' && from[1] == '[') {
+			from += 2 + strspn(from + 2, "0123456789;?");
+			from -= !*from;
+		} else {
+			*to++ = *from;
+		}
+	}
+	if (to)
+		*to = '\0';
 }
 
 static size_t edit_distance(const char *a, const char *b)
@@ -206,13 +257,6 @@ GPtrArray *expand_words(const char *const *words, const char *const *values)
 		strings_add(expanded, "%s", word->str);
 	}
 	return expanded;
-}
-
-bool matches(const char *pattern, const char *text)
-{
-	g_autofree char *whole = g_strdup_printf("\\A(?:%s)\\z", pattern);
-
-	return text && g_regex_match_simple(whole, text, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
 char *escape_markup(const char *text)

@@ -53,6 +53,8 @@ char *suggest_name(const char *name, const char *const *known);
 /* Printable ASCII: accents are dropped, control characters become blanks. */
 char *to_ascii(const char *text);
 
+/* Takes out the colours and cursor moves of a terminal that was pasted or logged. */
+void strip_terminal_codes(char *text);
 /* As text in XML or HTML, which have no way to write a control character. */
 char *escape_markup(const char *text);
 

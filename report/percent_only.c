@@ -35,9 +35,16 @@ static void redact_setup(json_t *setup)
 {
 	json_t *environment = json_object_get(setup, "environment");
 
-	keep_only(setup, ARGV("title", "patchbench", "clock", "overrides", "gate", "measures_noise",
-			      "environment", "variants", "cells", "metrics", "extra_metrics",
-			      "layout", "extended", "steps", "conclusion", "profiled"));
+	if (json_array_size(json_object_get(setup, "warnings")))
+		json_object_set_new(
+			setup, "warnings",
+			json_pack(
+				"[s]",
+				"there are warnings, which are left out as they may hold figures"));
+	keep_only(setup,
+		  ARGV("warnings", "title", "patchbench", "clock", "overrides", "gate",
+		       "measures_noise", "environment", "variants", "cells", "metrics",
+		       "extra_metrics", "layout", "extended", "steps", "conclusion", "profiled"));
 	for (; environment; environment = json_object_get(environment, "target"))
 		keep_only(environment,
 			  ARGV("type", "emulated", "virtual", "arch", "cpus", "nodes", "memoryless",

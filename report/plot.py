@@ -55,6 +55,8 @@ def set_scales(axes: Any, panel: Panel) -> None:
         axes.set_ylim(len(panel["labels"]) - 0.5, -0.5)
     elif panel["kind"] == "steps":
         axes.set(xscale="log", yscale="log")
+    elif panel["kind"] == "history":
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     else:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]), top=1.05 * axes.get_ylim()[1])

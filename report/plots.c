@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * A plot is panels, and a panel is series of points; plot.py only draws them. A panel's "kind" is
- * "intervals", "lines", "steps" or "bars". Where it has "labels", a point's x is an index into
- * those.
+ * "intervals", "lines", "history", "steps" or "bars". Where it has "labels", a point's x is an
+ * index into those.
  */
 #include "report/plots.h"
 

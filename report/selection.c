@@ -22,15 +22,16 @@ const struct row *selection_row(const struct selection *selection, const char *v
 static GPtrArray *default_metrics(const struct comparison *comparison, bool gate)
 {
 	const json_t *own = json_object_get(comparison->run->setup, "metrics");
+	bool from_fio = strings_have(comparison->metrics, "ios");
 	GPtrArray *metrics = json_strings(own);
 
-	for (const char *const *name = USUAL_METRICS; !own && *name; name++)
+	for (const char *const *name = USUAL_METRICS; !own && from_fio && *name; name++)
 		if (strings_have(comparison->metrics, *name))
 			strings_add(metrics, "%s", *name);
 	/* Samples that were typed in are few, and all are meant to be seen. */
 	FOR_EACH(char, name, comparison->metrics)
 		if (!own &&
-		    (!strings_have(comparison->metrics, "ios") || g_str_has_prefix(name, "user.")))
+		    (!from_fio || g_str_has_prefix(name, "user.")))
 			strings_add_once(metrics, name);
 	JSON_FOR_EACH(name, json_object_get(comparison->run->setup, "extra_metrics"))
 		strings_add_once(metrics, json_string_value(name) ?: "");

@@ -2,6 +2,7 @@
 #include "report/sections.h"
 
 #define MOST_HEADING_LENGTH 14
+#define MOST_WARNINGS 12
 
 /* The length of the words, each with its hyphen, that all the variants' names start with. */
 static size_t shared_prefix(const GPtrArray *variants)
@@ -158,9 +159,9 @@ static void say_box(GPtrArray *document, const char *role, const json_t *box)
 	document_say(document, "%s", text->str);
 }
 
-static void say_machine(GPtrArray *document, const struct run *run, bool is_brief)
+static void say_machine(GPtrArray *document, const struct run *run, const json_t *machine,
+			bool is_brief)
 {
-	const json_t *machine = json_object_get(run->setup, "environment");
 	int cpus = json_get_int(machine, "cpus"), nodes = json_get_int(machine, "nodes");
 	bool emulated = json_get_bool(machine, "emulated");
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -189,6 +190,33 @@ static void say_machine(GPtrArray *document, const struct run *run, bool is_brie
 	if (json_object_get(machine, "target"))
 		say_box(document, "The target is a second box. ",
 			json_object_get(machine, "target"));
+}
+
+static void say_machines(GPtrArray *document, const struct run *run, bool is_brief)
+{
+	const json_t *parts = json_object_get(run->setup, "parts");
+
+	if (json_get_int(run->setup, "shards") && !json_get_bool(run->setup, "merged"))
+		document_say(document, "This is shard %d of %d",
+			     json_get_int(json_array_get(parts, 0), "shard"),
+			     json_get_int(run->setup, "shards"));
+	if (json_array_size(parts) < 2 || run_is_counted(run))
+		return say_machine(document, run, json_object_get(run->setup, "environment"),
+				   is_brief);
+	JSON_FOR_EACH(part, parts) {
+		document_say(document, "Machine %s:", json_get_text(part, "machine") ?: "");
+		say_machine(document, run, json_object_get(part, "environment"), is_brief);
+	}
+}
+
+static void say_warnings(GPtrArray *document, const json_t *warnings)
+{
+	JSON_FOR_EACH(warning, warnings)
+		if (warning_index < MOST_WARNINGS)
+			document_say(document, "Warning: %s", json_string_value(warning) ?: "");
+	if (json_array_size(warnings) > MOST_WARNINGS)
+		document_say(document, "%zu more warnings are in --format json",
+			     json_array_size(warnings) - MOST_WARNINGS);
 }
 
 static void say_device(GPtrArray *document, const json_t *setup)
@@ -265,7 +293,7 @@ void section_setup(GPtrArray *document, const struct comparison *comparison, boo
 	say_list(document, "Changed for this run:", json_object_get(run->setup, "overrides"));
 	if (!is_brief)
 		say_software(document, run->setup);
-	say_machine(document, run, is_brief);
+	say_machines(document, run, is_brief);
 	if (!is_brief) {
 		say_device(document, run->setup);
 		say_job(document, run->setup);
@@ -279,6 +307,7 @@ void section_setup(GPtrArray *document, const struct comparison *comparison, boo
 	if (!is_brief)
 		say_names(document, comparison);
 	say_variants(document, run->setup);
+	say_warnings(document, json_object_get(run->setup, "warnings"));
 	if (!streq(run->state, RUN_FINISHED))
 		document_say(document, "This run is %s%s%s", run->state, stopped ? ": " : "",
 			     stopped ?: "");

@@ -11,6 +11,11 @@ jobs:
     runs-on: ubuntu-latest
     container: debian:12
     timeout-minutes: 90
+    # Each job gates its own share of the cells.
+    strategy:
+      fail-fast: false
+      matrix:
+        device: [null_blk, nvme-tcp]
     env:
       PATCHBENCH_CACHE: .patchbench-cache
     steps:
@@ -33,7 +38,7 @@ jobs:
           git config --global --add safe.directory '*'
           git clone --depth 1 "$PATCHBENCH_REPOSITORY" patchbench
           git -C linux diff --binary HEAD^ HEAD >change.patch
-          patchbench/configs/ci/gate.sh change.patch --kernel 'linux@HEAD^'
+          patchbench/configs/ci/gate.sh change.patch --kernel 'linux@HEAD^' --cell device.type=${{ matrix.device }}
       # A failed gate has built the kernels too.
       - uses: actions/cache/save@v4
         if: always() && steps.cache.outputs.cache-hit != 'true'
@@ -45,5 +50,5 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: patchbench-results
+          name: patchbench-results-${{ matrix.device }}
           path: patchbench-results

@@ -3,6 +3,10 @@
 patchbench:
   image: debian:12
   timeout: 90m
+  # Each job gates its own share of the cells.
+  parallel:
+    matrix:
+      - DEVICE: [null_blk, nvme-tcp]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
@@ -18,7 +22,7 @@ patchbench:
     - git clone --depth 1 "$PATCHBENCH_REPOSITORY" /tmp/patchbench
     - git fetch --depth 1 origin "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
     - git diff --binary "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD >/tmp/change.patch
-    - /tmp/patchbench/configs/ci/gate.sh /tmp/change.patch --kernel ".@$CI_MERGE_REQUEST_DIFF_BASE_SHA"
+    - /tmp/patchbench/configs/ci/gate.sh /tmp/change.patch --kernel ".@$CI_MERGE_REQUEST_DIFF_BASE_SHA" --cell "device.type=$DEVICE"
   # Inconclusive shows as a warning. Remove these two lines to make it block the merge.
   allow_failure:
     exit_codes: 3

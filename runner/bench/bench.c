@@ -180,7 +180,7 @@ static bool take_turn(struct turn *turn, GError **error)
 
 	FOR_EACH(struct cell, cell, cells) {
 		struct measurement *measurement =
-			measurement_new(plan->machine->name, turn->variant->name, cell->name,
+			measurement_new(plan->machine_label, turn->variant->name, cell->name,
 					turn->round, !turn->variant->is_running);
 
 		if (!started)

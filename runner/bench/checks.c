@@ -43,12 +43,8 @@ static double percent_at_depth(const json_t *job, int depth)
 
 static void check_job(struct measurement *measurement, const json_t *result, const struct job *job)
 {
-	double asked_ms = (double)job->runtime / 1000, ran_ms = 0;
+	double asked_ms = (double)job->runtime / 1000, ran_ms = fio_job_runtime_ms(result);
 
-	for (int i = 0; i < FIO_DIRECTIONS; i++)
-		ran_ms = MAX(ran_ms,
-			     json_get_figure(json_object_get(result, fio_direction_names[i]),
-					     "runtime"));
 	if (json_get_int(result, "error"))
 		measurement_invalidate(measurement, "fio's job failed: %s",
 				       g_strerror(json_get_int(result, "error")));
@@ -91,7 +87,9 @@ void check_evidence(struct measurement *measurement, const struct job *job,
 		measurement_invalidate(measurement, "fio gave no result");
 	for (size_t i = 0; !measurement->invalid && result && i < json_array_size(result->jobs);
 	     i++)
-		check_job(measurement, json_array_get(result->jobs, i), job);
+		check_job(measurement, json_array_get(result->jobs, i),
+			  job_named(job,
+				    json_get_text(json_array_get(result->jobs, i), "jobname")));
 	if (placement->fio)
 		check_cpus(measurement, placement->fio);
 	if (job->hipri && !over_network && irqs_per_io > MOST_POLLED_IRQS_PER_IO)

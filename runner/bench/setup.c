@@ -125,6 +125,15 @@ void bench_describe_machine(const struct bench *bench, json_t *setup)
 	json_object_set_new(setup, "environment", facts);
 }
 
+static void keep_shared(json_t *options, const struct job *companion)
+{
+	g_autoptr(GPtrArray) its_own = ini_assignments(companion->options, "fio");
+
+	for (size_t i = json_array_size(options); i--;)
+		if (!strings_have(its_own, json_string_value(json_array_get(options, i))))
+			json_array_remove(options, i);
+}
+
 static json_t *describe_cells(const struct plan *plan)
 {
 	json_t *cells = json_array();
@@ -144,7 +153,13 @@ static json_t *describe_cells(const struct plan *plan)
 			{ "command", json_texts(strings_vector(command)) },
 		};
 
-		json_array_append_new(cells, JSON_FROM(members));
+		json_t *described = JSON_FROM(members);
+
+		/* Only what all of a group's jobs have can be said of the cell. */
+		for (guint i = 0; cell->job.companions && i < cell->job.companions->len; i++)
+			keep_shared(json_object_get(described, "fio"),
+				    cell->job.companions->pdata[i]);
+		json_array_append_new(cells, described);
 	}
 	return cells;
 }

@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-char *database_option;
+char *database_option, *label_option;
 static char *typed;
 
 const char *command_line(void)
@@ -24,12 +24,36 @@ struct db *open_database(bool create, GError **error)
 	return db_open(chosen && *chosen ? chosen : "results.db", create, error);
 }
 
+bool label_new_run(struct run *run, GError **error)
+{
+	g_autofree char *uid = g_uuid_string_random();
+
+	if (matches("[-+]?\\d+|latest", label_option))
+		return fail_input(error, "the label '%s' would read as a run's number",
+				  label_option);
+	if (label_option)
+		json_set_text(run->setup, "label", *label_option ? label_option : NULL);
+	if (!run->started && !json_object_get(run->setup, "parts"))
+		json_object_set_new(run->setup, "parts", json_pack("[{ss}]", "uid", uid));
+	return true;
+}
+
 struct run *load_run(struct db *db, const char *argument, GError **error)
 {
+	bool is_latest = !argument || streq(argument, "latest");
 	gint64 id = 0;
+	g_autoptr(GPtrArray) runs = is_latest || parse_integer(argument, &id) ?
+					    g_ptr_array_new() :
+					    db_list_runs(db, error);
 
-	if (argument && !streq(argument, "latest") && (!parse_integer(argument, &id) || id < 1)) {
-		fail_input(error, "'%s' is no run; expected its number from \"patchbench list\"",
+	if (!runs)
+		return NULL;
+	FOR_EACH(struct run, run, runs)
+		if (streq(json_get_text(run->setup, "label"), argument))
+			id = run->id;
+	if (!is_latest && id < 1) {
+		fail_input(error,
+			   "'%s' is no run; expected its number or label from \"patchbench list\"",
 			   argument);
 		return NULL;
 	}
@@ -52,7 +76,7 @@ static void print_commands(FILE *out, const struct command *const *commands)
 	      "performance.\n\n",
 	      out);
 	for (; *commands; commands++)
-		fprintf(out, "  %-8s%s\n", (*commands)->name, (*commands)->summary);
+		fprintf(out, "  %-9s%s\n", (*commands)->name, (*commands)->summary);
 	fputs("\n\"patchbench COMMAND --help\" shows a command's options and an example.\n", out);
 }
 

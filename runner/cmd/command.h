@@ -27,7 +27,8 @@ struct command {
 
 extern const struct command run_command, report_command, gate_command, list_command, show_command,
 	export_command, import_command, topo_command, doctor_command, fetch_command, bisect_command,
-	explain_command;
+	explain_command, compare_command, history_command, merge_command, label_command,
+	delete_command, derive_command;
 
 int command_dispatch(const struct command *const *commands, int argc, char **argv);
 /* This call as it was typed, program name included. */
@@ -52,8 +53,13 @@ extern char *database_option;
 	OPTION_TEXT("db", &database_option, "FILE", \
 		    "the results database (else $PATCHBENCH_DB, else results.db)")
 
+extern char *label_option;
+#define OPTION_LABEL OPTION_TEXT("label", &label_option, "LABEL", "a name for the run")
+/* Gives it that label, if there is one, and the mark by which a merge knows it. */
+bool label_new_run(struct run *run, GError **error);
+
 struct db *open_database(bool create, GError **error);
-/* The run that @argument numbers; the latest if it is NULL. */
+/* The run that @argument numbers, or the latest with that label; the latest if it is NULL. */
 struct run *load_run(struct db *db, const char *argument, GError **error);
 /* A flag's value as a number from 1 up. *@count stays 0 if @text is NULL. */
 bool parse_count(const char *flag, const char *text, int *count, GError **error);

@@ -1,23 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lib/file.h"
-#include "report/samples_csv.h"
-#include "runner/cmd/command.h"
-
-#include <stdio.h>
-
-#define MAX_CSV_BYTES (256 * MIB)
+/* import and compare: results that were measured elsewhere, into the database or straight into a
+ * table. */
+#include "runner/cmd/output.h"
+#include "runner/cmd/results.h"
 
 static gboolean paired;
 
 static enum exit_status import(const char *const *arguments, GError **error)
 {
-	g_autofree char *text = read_text_input(arguments[0], MAX_CSV_BYTES, error);
-	g_autoptr(Run) run = text ? samples_csv_read(text, arguments[0], paired, error) : NULL;
+	g_autoptr(Run) run = results_read(arguments, paired, true, error);
 	g_autoptr(Db) db = run ? open_database(true, error) : NULL;
 	guint samples = 0;
 
-	if (!db || !db_add_run(db, run, error))
+	if (!db || !label_new_run(run, error) || !db_add_run(db, run, error))
 		return STATUS_BROKEN;
+	JSON_FOR_EACH(warning, json_object_get(run->setup, "warnings"))
+		fprintf(stderr, "warning: %s\n", json_string_value(warning));
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		samples += measurement->samples->len;
 	fprintf(stderr, "imported %u samples as run %" G_GINT64_FORMAT "; the baseline is '%s'\n",
@@ -25,19 +23,46 @@ static enum exit_status import(const char *const *arguments, GError **error)
 	return STATUS_DONE;
 }
 
-static const GOptionEntry options[] = {
-	OPTION_FLAG("paired", &paired, "samples of the same round belong together"),
-	OPTION_DATABASE,
-	{ 0 },
+static enum exit_status compare(const char *const *arguments, GError **error)
+{
+	g_autoptr(Run) run =
+		results_read(arguments, paired,
+			     output_options.plots || streq(output_options.format, "html"), error);
+
+	return run && output_prepare(run, false, error) ? output_report(run, NULL, false, error) :
+							  STATUS_BAD_INPUT;
+}
+
+#define OPTION_PAIRED \
+	OPTION_FLAG("paired", &paired, \
+		    "samples of the same round, or the n-th repeats, belong together")
+
+static const GOptionEntry import_options[] = {
+	OPTION_PAIRED, OPTION_LABEL, OPTION_DATABASE, { 0 }
+};
+
+static const GOptionEntry compare_options[] = {
+	OPTION_PAIRED, OPTIONS_OF_FORM, OPTIONS_OF_REPORT, OPTION_THRESHOLD, { 0 }
 };
 
 const struct command import_command = {
 	.name = "import",
-	.arguments = "SAMPLES.csv",
-	.summary = "store a CSV file of samples as a run",
-	.example = "patchbench import samples.csv --paired",
-	.options = options,
+	.arguments = "[NAME=]PATH... | SAMPLES.csv",
+	.summary = "store fio's output, or a CSV file of samples, as a run",
+	.example = "patchbench import before=results/old after=results/new",
+	.options = import_options,
 	.least_arguments = 1,
-	.most_arguments = 1,
+	.most_arguments = G_MAXINT,
 	.run = import,
+};
+
+const struct command compare_command = {
+	.name = "compare",
+	.arguments = "[NAME=]PATH... | SAMPLES.csv",
+	.summary = "print the table for files or folders of fio's output; it needs no database",
+	.example = "patchbench compare before=a/ after=b/",
+	.options = compare_options,
+	.least_arguments = 1,
+	.most_arguments = G_MAXINT,
+	.run = compare,
 };

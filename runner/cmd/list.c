@@ -14,12 +14,16 @@ static enum exit_status list(const char *const *arguments, GError **error)
 	       "machine", "variants");
 	FOR_EACH(struct run, run, runs) {
 		g_autofree char *names = strings_join(run->variants, " ");
+		g_autofree char *label =
+			json_get_text(run->setup, "label") ?
+				g_strdup_printf("  [%s]", json_get_text(run->setup, "label")) :
+				g_strdup("");
 
-		printf("%4" G_GINT64_FORMAT "  %-20s  %-10s  %-16s  %-10s  %s\n", run->id,
+		printf("%4" G_GINT64_FORMAT "  %-20s  %-10s  %-16s  %-10s  %s%s\n", run->id,
 		       run->started, run->state,
 		       json_get_text(run->setup, "experiment") ?: "(imported)",
 		       json_get_text(run->setup, "machine") ?: "-",
-		       g_strdelimit(names, "\n\033", ' '));
+		       g_strdelimit(names, "\n\033", ' '), g_strdelimit(label, "\n\033", ' '));
 	}
 	return STATUS_DONE;
 }

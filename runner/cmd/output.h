@@ -22,6 +22,12 @@ extern struct output_options output_options;
 	OPTION_TEXT("plots", &output_options.plots, "DIR", "save the plots there too"), \
 		OPTION_TEXT("plot-type", &output_options.plot_type, "TYPE", \
 			    "svg (the default) or png")
+#define OPTIONS_OF_REPORT \
+	OPTIONS_OF_PLOTS, \
+		OPTION_TEXT("cover-letter", &output_options.cover_letter, "FILE", \
+			    "put the report in the blurb of a git format-patch cover letter"), \
+		OPTION_TEXT("metrics", &output_options.metrics, "LIST", \
+			    "the metrics to show; --format csv lists all")
 #define OPTION_THRESHOLD \
 	OPTION_TEXT("threshold", &output_options.threshold, "PERCENT", \
 		    "how much worse is too much (3; 1 on the counted clock)")

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* report and gate: the same table from a stored run, without and with the votes. */
+#include "report/across.h"
 #include "runner/cmd/output.h"
 
 static char *baseline_option, *variants_option;
+static gboolean force;
 
 static bool check_variant(struct run *run, const char *name, GError **error)
 {
@@ -42,10 +44,26 @@ static bool choose_variants(struct run *run, GError **error)
 	return true;
 }
 
-static enum exit_status print_run(const char *argument, bool gate, GError **error)
+static struct run *load_runs(struct db *db, const char *const *arguments, GError **error)
+{
+	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(run_free);
+
+	if (!arguments[0] || !arguments[1])
+		return load_run(db, arguments[0], error);
+	for (; *arguments; arguments++) {
+		struct run *run = load_run(db, *arguments, error);
+
+		if (!run)
+			return NULL;
+		g_ptr_array_add(runs, run);
+	}
+	return runs_join(runs, force, error);
+}
+
+static enum exit_status print_run(const char *const *arguments, bool gate, GError **error)
 {
 	g_autoptr(Db) db = open_database(false, error);
-	g_autoptr(Run) run = db ? load_run(db, argument, error) : NULL;
+	g_autoptr(Run) run = db ? load_runs(db, arguments, error) : NULL;
 
 	if (!run || !choose_variants(run, error) || !output_prepare(run, gate, error))
 		return STATUS_BAD_INPUT;
@@ -54,30 +72,24 @@ static enum exit_status print_run(const char *argument, bool gate, GError **erro
 
 static enum exit_status report(const char *const *arguments, GError **error)
 {
-	return print_run(arguments[0], false, error);
+	return print_run(arguments, false, error);
 }
 
 static enum exit_status gate(const char *const *arguments, GError **error)
 {
-	return print_run(arguments[0], true, error);
+	return print_run(arguments, true, error);
 }
 
 #define OPTION_BASELINE \
 	OPTION_TEXT("baseline", &baseline_option, "VARIANT", "compare with this variant of the run")
 #define OPTION_VARIANTS OPTION_TEXT("variants", &variants_option, "LIST", "only these variants")
 
+#define OPTION_FORCE \
+	OPTION_FLAG("force", &force, "compare runs even if their machines or fio options differ")
+
 static const GOptionEntry report_options[] = {
-	OPTIONS_OF_FORM,
-	OPTIONS_OF_PLOTS,
-	OPTION_TEXT("cover-letter", &output_options.cover_letter, "FILE",
-		    "put the report in the blurb of a git format-patch cover letter"),
-	OPTION_TEXT("metrics", &output_options.metrics, "LIST",
-		    "the metrics to show; --format csv lists all"),
-	OPTION_BASELINE,
-	OPTION_VARIANTS,
-	OPTION_THRESHOLD,
-	OPTION_DATABASE,
-	{ 0 },
+	OPTIONS_OF_FORM, OPTIONS_OF_REPORT, OPTION_BASELINE, OPTION_VARIANTS,
+	OPTION_FORCE,	 OPTION_THRESHOLD,  OPTION_DATABASE, { 0 },
 };
 
 static const GOptionEntry gate_options[] = {
@@ -89,26 +101,27 @@ static const GOptionEntry gate_options[] = {
 	OPTIONS_OF_FORM,
 	OPTION_BASELINE,
 	OPTION_VARIANTS,
+	OPTION_FORCE,
 	OPTION_DATABASE,
 	{ 0 },
 };
 
 const struct command report_command = {
 	.name = "report",
-	.arguments = "[RUN]",
+	.arguments = "[RUN...]",
 	.summary = "print a stored run's table",
 	.example = "patchbench report 3 --metrics iops,sys_ctx_per_io",
 	.options = report_options,
-	.most_arguments = 1,
+	.most_arguments = 64,
 	.run = report,
 };
 
 const struct command gate_command = {
 	.name = "gate",
-	.arguments = "[RUN]",
+	.arguments = "[RUN...]",
 	.summary = "judge a stored run: exit 0 pass, 1 regression, 3 inconclusive, 4 broken",
 	.example = "patchbench gate --threshold 2 --junit gate.xml",
 	.options = gate_options,
-	.most_arguments = 1,
+	.most_arguments = 64,
 	.run = gate,
 };

@@ -6,7 +6,7 @@
 #include "runner/cmd/session.h"
 
 static struct {
-	char *baseline, *max_rounds, *resume, *extend;
+	char *baseline, *max_rounds, *resume, *extend, *shard;
 	gboolean dry_run, gate, each;
 } flags;
 
@@ -14,6 +14,9 @@ static bool check_flags(const char *const *variants, GError **error)
 {
 	if (flags.max_rounds && !flags.gate)
 		return fail_input(error, "--max-rounds needs --gate");
+	if (flags.shard && (flags.gate || flags.resume || flags.extend))
+		return fail_input(error, "--shard starts a part of a run; merge the parts, and "
+					 "then use \"patchbench gate\"");
 	if (flags.resume &&
 	    (*variants || flags.extend || flags.baseline || flags.gate || request_options.rounds))
 		return fail_input(
@@ -31,9 +34,9 @@ static json_t *new_request(const char *const *variants, GError **error)
 
 	if (!parse_count("--max-rounds", flags.max_rounds, &max_rounds, error))
 		return NULL;
-	return json_pack("{so so sb sb si}", "variants", json_texts(variants), "baseline",
-			 json_text(flags.baseline), "gate", flags.gate, "each", flags.each,
-			 "max_rounds", max_rounds);
+	return json_pack("{so so so sb sb si}", "shard", json_text(flags.shard), "variants",
+			 json_texts(variants), "baseline", json_text(flags.baseline), "gate",
+			 flags.gate, "each", flags.each, "max_rounds", max_rounds);
 }
 
 static bool check_names_are_new(const struct session *session, GError **error)
@@ -111,6 +114,8 @@ static const GOptionEntry options[] = {
 	OPTION_FLAG("dry-run", &flags.dry_run,
 		    "print the plan, the fio commands and a time estimate"),
 	OPTION_FLAG("each", &flags.each, "measure the series patch by patch"),
+	OPTION_TEXT("shard", &flags.shard, "I/N", "only the I-th of N shares of the rounds"),
+	OPTION_LABEL,
 	OPTION_TEXT("resume", &flags.resume, "RUN", "measure what a stopped run still lacks"),
 	OPTION_TEXT("extend", &flags.extend, "RUN",
 		    "add the variants to a run, with fresh baseline boots"),

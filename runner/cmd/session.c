@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/session.h"
 
-#include "collectors/collector.h"
 #include "lib/file.h"
 #include "lib/interrupt.h"
 #include "report/gate.h"
@@ -39,7 +38,8 @@ static struct plan *plan_from(const json_t *request, struct machine *machine, GE
 				     json_get_text(request, "cell"),
 				     json_get_bool(request, "each"),
 				     json_get_bool(request, "one_cell"),
-				     json_get_bool(request, "profile") };
+				     json_get_bool(request, "profile"),
+				     json_get_text(request, "shard") };
 
 	return plan_make(&wish, error);
 }
@@ -62,6 +62,16 @@ static struct run *new_run(const struct session *session, GError **error)
 			    json_pack("[o]", request_as_command(session->request)));
 	json_object_set_new(run->setup, "gate", rules);
 	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
+	if (!label_new_run(run, error)) {
+		run_free(run);
+		return NULL;
+	}
+	if (plan->shards) {
+		json_object_set_new(run->setup, "shards", json_integer(plan->shards));
+		json_object_update_new(json_array_get(json_object_get(run->setup, "parts"), 0),
+				       json_pack("{si so}", "shard", plan->shard, "machine",
+						 json_text(plan->machine_label)));
+	}
 	return run;
 }
 
@@ -122,8 +132,7 @@ static bool save_run(struct session *session, GError **error)
 static bool store(struct measurement *measurement, void *data, GError **error)
 {
 	struct session *session = data;
-	bool stored = db_add_measurement(session->db, session->run->id, measurement, PARSER_VERSION,
-					 error);
+	bool stored = db_add_measurement(session->db, session->run->id, measurement, error);
 
 	g_ptr_array_add(session->run->measurements, measurement);
 	json_object_clear(measurement->evidence);
@@ -164,6 +173,13 @@ static bool take_rounds(struct session *session, GError **error)
 	const struct plan *plan = session->plan;
 	int offset = json_get_int(session->request, "after_round"), done = 0, wanted = plan->rounds;
 
+	/* A block of rounds: every N-th would always start its variants in the same order. */
+	if (plan->shards) {
+		done = (plan->shard - 1) * plan->rounds / plan->shards;
+		return bench_rounds(&session->bench, offset + done + 1,
+				    offset + plan->shard * plan->rounds / plan->shards, error) &&
+		       check_all_valid(session->run, offset, error);
+	}
 	while (bench_rounds(&session->bench, offset + done + 1, offset + wanted, error) &&
 	       check_all_valid(session->run, offset, error)) {
 		done = wanted;

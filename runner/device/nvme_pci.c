@@ -83,7 +83,9 @@ static bool probe_again(struct agent *agent, const char *controller_dir, const G
 			return false;
 	}
 	/* What an earlier probe said of its queues must not pass for this one's. */
-	earlier_log = agent_change(agent, "write", DRIVER "/unbind", address, error) ? agent_log(agent, error) : NULL;
+	earlier_log = agent_change(agent, "write", DRIVER "/unbind", address, error) ?
+			      agent_log(agent, error) :
+			      NULL;
 	return earlier_log && agent_change(agent, "write", DRIVER "/bind", address, error);
 }
 

@@ -276,6 +276,60 @@ bool job_check_side_job(GPtrArray *options, GError **error)
 void job_clear(struct job *job)
 {
 	g_clear_pointer(&job->options, g_ptr_array_unref);
+	g_clear_pointer(&job->companions, g_ptr_array_unref);
+}
+
+static void companion_free(void *job)
+{
+	job_clear(job);
+	g_free(job);
+}
+
+bool job_add_companion(struct job *job, const GPtrArray *ini, const struct device_spec *device,
+		       GError **error)
+{
+	struct job *companion = g_new0(struct job, 1);
+
+	job->companions = job->companions ?: g_ptr_array_new_with_free_func(companion_free);
+	g_ptr_array_add(job->companions, companion);
+	if (!job_read(companion, ini, device, error))
+		return false;
+	if (companion->runtime != job->runtime || companion->ramp != job->ramp ||
+	    companion->delay != job->delay)
+		return fail_option(
+			companion, "runtime", error,
+			"jobs that run together need one runtime, ramp_time and startdelay");
+	if (companion->hipri != job->hipri)
+		return fail_option(companion->hipri ? companion : job, "hipri", error,
+				   "jobs that run together all poll, or none does");
+	job->writes |= companion->writes;
+	job->direct &= companion->direct;
+	job->largest_block = MAX(job->largest_block, companion->largest_block);
+	return true;
+}
+
+const struct job *job_named(const struct job *job, const char *name)
+{
+	g_autofree char *number = job->companions ? first_match("\\.(\\d+)\\z", name) : NULL;
+	guint64 index = number ? g_ascii_strtoull(number, NULL, 10) : 0;
+
+	return index >= 2 && index - 2 < job->companions->len ? job->companions->pdata[index - 2] :
+								job;
+}
+
+static void add_options(GPtrArray *argv, const struct job *job, const struct placement *placement,
+			int round)
+{
+	g_autofree char *cpus = placement->fio ? cpuset_to_list(placement->fio) : NULL;
+
+	INI_FOR_EACH(option, job->options, "fio")
+		strings_add(argv, "--%s=%s", option->key, option->value);
+	if (!ini_find(job->options, "fio", "randseed"))
+		strings_add(argv, "--randseed=%d", round);
+	if (cpus)
+		strings_add(argv, "--cpus_allowed=%s", cpus);
+	if (placement->memory_policy)
+		strings_add(argv, "--numa_mem_policy=%s", placement->memory_policy);
 }
 
 GPtrArray *job_command(const struct job *job, const struct placement *placement,
@@ -285,27 +339,24 @@ GPtrArray *job_command(const struct job *job, const struct placement *placement,
 
 	strings_add_all(argv, ARGV("fio", "--output-format=json+", "--allow_file_create=0",
 				   job->writes ? NULL : "--readonly"));
-	INI_FOR_EACH(option, job->options, "fio")
-		strings_add(argv, "--%s=%s", option->key, option->value);
-	if (!ini_find(job->options, "fio", "randseed"))
-		strings_add(argv, "--randseed=%d", round);
-	if (placement->fio) {
-		g_autofree char *cpus = cpuset_to_list(placement->fio);
-
-		strings_add(argv, "--cpus_allowed=%s", cpus);
-	}
-	if (placement->memory_policy)
-		strings_add(argv, "--numa_mem_policy=%s", placement->memory_policy);
+	if (!job->companions)
+		add_options(argv, job, placement, round);
 	for (int i = 0; paths[i]; i++) {
+		g_autofree char *name = paths[1] ? g_strdup_printf("subsystem%d", i + 1) :
+						   g_strdup("job");
 		/* For fio a colon separates files. */
 		g_autoptr(GString) path = g_string_new(paths[i]);
 
 		g_string_replace(path, ":", "\\:", 0);
-		if (paths[1])
-			strings_add(argv, "--name=subsystem%d", i + 1);
-		else
-			strings_add(argv, "--name=job");
-		strings_add(argv, "--filename=%s", path->str);
+		for (guint member = 0; member <= (job->companions ? job->companions->len : 0);
+		     member++) {
+			strings_add(argv, job->companions ? "--name=%s.%u" : "--name=%s", name,
+				    member + 1);
+			if (job->companions)
+				add_options(argv, member ? job->companions->pdata[member - 1] : job,
+					    placement, round);
+			strings_add(argv, "--filename=%s", path->str);
+		}
 	}
 	return argv;
 }

@@ -10,7 +10,9 @@ struct job {
 	gint64 runtime, ramp, delay; /* microseconds */
 	gint64 largest_block;
 	int depth;
-	bool hipri, direct, writes;
+	bool hipri, direct, writes; /* the last two: of its companions too */
+	GPtrArray *
+		companions; /* the other jobs of a job file's group, which run beside it; or NULL */
 };
 
 /*
@@ -21,6 +23,11 @@ void job_set_option(GPtrArray *ini, const char *key, const char *raw, const char
 
 bool job_read(struct job *job, const GPtrArray *ini, const struct device_spec *device,
 	      GError **error);
+/* Adds a job that runs beside it. */
+bool job_add_companion(struct job *job, const GPtrArray *ini, const struct device_spec *device,
+		       GError **error);
+/* The job or companion that job_command() gave this name. */
+const struct job *job_named(const struct job *job, const char *name);
 /* Checks the options of a job that is run but not measured. */
 bool job_check_side_job(GPtrArray *options, GError **error);
 void job_set_times(struct job *job, gint64 runtime, gint64 ramp, gint64 delay);

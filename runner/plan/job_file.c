@@ -2,19 +2,41 @@
 #include "runner/plan/job_file.h"
 
 #include "lib/file.h"
+#include "lib/process.h"
 #include "runner/plan/job.h"
 
 #define MAX_JOB_FILE_BYTES MIB
 #define MAX_INCLUDE_DEPTH 8
 #define MAX_LINES 10000
-/* The machine file chooses what fio opens; and a lone job has no use for the rest. */
-#define LEFT_OUT "filename|directory|name|description|stonewall|new_group|wait_for_previous"
+#define MAX_JOBS 256
+/* The experiment or the machine file chooses what fio opens. */
+#define LEFT_OUT "filename|directory|name|description|new_group|group_reporting"
+#define BARRIERS "stonewall|wait_for_previous"
 
 struct reading {
-	GPtrArray *options;
-	bool in_section, has_job, is_past_job;
+	GPtrArray *global, *section;
+	GPtrArray *names, *jobs;
 	int lines;
 };
+
+static void group_free(void *pointer)
+{
+	struct job_group *group = pointer;
+
+	g_ptr_array_unref(group->names);
+	g_ptr_array_unref(group->jobs);
+	g_free(group);
+}
+
+static struct job_group *add_group(GPtrArray *groups)
+{
+	struct job_group *group = g_new(struct job_group, 1);
+
+	*group = (struct job_group){ strings_new(), g_ptr_array_new_with_free_func(
+							    (GDestroyNotify)g_ptr_array_unref) };
+	g_ptr_array_add(groups, group);
+	return group;
+}
 
 /* fio would take a variable that is not set for nothing, and run another job than was meant. */
 static char *expand_variables(const char *line, const char *origin, GError **error)
@@ -38,18 +60,22 @@ static char *expand_variables(const char *line, const char *origin, GError **err
 static bool open_section(struct reading *reading, const char *line, const char *origin,
 			 GError **error)
 {
-	bool is_global = streq(line, "[global]");
+	g_autofree char *name = first_match("\\A\\[\\s*(.*?)\\s*\\]\\z", line);
 
-	if (!g_str_has_suffix(line, "]"))
+	if (!name)
 		return fail_input(error, "%s: expected a section name in brackets", origin);
-	if (reading->has_job && !is_global)
-		return fail_input(error,
-				  "%s: a second job; a cell runs one, so make the others values of "
-				  "the matrix",
-				  origin);
-	reading->is_past_job = reading->has_job;
-	reading->has_job |= !is_global;
-	reading->in_section = true;
+	if (reading->jobs->len == MAX_JOBS)
+		return fail_input(error, "%s: more than the limit of %d jobs", origin, MAX_JOBS);
+	reading->section = streq(name, "global") ? reading->global : ini_new();
+	if (reading->section == reading->global)
+		return true;
+	ini_overlay(reading->section, reading->global, NULL);
+	g_ptr_array_add(reading->jobs, reading->section);
+	/* Two sections may have one name, and two cells may not. */
+	if (strings_have(reading->names, name))
+		strings_add(reading->names, "%s-%u", name, reading->jobs->len);
+	else
+		strings_add(reading->names, "%s", name);
 	return true;
 }
 
@@ -72,10 +98,10 @@ static bool read_line(struct reading *reading, const char *line, const char *ori
 	}
 	if (*line == '[')
 		return open_section(reading, line, origin, error);
-	if (!reading->in_section)
+	if (!reading->section)
 		return fail_input(error, "%s: '%.60s' stands before any [section]", origin, line);
-	if (!reading->is_past_job && !matches(LEFT_OUT, g_strstrip(sides[0])))
-		job_set_option(reading->options, sides[0], sides[1] ? g_strstrip(sides[1]) : NULL,
+	if (!matches(LEFT_OUT, g_strstrip(sides[0])))
+		job_set_option(reading->section, sides[0], sides[1] ? g_strstrip(sides[1]) : NULL,
 			       origin);
 	return true;
 }
@@ -100,22 +126,49 @@ static bool read_file(struct reading *reading, const char *path, int depth, GErr
 	return text;
 }
 
+static bool take_barrier(GPtrArray *options)
+{
+	bool waits = false;
+
+	for (guint i = options->len; i--;) {
+		const struct ini_entry *entry = options->pdata[i];
+
+		if (!matches(BARRIERS, entry->key))
+			continue;
+		waits |= !streq(entry->value, "0");
+		g_ptr_array_remove_index(options, i);
+	}
+	return waits;
+}
+
 GPtrArray *job_file_load(const struct ini_entry *entry, GError **error)
 {
-	g_autofree char *path = ini_path(entry);
-	g_autoptr(GPtrArray) options = ini_new();
-	struct reading reading = { options };
+	g_autofree char *path = entry ? ini_path(entry) : NULL;
+	g_autoptr(GPtrArray) global = ini_new();
+	g_autoptr(GPtrArray) names = strings_new();
+	g_autoptr(GPtrArray) jobs =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	struct reading reading = { global, NULL, names, jobs };
+	struct job_group *group = NULL;
+	GPtrArray *groups;
 
 	/* Where the file is silent, fio's defaults hold rather than ours. */
-	for (const char *const *pair = (const char *const[]){ "ioengine", "psync", "rw", "read",
-							      "direct", "0", NULL };
-	     *pair; pair += 2)
-		job_set_option(options, pair[0], pair[1], entry->origin);
-	if (!read_file(&reading, path, 0, error))
+	for (const char *const *pair = ARGV("ioengine", "psync", "rw", "read", "direct", "0");
+	     entry && *pair; pair += 2)
+		job_set_option(global, pair[0], pair[1], entry->origin);
+	if (!(entry ? read_file(&reading, path, 0, error) :
+		      open_section(&reading, "[job]", "", error)))
 		return NULL;
-	if (!reading.has_job) {
+	if (!jobs->len) {
 		fail_input(error, "%s: there is no job in it", path);
 		return NULL;
 	}
-	return g_steal_pointer(&options);
+	groups = g_ptr_array_new_with_free_func(group_free);
+	for (guint i = 0; i < jobs->len; i++) {
+		if (take_barrier(jobs->pdata[i]) || !group)
+			group = add_group(groups);
+		strings_add(group->names, "%s", (const char *)names->pdata[i]);
+		g_ptr_array_add(group->jobs, g_ptr_array_ref(jobs->pdata[i]));
+	}
+	return groups;
 }

@@ -146,7 +146,7 @@ static bool add_axis_value(struct cell *cell, GString *name, const struct ini_en
 	return true;
 }
 
-static bool count_cells(const GPtrArray *experiment, guint *count, GError **error)
+static bool count_cells(const GPtrArray *experiment, guint groups, guint *count, GError **error)
 {
 	*count = 1;
 	INI_FOR_EACH(axis, experiment, "matrix") {
@@ -154,7 +154,7 @@ static bool count_cells(const GPtrArray *experiment, guint *count, GError **erro
 			return fail_input(error, "%s: the axis %s has no values", axis->origin,
 					  axis->key);
 		*count *= MIN(g_strv_length(axis->words), MAX_CELLS + 1);
-		if (*count > MAX_CELLS)
+		if (*count * groups > MAX_CELLS)
 			return fail_input(error,
 					  "%s: the matrix has more than the limit of %d cells",
 					  axis->origin, MAX_CELLS);
@@ -215,46 +215,100 @@ static bool resolve_cell(struct cell *cell, const struct machine_spec *machine, 
 			      hwloc_bitmap_first(machine->topology->cpus), error);
 }
 
-GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides,
-			 const struct machine_spec *machine, GError **error)
-{
-	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
-	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	g_autoptr(GPtrArray) base = cell_keys(experiment, false, error);
-	g_autoptr(GPtrArray) flags = base ? cell_keys(overrides, true, error) : NULL;
-	g_autoptr(GPtrArray) merged = ini_new();
-	g_autoptr(GPtrArray) jobs = g_ptr_array_new();
-	const struct ini_entry *file = ini_find(overrides, "fio", "job") ?:
-					       ini_find(experiment, "fio", "job");
-	g_autoptr(GPtrArray) from_file = !flags ? NULL :
-					 file	? job_file_load(file, error) :
-						  ini_new();
+/* What a matrix is expanded from. */
+struct ingredients {
+	const GPtrArray *experiment; /* with the flags over it */
+	GPtrArray *base, *flags;
+	const struct machine_spec *machine;
 	guint count;
+};
 
-	ini_overlay(merged, experiment, NULL);
-	ini_overlay(merged, overrides, NULL);
-	if (!from_file || !count_cells(merged, &count, error))
-		return NULL;
-	for (guint index = 0; index < count; index++) {
+static void lay_settings(GPtrArray *settings, const GPtrArray *from_file, const struct cell *cell,
+			 const struct ingredients *from)
+{
+	ini_overlay(settings, from_file, NULL);
+	ini_overlay(settings, from->base, NULL);
+	ini_overlay(settings, cell->point, NULL);
+	ini_overlay(settings, from->flags, NULL);
+}
+
+static bool add_companions(struct cell *cell, const struct job_group *group,
+			   const struct ingredients *from, GError **error)
+{
+	for (guint i = 1; i < group->jobs->len; i++) {
+		g_autoptr(GPtrArray) settings = ini_new();
+
+		lay_settings(settings, group->jobs->pdata[i], cell, from);
+		for (const char *const *key = ARGV("fio", "mem"); *key; key++)
+			if (!streq(ini_value(settings, "placement", *key),
+				   ini_value(cell->settings, "placement", *key)))
+				return fail_input(
+					error, "%s: jobs that run together have one placement",
+					(ini_find(settings, "placement", *key) ?:
+						 ini_find(cell->settings, "placement", *key))
+						->origin);
+		if (!job_add_companion(&cell->job, settings, &cell->device, error))
+			return false;
+	}
+	return true;
+}
+
+static bool add_cells(GPtrArray *cells, const struct job_group *group, bool names_group,
+		      const struct ingredients *from, GError **error)
+{
+	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	for (guint index = 0; index < from->count; index++) {
 		struct cell *cell = g_new(struct cell, 1);
+		g_autofree char *point = NULL;
 
 		*cell = (struct cell){ .settings = ini_new(), .point = ini_new() };
 		g_ptr_array_add(cells, cell);
-		if (!choose_point(cell, index, count, merged, flags, error))
-			return NULL;
+		if (!choose_point(cell, index, from->count, from->experiment, from->flags, error))
+			return false;
+		if (names_group) {
+			point = cell->name;
+			cell->name = g_strconcat("job=", group->names->pdata[0],
+						 streq(point, "default") ? NULL : ";", point, NULL);
+		}
 		/* A flag has made several values of an axis into one. */
 		if (g_hash_table_contains(names, cell->name)) {
 			g_ptr_array_remove_index(cells, cells->len - 1);
 			continue;
 		}
 		g_hash_table_add(names, cell->name);
-		ini_overlay(cell->settings, from_file, NULL);
-		ini_overlay(cell->settings, base, NULL);
-		ini_overlay(cell->settings, cell->point, NULL);
-		ini_overlay(cell->settings, flags, NULL);
-		if (!resolve_cell(cell, machine, error))
+		lay_settings(cell->settings, group->jobs->pdata[0], cell, from);
+		if (!resolve_cell(cell, from->machine, error) ||
+		    !add_companions(cell, group, from, error))
+			return false;
+	}
+	return true;
+}
+
+GPtrArray *matrix_expand(const GPtrArray *experiment, const GPtrArray *overrides,
+			 const struct machine_spec *machine, GError **error)
+{
+	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(cell_free);
+	g_autoptr(GPtrArray) base = cell_keys(experiment, false, error);
+	g_autoptr(GPtrArray) flags = base ? cell_keys(overrides, true, error) : NULL;
+	const struct ini_entry *file = ini_find(overrides, "fio", "job") ?:
+					       ini_find(experiment, "fio", "job");
+	g_autoptr(GPtrArray) groups = flags ? job_file_load(file, error) : NULL;
+	g_autoptr(GPtrArray) merged = ini_new();
+	g_autoptr(GPtrArray) jobs = g_ptr_array_new();
+	struct ingredients from = { merged, base, flags, machine };
+
+	ini_overlay(merged, experiment, NULL);
+	ini_overlay(merged, overrides, NULL);
+	if (!groups || !count_cells(merged, groups->len, &from.count, error))
+		return NULL;
+	FOR_EACH(struct job_group, group, groups)
+		if (!add_cells(cells, group, groups->len > 1, &from, error))
 			return NULL;
+	FOR_EACH(struct cell, cell, cells) {
 		g_ptr_array_add(jobs, &cell->job);
+		if (cell->job.companions)
+			g_ptr_array_extend(jobs, cell->job.companions, NULL, NULL);
 	}
 	return jobs_check_with_fio(jobs, error) ? g_steal_pointer(&cells) : NULL;
 }

@@ -125,14 +125,25 @@ static bool read_experiment(struct plan *plan, const struct plan_request *reques
 	return true;
 }
 
-static bool cell_has(const struct cell *cell, const char *wanted)
+/* One machine file can stand for many machines, and only counted guests are the same everywhere. */
+static bool read_shard(struct plan *plan, const char *text, GError **error)
 {
-	g_auto(GStrv) own = split_on(cell->name, ";");
-	g_auto(GStrv) pairs = split_on(wanted, "; ");
-
-	for (char **pair = pairs; *pair; pair++)
-		if (!g_strv_contains((const char *const *)own, *pair))
-			return false;
+	plan->machine_label = g_strdup(plan->machine->name);
+	if (!text)
+		return true;
+	if (matches("\\d{1,5}/\\d{1,5}", text)) {
+		plan->shard = (int)g_ascii_strtoll(text, NULL, 10);
+		plan->shards = (int)g_ascii_strtoll(strchr(text, '/') + 1, NULL, 10);
+	}
+	if (plan->shard < 1 || plan->shard > plan->shards)
+		return fail_input(error, "--shard %s: expected I/N, such as 1/4", text);
+	if (plan->shards > plan->rounds)
+		return fail_input(error, "--shard %s: there are only %d rounds to share", text,
+				  plan->rounds);
+	if (!plan->machine->counted) {
+		g_free(plan->machine_label);
+		plan->machine_label = g_strdup_printf("%s#%d", plan->machine->name, plan->shard);
+	}
 	return true;
 }
 
@@ -141,7 +152,7 @@ static bool choose_cells(struct plan *plan, const struct plan_request *request, 
 	g_autofree char *example = g_strdup(((struct cell *)plan->cells->pdata[0])->name);
 
 	for (guint i = plan->cells->len; request->cell && i--;)
-		if (!cell_has(plan->cells->pdata[i], request->cell))
+		if (!cell_has(((struct cell *)plan->cells->pdata[i])->name, request->cell))
 			g_ptr_array_remove_index(plan->cells, i);
 	if (!plan->cells->len)
 		return fail_input(error,
@@ -194,7 +205,8 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 			       !request->survey(plan->machine, request->data, error)))
 		return NULL;
 	plan->cells = matrix_expand(file, plan->overrides, plan->machine, error);
-	return plan->cells && choose_cells(plan, request, error) && check_writing(plan, error) &&
+	return plan->cells && read_shard(plan, request->shard, error) &&
+			       choose_cells(plan, request, error) && check_writing(plan, error) &&
 			       plan_check_tuning(plan, error) ?
 		       g_steal_pointer(&plan) :
 		       NULL;
@@ -203,6 +215,7 @@ struct plan *plan_make(const struct plan_request *request, GError **error)
 void plan_free(struct plan *plan)
 {
 	g_free(plan->experiment);
+	g_free(plan->machine_label);
 	g_free(plan->intake.kernel);
 	g_free(plan->patchwork_patch);
 	g_ptr_array_unref(plan->arguments);

@@ -19,6 +19,7 @@ struct plan_request {
 	struct progress *progress;
 	const char *kernel, *cell;
 	bool each, one_cell, profile;
+	const char *shard; /* I/N */
 };
 
 /* Everything about a run that can be known and checked before a kernel is built. */
@@ -27,6 +28,8 @@ struct plan {
 	const char *title, *default_machine, *layout;
 	bool full; /* [full] is in force */
 	int rounds, max_rounds;
+	int shard, shards; /* 0 for a whole run */
+	char *machine_label; /* under which samples are stored */
 	const struct ini_entry *metrics; /* for the table; NULL for the usual ones */
 	const struct ini_entry *collect, *perf_events, *threads;
 

@@ -70,7 +70,7 @@ test_expect_success 'the example by reloading modules, with no reboot' '
 test_expect_success 'a module that was loaded comes back with its parameters' '
 	on a "modprobe nvme-tcp so_priority=3" && state_of a >a.before &&
 	example --set machine.boot=modules --rounds 1 && is_as_before a &&
-	on a "modprobe -r nvme-tcp" && state_of a >a.before
+	on a "modprobe -r nvme-tcp nvme-core" && state_of a >a.before
 '
 
 test_expect_success 'a second run is locked out; after kill -9 of the first, all is as before' '
@@ -101,12 +101,12 @@ test_expect_success 'one that hangs gets reset_command, and so is one that crash
 '
 
 test_expect_success 'one-shot GRUB, with the connection cut in mid-measurement' '
-	on a "grub-mkconfig -o /boot/grub/grub.cfg && printf \"# mine\" >/boot/grub/custom.cfg && sync" && state_of a | grep -v root= >a.before &&
+	on a "grub-mkconfig -o /boot/grub/grub.cfg && printf \"# mine\" >/boot/grub/custom.cfg && modprobe -r dm_mod && sync" && state_of a | grep -v root= >a.before &&
 	start_long_run nvme-tcp-worker-send --baseline nvme-tcp-worker-send --set machine.boot=grub &&
 	on a "grep -q BOOT_IMAGE=/boot/patchbench/vmlinuz /proc/cmdline && ! grub-editenv list | grep next_entry=." &&
 	kill -9 "$(pgrep -P $controller -x ssh)" && test_expect_code 4 wait $controller &&
 	has err "the connection was cut" && exits 0 report && has out "the connection was cut" &&
-	state_of a | grep -v root= | diff a.before - && on a "! grep patchbench /proc/cmdline"
+	state_of a | grep -v root= | diff a.before - >&9 && on a "! grep patchbench /proc/cmdline"
 '
 
 test_expect_success 'the command of a user boots it; with keep_files = no, nothing of ours stays' '

@@ -10,7 +10,7 @@ mechanism() {
 }
 
 test_expect_success 'io-cpu-align brings the poll queue'\''s worker to the CPU of fio' '
-	exits 0 run nvme-tcp-io-cpu-align --rounds 1 --set matrix.qd/batch=32/8 --set fio.runtime=1s && is_mail_ready out &&
+	exits 0 run nvme-tcp-io-cpu-align --rounds 1 --set matrix.qd/batch=32/8 && is_mail_ready out &&
 	mechanism "on(\"nvme-tcp-io-cpu-sequential\"; \"nvme_tcp_wq\") == [\"CPU 1\"] and on(\"nvme-tcp-io-cpu-align\"; \"nvme_tcp_wq\") == [\"CPU 0\"]"
 '
 

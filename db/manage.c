@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Changing runs that are stored: deleting, deriving again, and joining databases. */
+#include "db/sql.h"
+
+bool db_delete_run(struct db *db, gint64 id, GError **error)
+{
+	return sql_do(db, error, "DELETE FROM runs WHERE id = ?", "i", id);
+}
+
+static char *measurement_key(const struct measurement *measurement)
+{
+	return g_strdup_printf("%s\x1f%s\x1f%s\x1f%d", measurement->machine, measurement->variant,
+			       measurement->cell, measurement->round);
+}
+
+static bool copy_measurements(struct db *db, const struct run *run, struct db *source,
+			      const struct run *from, int *count, GError **error)
+{
+	g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      NULL);
+
+	FOR_EACH(struct measurement, measurement, run->measurements)
+		g_hash_table_add(present, measurement_key(measurement));
+	FOR_EACH(struct measurement, measurement, from->measurements) {
+		g_autofree char *key = measurement_key(measurement);
+
+		if (g_hash_table_contains(present, key))
+			continue;
+		if (!db_load_evidence(source, measurement, error) ||
+		    !sql_insert_measurement(db, run->id, measurement, error))
+			return false;
+		json_object_clear(measurement->evidence);
+		++*count;
+	}
+	return true;
+}
+
+bool db_copy_run(struct db *db, struct run *run, struct db *source, const struct run *from,
+		 int *count, GError **error)
+{
+	return sql_script(db, "BEGIN IMMEDIATE", error) &&
+	       sql_end(db,
+		       (run->id ? sql_update_run(db, run, error) :
+				  sql_insert_run(db, run, error)) &&
+			       copy_measurements(db, run, source, from, count, error),
+		       error);
+}
+
+bool db_replace_samples(struct db *db, const struct measurement *measurement, GError **error)
+{
+	return sql_script(db, "BEGIN IMMEDIATE", error) &&
+	       sql_end(db,
+		       sql_do(db, error, "DELETE FROM samples WHERE measurement = ?", "i",
+			      measurement->id) &&
+			       sql_do(db, error,
+				      "UPDATE measurements SET parser_version = ? WHERE id = ?",
+				      "ii", (gint64)measurement->parser_version, measurement->id) &&
+			       sql_insert_samples(db, measurement, error),
+		       error);
+}
