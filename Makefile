@@ -5,6 +5,8 @@
 #   make gate VARIANT=x    the same, as a pass or fail
 #   make test              set up, then all tests; "make quick" for those that boot no kernel
 #   make lint              formatting, static analysis and the include rules
+#   make install, make deb
+#   make perf, make survive, make fuzz    the speed ratios; random kills; the parsers under libFuzzer
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -25,7 +27,8 @@ JOBS := $(shell nproc)
 AGENT_SOURCES := $(wildcard runner/agent/*.c)
 SOURCES := $(filter-out $(AGENT_SOURCES),$(wildcard lib/*.c collectors/*.c db/*.c report/*.c runner/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/*.c)
-C_FILES := $(SOURCES) $(AGENT_SOURCES) $(TEST_SOURCES) runner/main.c tests/gate-simulation.c
+FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
+C_FILES := $(SOURCES) $(AGENT_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) runner/main.c tests/gate-simulation.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
@@ -92,8 +95,31 @@ test-setup:
 quick: test-setup
 	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
 
-test: test-setup
-	$(Q)$(PROVE) $(QUICK_TESTS) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t)) $(sort $(wildcard tests/box/*.t))
+# Guests on the real clock need the cores to themselves, so those scripts take turns.
+test: quick
+	$(Q)$(PROVE) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t)) $(sort $(wildcard tests/box/*.t))
+
+FUZZ_BUILD := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 600
+FUZZERS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
+$(FUZZERS): %: %.o $(OBJECTS)
+	$(call say,LD)
+	$(Q)$(CC) $(CFLAGS) $(SANITIZERS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
+
+fuzzers: $(FUZZERS)
+	@:
+
+fuzz:
+	$(Q)scripts/install-packages build run fuzz
+	$(Q)$(MAKE) -j$(JOBS) CC=clang BUILD=$(FUZZ_BUILD) SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' CFLAGS='-O1 -g' fuzzers
+	$(Q)tests/fuzz/run.sh $(FUZZ_BUILD) $(FUZZ_SECONDS)
+
+perf: all
+	$(Q)scripts/install-packages run test
+	$(Q)python3 tests/perf/ratios.py
+
+survive: all
+	$(Q)tests/survive.sh $(KILLS)
 
 simulate: $(BUILD)/tests/gate-simulation
 	$(Q)$<
@@ -101,7 +127,7 @@ simulate: $(BUILD)/tests/gate-simulation
 collector-cost: all
 	$(Q)tests/collector-cost.sh
 
-SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t tests/box/*.sh tests/box/make-*)
+SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t tests/*/*.sh tests/box/make-* docs/completion.bash)
 PYTHON_SOURCES = $(filter-out tests/%,$(wildcard */*.py))
 HEADERS = $(wildcard */*.h */*/*.h)
 
@@ -120,15 +146,33 @@ tidy/%:
 format:
 	$(Q)clang-format -i $(C_FILES) $(HEADERS)
 
-install: all
+# A page for each command comes from its --help, so the two cannot disagree.
+$(BUILD)/man/patchbench.1: docs/patchbench.1.scd scripts/make-manual $(BUILD)/patchbench
+	$(call say,MAN)
+	$(Q)scripts/make-manual $(BUILD)/patchbench $< $(@D)
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+install: all $(if $(shell command -v scdoc),$(BUILD)/man/patchbench.1)
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/patchbench
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent $(wildcard $(BUILD)/patchbench-agent-*)
-	$(Q)install -d "$(DESTDIR)$(PREFIX)/share/patchbench"
-	$(Q)install -D -m 644 -t "$(DESTDIR)$(PREFIX)/share/patchbench/report" report/plot.py
-	$(Q)cp -R configs patches "$(DESTDIR)$(PREFIX)/share/patchbench"
+	$(Q)install -D -m 644 -t "$(SHARE)/patchbench/report" report/plot.py
+	$(Q)cp -R configs patches "$(SHARE)/patchbench"
+	$(Q)install -D -m 644 docs/completion.bash "$(SHARE)/bash-completion/completions/patchbench"
+	$(Q)install -D -m 644 -t "$(SHARE)/doc/patchbench" README.md
+	$(Q)install -D -m 644 -t "$(SHARE)/doc/patchbench/docs" docs/*.md
+	$(Q)if test -d $(BUILD)/man; then install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/man/*.1; \
+		else echo "There is no scdoc, so the manual pages are left out" >&2; fi
+
+# dpkg writes beside the source, so it gets a copy.
+deb:
+	$(Q)scripts/install-packages build deb
+	$(Q)rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/source
+	$(Q)cp -R Makefile README.md COPYING collectors configs db debian docs lib patches report runner scripts $(BUILD)/deb/source
+	$(Q)cd $(BUILD)/deb/source && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign --jobs=$(JOBS) >../log 2>&1 || { tail -n 30 ../log >&2; false; }
+	$(Q)ls $(BUILD)/deb/patchbench_*.deb
 
 clean:
 	$(Q)rm -rf $(BUILD)
 
-.PHONY: all agent bench gate test-programs test-setup quick test simulate collector-cost lint format install clean
+.PHONY: all agent bench gate test-programs test-setup quick test simulate collector-cost fuzzers fuzz perf survive deb lint format install clean
 -include $(C_FILES:%.c=$(BUILD)/%.d)

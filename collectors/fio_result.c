@@ -36,7 +36,9 @@ static double ios_of(const json_t *direction)
 {
 	double counted = json_get_figure(direction, "total_ios");
 
-	return !isnan(counted) ? counted : json_get_figure(direction, "iops") * json_get_figure(direction, "runtime") / 1000;
+	return !isnan(counted) ? counted :
+				 json_get_figure(direction, "iops") *
+					 json_get_figure(direction, "runtime") / 1000;
 }
 
 static void add_bins(struct fio_flow *flow, json_t *bins)
@@ -74,7 +76,8 @@ static void add_direction(struct fio_flow *flow, const json_t *document, const j
 	double ios = ios_of(direction), rate = json_get_figure(direction, "bw_bytes"),
 	       timed = json_get_figure(latency, "N");
 
-	if (!direction || (bytes_of(direction) == 0 && !(ios > 0)))
+	if (!direction ||
+	    ((bytes_of(direction) == 0 || ios == 0) && !(bytes_of(direction) > 0 || ios > 0)))
 		return;
 	/* Without timing, fio leaves its latencies at 0. */
 	timed = timed != 0 && mean > 0 ? MAX(ios, 1) : 0;

@@ -11,9 +11,12 @@
 	"idle\\w*|mwait_idle\\w*|poll_idle|cpuidle_enter_state|cpu_do_idle|arch_cpu_idle|default_" \
 	"idle_call|do_idle|cpu_idle_poll"
 /* A deterministic loop can fall into step with one period, so each round has its own. */
-#define COUNTED_PERIOD_NS 41011
+#define COUNTED_PERIOD_NS 23011
 #define REAL_PERIOD_NS 250007
 #define PERIOD_STEP_NS 1733
+/* Walking a stack takes longer in some functions than in others, which locks the samples onto a
+ * few points of a steady loop. So the figures come from samples without stacks. */
+#define STACK_PERIODS 6.18
 
 static double period_of(const json_t *context)
 {
@@ -23,12 +26,13 @@ static double period_of(const json_t *context)
 
 static void capture(const json_t *context, json_t *probes)
 {
-	g_autofree char *period = g_strdup_printf("%.0f", period_of(context));
+	g_autofree char *events = g_strdup_printf(
+		"cpu-clock/period=%.0f,call-graph=no/k,cpu-clock/period=%.0f,call-graph=fp/k",
+		period_of(context), STACK_PERIODS * period_of(context));
 	json_t *probe = capture_program(probes, "profile",
-					ARGV("perf", "record", "-a", "-g", "-e", "cpu-clock:k",
-					     "-c", period, "-m", "8M", "-o", PROFILE_RECORDING,
-					     "--no-buildid", "--no-bpf-event", "-D", "-1",
-					     "--control", "fd:0,0"));
+					ARGV("perf", "record", "-a", "-e", events, "-m", "8M", "-o",
+					     PROFILE_RECORDING, "--no-buildid", "--no-bpf-event",
+					     "-D", "-1", "--control", "fd:0,0"));
 
 	json_object_update_new(probe, json_pack("{ss ss ss sb sb}", "ready", "ping\n", "open",
 						"enable\n", "close", "disable\n", "interrupt", true,
@@ -43,73 +47,78 @@ const char *const *profile_script(void)
 	return argv;
 }
 
-/* A line for each frame, the leaf first. The compiler's clones count as their function. */
-static void fold_sample(json_t *stacks, const char *sample, const GRegex *idle)
+/* From "ADDRESS NAME". The compiler's clones count as their function. */
+static const char *function_in(char *line)
 {
-	g_auto(GStrv) frames = split_lines(sample);
-	g_autoptr(GString) stack = g_string_new(NULL);
-	const char *leaf = "";
+	char *name = g_strstrip(line);
 
-	for (guint i = g_strv_length(frames); i--;) {
-		char *name = g_strstrip(frames[i]);
-
-		name += strcspn(name, " ");
-		name += strspn(name, " ");
-		name[strcspn(name, ".; ")] = '\0';
-		if (*name && !streq(name, "[unknown]"))
-			list_append(stack, ";", name);
-		leaf = name;
-	}
-	if (streq(leaf, "[unknown]"))
-		list_append(stack, ";", leaf);
-	if (stack->len && !g_regex_match(idle, leaf, 0, NULL))
-		json_object_set_new_nocheck(stacks, stack->str,
-					    json_integer(json_get_int(stacks, stack->str) + 1));
+	name += strcspn(name, " ");
+	name += strspn(name, " ");
+	name[strcspn(name, ".; ")] = '\0';
+	return name;
 }
 
-char *profile_fold(const char *script_output)
+static void count(json_t *counts, const char *key)
 {
-	g_autoptr(GRegex) idle = g_regex_new("^(" IDLE_FUNCTIONS ")$", G_REGEX_RAW, 0, NULL);
+	json_object_set_new_nocheck(counts, key, json_integer(json_get_int(counts, key) + 1));
+}
+
+static void keep_counts(struct measurement *measurement, const char *name, json_t *counts)
+{
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	JSON_FOR_EACH_KEY(key, counts)
+		g_string_append_printf(text, "%s %d\n", key, json_get_int(counts, key));
+	measurement_keep(measurement, "profile", name, text->str);
+}
+
+/* A stack has a line for each frame, the leaf first, each after a tab. Other samples have one line.
+ */
+void profile_keep(struct measurement *measurement, const char *script_output)
+{
+	g_autoptr(GRegex) idle = g_regex_new("^(" IDLE_FUNCTIONS ")?$", G_REGEX_RAW, 0, NULL);
+	g_auto(GStrv) lines = split_lines(script_output);
+	g_autoptr(json_t) functions = json_object();
 	g_autoptr(json_t) stacks = json_object();
-	GString *folded = g_string_new(NULL);
 
-	for (const char *at = script_output, *end = at + strlen(at); at < end;) {
-		const char *gap = memmem(at, end - at, "\n\n", 2) ?: end;
-		g_autofree char *sample = g_strndup(at, gap - at);
+	for (char **line = lines; *line;) {
+		bool has_stack = **line == '\t';
+		const char *leaf = function_in(*line++);
+		g_autoptr(GString) stack = g_string_new(leaf);
 
-		fold_sample(stacks, sample, idle);
-		at = gap + (gap < end);
+		while (has_stack && *line && **line == '\t') {
+			const char *caller = function_in(*line++);
+
+			if (*caller && !streq(caller, "[unknown]"))
+				g_string_prepend(g_string_prepend_c(stack, ';'), caller);
+		}
+		if (!g_regex_match(idle, leaf, 0, NULL))
+			count(has_stack ? stacks : functions, stack->str);
 	}
-	JSON_FOR_EACH_KEY(stack, stacks)
-		g_string_append_printf(folded, "%s %d\n", stack, json_get_int(stacks, stack));
-	return g_string_free(folded, FALSE);
+	keep_counts(measurement, "functions", functions);
+	keep_counts(measurement, "folded", stacks);
 }
 
-json_t *profile_leaves(const char *folded)
+json_t *profile_functions(const struct measurement *measurement)
 {
-	g_auto(GStrv) lines = split_lines(folded);
-	json_t *leaves = json_object();
+	g_auto(GStrv) lines = split_lines(evidence_text(measurement, "profile", "functions"));
+	json_t *functions = json_object();
 
 	for (char **line = lines; *line; line++) {
 		char *blank = strrchr(*line, ' ');
-		const char *leaf;
 
 		if (!blank)
 			continue;
 		*blank = '\0';
-		leaf = strrchr(*line, ';') ? strrchr(*line, ';') + 1 : *line;
-		json_object_set_new_nocheck(
-			leaves, leaf,
-			json_figure(json_number_value(json_object_get(leaves, leaf)) +
-				    nth_number(blank + 1, 0)));
+		json_object_set_new_nocheck(functions, *line,
+					    json_figure(nth_number(blank + 1, 0)));
 	}
-	return leaves;
+	return functions;
 }
 
 static void derive(const struct derivation *from)
 {
-	g_autoptr(json_t) leaves =
-		profile_leaves(evidence_text(from->measurement, "profile", "folded"));
+	g_autoptr(json_t) leaves = profile_functions(from->measurement);
 	const char *errors = evidence_text(from->measurement, "profile", "errors") ?: "";
 	g_autofree char *said = first_match("^\\s*(?!\\[ perf|Events )(\\S.{9,})$", errors);
 	g_autofree char *empty = g_strdup_printf("perf recorded nothing%s%s", said ? ": " : "",

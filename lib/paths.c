@@ -3,6 +3,11 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include "lib/text.h"
 
 /* The nearest folder above this program that holds @marker, itself or under @installed. */
@@ -53,6 +58,29 @@ const char *cache_dir(void)
 								NULL));
 	}
 	return dir;
+}
+
+bool cache_lock(bool alone, GError **error)
+{
+	g_autofree char *path = path_join(cache_dir(), "lock");
+	static int fd = -1;
+
+	if (fd < 0 && make_dirs(cache_dir(), NULL))
+		fd = open(path, O_RDONLY | O_CREAT | O_CLOEXEC, 0666);
+	/* A cache that cannot be written cannot be cleaned either. */
+	if (!alone)
+		return fd < 0 || !flock(fd, LOCK_SH) ||
+		       fail_broken(error, "cannot lock %s: %s", path, g_strerror(errno));
+	return (fd >= 0 && !flock(fd, LOCK_EX | LOCK_NB)) ||
+	       fail_broken(error, "%s: %s", cache_dir(),
+			   errno == EWOULDBLOCK ?
+				   "a run is using it; try again when that has ended" :
+				   g_strerror(errno));
+}
+
+void cache_touch(const char *path)
+{
+	utimensat(AT_FDCWD, path, NULL, 0);
 }
 
 char *find_named(const char *kind, const char *folder, const char *name, const char *suffix,

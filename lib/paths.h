@@ -8,6 +8,10 @@ const char *shipped_dir(void);
 char *agent_path(void);
 /* $PATCHBENCH_CACHE, else $XDG_CACHE_HOME/patchbench. Absolute. */
 const char *cache_dir(void);
+/* Keeps "clean" away for as long as this process lives; or with @alone, everyone else. */
+bool cache_lock(bool alone, GError **error);
+/* Marks an entry of the cache as used now. */
+void cache_touch(const char *path);
 /* A hash of a file's content, which the cache remembers for as long as the file is untouched. */
 char *cached_file_hash(const char *path, GError **error);
 

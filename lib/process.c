@@ -117,6 +117,11 @@ static bool reap_by(struct process *process, gint64 deadline)
 	return true;
 }
 
+bool process_has_ended(struct process *process)
+{
+	return !process->pid || reap_by(process, g_get_monotonic_time() + GRACE_US);
+}
+
 void process_stop(struct process *process)
 {
 	if (!process->pid)

@@ -35,6 +35,8 @@ char *process_output(const char *const *argv, GError **error);
 
 /* Starts it with its output going to @output_fd. The caller keeps the deadline. */
 bool process_start(struct process *process, int output_fd, GError **error);
+/* Gives one that is on its way out a moment to go, and then sets its status. */
+bool process_has_ended(struct process *process);
 /* Ends it and its process group, if it still runs. */
 void process_stop(struct process *process);
 

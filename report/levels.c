@@ -85,7 +85,10 @@ static int find_split(const double *values, int count, bool ends_history)
 
 	if (ends_history && lone.at == count - 1 && is_plain_to_see(values, count, lone))
 		return lone.at;
-	return split.at && (survives_shuffling(values, count, split) || is_plain_to_see(values, count, split)) ? split.at : 0;
+	return split.at && (survives_shuffling(values, count, split) ||
+			    is_plain_to_see(values, count, split)) ?
+		       split.at :
+		       0;
 }
 
 static void segment(const double *values, int first, int end, int count, GArray *changes)

@@ -30,8 +30,7 @@ static GPtrArray *default_metrics(const struct comparison *comparison, bool gate
 			strings_add(metrics, "%s", *name);
 	/* Samples that were typed in are few, and all are meant to be seen. */
 	FOR_EACH(char, name, comparison->metrics)
-		if (!own &&
-		    (!from_fio || g_str_has_prefix(name, "user.")))
+		if (!own && (!from_fio || g_str_has_prefix(name, "user.")))
 			strings_add_once(metrics, name);
 	JSON_FOR_EACH(name, json_object_get(comparison->run->setup, "extra_metrics"))
 		strings_add_once(metrics, json_string_value(name) ?: "");

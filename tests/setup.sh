@@ -65,6 +65,11 @@ kernel_file() {
 	echo "$folder/$1"
 }
 
+# A run locks the machine "local", so scripts that run side by side take turns at it.
+reserve_this_host() {
+	exec 8<"$TOP/tests/setup.sh" && flock 8
+}
+
 is_mail_ready() {
 	! LC_ALL=C grep -nvE '^(  [ -~]{0,69}[!-~])?$' "$1"
 }

@@ -28,7 +28,19 @@
               '--rounds', ((rounds_per_host | default(6) | int) * hosts_in_order | length) | string]
              + flags | default([]) + ['--'] + variants }}
       async: "{{ deadline_s | default(604800) }}"
-      poll: "{{ poll_s | default(15) }}"
+      poll: 0
+      register: shard
+      ignore_errors: true
+
+    # A task's own polling would keep trying a lost host until the deadline.
+    - name: Wait for it
+      ansible.builtin.async_status:
+        jid: "{{ shard.ansible_job_id }}"
+      register: progress
+      until: progress.finished | default(true)
+      delay: "{{ poll_s | default(15) }}"
+      retries: "{{ (deadline_s | default(604800) | int) // (poll_s | default(15) | int) }}"
+      when: shard.ansible_job_id is defined
       ignore_errors: true
 
     - name: Fetch its database, whole or not

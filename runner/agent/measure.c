@@ -96,7 +96,8 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 		if (i + 1 < count && now_ns() - began > SLOW_PROBE_NS)
 			sleep_until(now_ns() + NS_PER_MS);
 	}
-	/* Closing has to end while the workload still runs. Allow it four times what opening took. */
+	/* Closing has to end while the workload still runs. Allow it four times what opening took.
+	 */
 	close_at = start + integer_of(request, "close_us") * 1000;
 	close_at -= MIN(4 * (now_ns() - opening), (close_at - now_ns()) / 2);
 	if (close_at <= now_ns())

@@ -4,9 +4,12 @@
 #include "collectors/collector.h"
 #include "collectors/environment.h"
 #include "runner/bench/context.h"
+#include "runner/bench/host_load.h"
 #include "runner/bench/measure.h"
 #include "runner/machine/box.h"
 #include "runner/plan/order.h"
+
+#define LEAST_BUSY_CPUS 0.25
 
 /* The boots of some rounds, shared out among as many threads as guests may run at once. */
 struct schedule {
@@ -222,6 +225,23 @@ static bool next_turn(struct schedule *schedule, struct turn *turn)
 	return true;
 }
 
+/* Counted guests do not mind, and a box has cores of its own. */
+static void watch_host(struct bench *bench, struct host_load start)
+{
+	const struct machine_spec *machine = bench->plan->machine;
+	double others = machine->counted || machine_is_box(machine) ?
+				0 :
+				host_load_of_others(start, host_load_now());
+
+	if (!(others > LEAST_BUSY_CPUS) || g_get_num_processors() - others >= machine->cpus)
+		return;
+	if (!bench->busy_boots++)
+		progress_note(bench->progress,
+			      "warning: other programs keep %.1f of this host's CPUs busy, which "
+			      "spoils the figures",
+			      others);
+}
+
 static void *work(void *data)
 {
 	struct schedule *schedule = data;
@@ -229,10 +249,12 @@ static void *work(void *data)
 	struct turn turn = { 0 };
 
 	while (next_turn(schedule, &turn)) {
+		struct host_load start = host_load_now();
 		bool ok = take_turn(&turn, &error);
 
 		g_clear_pointer(&turn.host, boot_stop);
 		g_clear_pointer(&turn.target, boot_stop);
+		watch_host(schedule->bench, start);
 		if (ok)
 			continue;
 		g_prefix_error(&error, "%s, round %d: ", turn.variant->name, turn.round);

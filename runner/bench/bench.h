@@ -17,6 +17,7 @@ struct bench {
 	json_t *environments; /* an object, which gets each variant's at its first measurement */
 	GPtrArray *crashed; /* the names of the variants that are not booted again */
 
+	int busy_boots; /* during which other programs took the guest's cores */
 	bool has_begun;
 	bool was_cut; /* it stopped because a box was lost, with no kernel to blame */
 	bool drive_is_preconditioned;

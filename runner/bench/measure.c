@@ -220,13 +220,11 @@ static bool keep_profile(struct agent *agent, const json_t *context,
 			 struct measurement *measurement, GError **error)
 {
 	g_autoptr(json_t) reply = NULL;
-	g_autofree char *folded = NULL;
 
 	if (!json_get_bool(json_object_get(context, "collectors"), "profile"))
 		return true;
 	reply = agent_try(agent, profile_script(), PROFILE_TIMEOUT_S, error);
-	folded = profile_fold(json_get_text(reply, "output") ?: "");
-	measurement_keep(measurement, "profile", "folded", folded);
+	profile_keep(measurement, json_get_text(reply, "output") ?: "");
 	agent_change(agent, "remove", PROFILE_RECORDING, NULL, NULL);
 	return reply;
 }

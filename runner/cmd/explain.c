@@ -26,7 +26,7 @@ static bool read_profile(struct profile *profile, const struct measurement *meas
 	if (!total || total->missing)
 		return fail_broken(error, "%s, round %d has no profile: %s", measurement->variant,
 				   measurement->round, total ? total->missing : "none was taken");
-	profile->leaves = profile_leaves(evidence_text(measurement, "profile", "folded"));
+	profile->leaves = profile_functions(measurement);
 	JSON_FOR_EACH_KEY(function, profile->leaves)
 		samples += json_get_figure(profile->leaves, function);
 	profile->ns_per_io = 1000 * total->value / samples;

@@ -3,6 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/interrupt.h"
+#include "lib/paths.h"
 #include "report/gate.h"
 #include "runner/bench/setup.h"
 #include "runner/cmd/request.h"
@@ -110,7 +111,8 @@ struct session *session_plan(json_t *request, struct run *earlier, GError **erro
 
 	*session = (struct session){ json_deep_copy(request),
 				     .machine = machine_new(console_progress()), .run = earlier };
-	session->plan = plan_from(request, session->machine, error);
+	session->plan = cache_lock(false, error) ? plan_from(request, session->machine, error) :
+						   NULL;
 	if (!session->plan)
 		return NULL;
 	session->run = session->run ?: new_run(session, error);
@@ -215,6 +217,13 @@ static bool record(struct session *session, GError **error)
 	take_rounds(session, &breakage);
 	if (!interrupt_signal())
 		run_set_state(run, breakage ? RUN_BROKEN : RUN_FINISHED);
+	if (session->bench.busy_boots)
+		json_object_set_new(
+			run->setup, "warnings",
+			json_pack("[o]", json_sprintf("other programs used the host's cores during "
+						      "%d boot%s; times and counts may be wrong",
+						      session->bench.busy_boots,
+						      session->bench.busy_boots > 1 ? "s" : "")));
 	reason = breakage && session->bench.was_cut ? first_match("\\A(.*)$", breakage->message) :
 						      NULL;
 	if (reason)

@@ -21,6 +21,7 @@ struct kernel *kernel_open(const char *identity)
 
 	if (!release || !json_get_text(facts, "build_id") || !file_exists(image))
 		return NULL;
+	cache_touch(dir);
 	kernel = g_new(struct kernel, 1);
 	*kernel = (struct kernel){ g_strdup(identity), g_steal_pointer(&image),
 				   path_join(dir, "lib/modules", release), json_incref(facts) };

@@ -3,6 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/interrupt.h"
+#include "lib/paths.h"
 #include "runner/kernel/patching.h"
 
 #include <errno.h>
@@ -102,6 +103,7 @@ struct workshop *workshop_open(const struct source *source, struct progress *pro
 	}
 	if (!make_dirs(workshop->dir, error) || !take_lock(workshop, progress, error))
 		return NULL;
+	cache_touch(workshop->dir);
 	load_touched(workshop);
 	return g_steal_pointer(&workshop);
 }

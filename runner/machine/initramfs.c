@@ -138,5 +138,6 @@ char *initramfs_get(const char *const *programs, GError **error)
 	path = path_join(dir, identity);
 	if (!file_exists(path) && !(make_dirs(dir, error) && write_archive(path, files, error)))
 		return NULL;
+	cache_touch(path);
 	return g_steal_pointer(&path);
 }

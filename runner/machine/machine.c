@@ -217,6 +217,8 @@ bool boot_explain(struct boot *boot, GError *error)
 	g_autofree char *last = quote_last_lines(console, CONSOLE_LINES_QUOTED);
 	g_autofree char *earlier = NULL;
 
+	if (!box)
+		qemu_explain(boot, error);
 	boot->agent = box ? box->agent : boot->agent;
 	if (!was_lost || (box && !*last))
 		return can_go_on;

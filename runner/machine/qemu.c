@@ -132,3 +132,15 @@ char *qemu_console(const struct boot *boot)
 
 	return g_utf8_make_valid(bytes, MAX(length, 0));
 }
+
+void qemu_explain(struct boot *boot, GError *error)
+{
+	g_autofree char *earlier = NULL;
+
+	if (!boot->agent || !boot->agent->lost || error_is(error, PB_ERROR_TIMEOUT) ||
+	    !process_has_ended(&boot->qemu) || boot->qemu.status <= 128)
+		return;
+	earlier = error->message;
+	error->message = g_strdup_printf("%s: QEMU was ended by signal %d", earlier,
+					 boot->qemu.status - 128);
+}

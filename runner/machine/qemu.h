@@ -8,3 +8,5 @@ bool qemu_prepare(struct machine *machine, const char *const *programs, GError *
 bool qemu_start(struct boot *boot, const char *arguments, GError **error);
 void qemu_stop(struct boot *boot);
 char *qemu_console(const struct boot *boot);
+/* Adds to @error that QEMU was killed, if it was. */
+void qemu_explain(struct boot *boot, GError *error);

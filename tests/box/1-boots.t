@@ -85,14 +85,7 @@ test_expect_success 'the example by kexec' '
 	has err "left on machine" && is_as_before a
 '
 
-test_expect_success 'a variant that panics is an outcome, and the others are measured' '
-	variant panics "[cmdline]\nrdinit = /none\nroot = /dev/none" &&
-	exits 4 run nvme-tcp-worker-send --baseline ./panics --experiment ./short.ini --machine ./a.ini &&
-	has out "Invalid: panics, round 1" && has out "did not come up" && has out "Kernel panic" &&
-	holds "row(\"iops\").n == 1" && is_as_before a
-'
-
-test_expect_success 'one that hangs gets reset_command, and so is one that crashes under load' '
+test_expect_success 'a variant that hangs gets reset_command; one that crashes later is an outcome too' '
 	variant hangs "[cmdline]\nrdinit = /none\nroot = /dev/none\nrootwait" && variant crashes "" &&
 	exits 4 run ./crashes --baseline ./hangs --experiment ./short.ini --machine ./a.ini --rounds 2 --set machine.boot_timeout=30s \
 		--set "hooks.before=sh -c \"echo c >/proc/sysrq-trigger\"" &&
@@ -109,15 +102,17 @@ test_expect_success 'one-shot GRUB, with the connection cut in mid-measurement' 
 	state_of a | grep -v root= | diff a.before - >&9 && on a "! grep patchbench /proc/cmdline"
 '
 
-test_expect_success 'the command of a user boots it; with keep_files = no, nothing of ours stays' '
+test_expect_success 'booted by the command of a user: a variant panics, the other is measured, and no file stays' '
 	cat >>a.ini <<-\END &&
 	boot = command
 	boot_command = sh -c "IFS=; kexec -l $1 --initrd=$2 --append=$3 && kexec -e" sh ${image} ${initrd} ${cmdline}
 	keep_files = no
 	END
 	state_of a >a.before &&
-	variant one "" && exits 0 run ./one --baseline nvme-tcp-worker-send --experiment ./short.ini --machine ./a.ini &&
-	has out "one-shot boots" && is_as_before a && on a "! test -e /var/lib/patchbench"
+	variant panics "[cmdline]\nrdinit = /none\nroot = /dev/none" &&
+	exits 4 run nvme-tcp-worker-send --baseline ./panics --experiment ./short.ini --machine ./a.ini &&
+	has out "Invalid: panics, round 1" && has out "did not come up" && has out "Kernel panic" && has out "one-shot boots" &&
+	holds "row(\"iops\").n == 1" && is_as_before a && on a "! test -e /var/lib/patchbench"
 '
 
 test_done

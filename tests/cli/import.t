@@ -47,7 +47,7 @@ test_expect_success 'every version of terse output is read' '
 
 test_expect_success 'jobs that ran together add up, groups are cells, and repeats are samples' '
 	for format in json normal terse; do
-		for round in 1 2; do job --numjobs=2 --name=later --stonewall --filename=file --rw=randread --output-format=$format || return 1; done >repeats &&
+		for round in 1 2; do job --output-format=$format --numjobs=2 --name=later --stonewall --filename=file --rw=randread || return 1; done >repeats &&
 		figures repeats >$format.figures && test "$(grep " iops " $format.figures | cut -d" " -f1,2 | sort -u | wc -l)" = 4 || return 1
 	done && has json.figures "rw=read;bs=4k;qd=1;jobs=2 2 job_min_iops" && has normal.figures "rw=randread;bs=4k;qd=1;jobs=1 2 iops" &&
 	job --numjobs=3 --output-format=json >clones && figures clones >a && echo "c 1 iops $(jq "[.jobs[].read.iops] | add" clones)" >b && agree a b iops 1e-9
@@ -78,7 +78,7 @@ test_expect_success 'what is not understood is refused, with its line' '
 
 test_expect_success 'compare needs no database; it matches cells, warns of differences, and leaves failures out' '
 	rm a b && mkdir a b && for round in 1 2 3; do
-		job --bs=4096 --output-format=json >a/$round.json && job --name=other --filename=file --bs=4k --ioengine=sync --output-format=json |
+		job --bs=4096 --output-format=json >a/$round.json && job --output-format=json --name=other --filename=file --bs=4k --ioengine=sync |
 			jq "del(.jobs[0]) | .\"fio version\" = \"fio-9\"" >b/$round.json || return 1
 	done && job --bs=8k >a/big.txt && echo notes >a/README && jq ".jobs[0].error = 5" b/1.json >b/failed.json &&
 	{ echo "fio: terminating on signal 2" && cat b/1.json; } >b/stopped.json &&
@@ -102,7 +102,7 @@ test_expect_success SAMPLES 'files from other versions of fio give the figures t
 '
 
 test_expect_success 'a job file with groups gives a cell for each, under a matrix' '
-	printf "[global]\nruntime=50ms\n[reader]\nrw=randread\n[writer]\nrw=randwrite\n[alone]\nstonewall\n" >groups.fio &&
+	reserve_this_host && printf "[global]\nruntime=50ms\n[reader]\nrw=randread\n[writer]\nrw=randwrite\n[alone]\nstonewall\n" >groups.fio &&
 	printf "[experiment]\nrounds = 1\n[fio]\njob = groups.fio\n[matrix]\nbs = 4k 8k\n" >groups.ini &&
 	printf "[machine]\ntype = local\n[device]\npath = %s/file\n" "$PWD" >mine.ini &&
 	exits 2 run baseline --experiment ./groups.ini --machine ./mine.ini && has err "the job writes" && echo "disposable = yes" >>mine.ini &&

@@ -3,6 +3,7 @@
 test_description='Many runs and many machines: history, labels, comparing across runs, shards and merge'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
+reserve_this_host
 
 head -c 1M /dev/zero >file
 printf '[experiment]\nmachine = local\nrounds = 4\n[fio]\nioengine = psync\ndirect = 0\nruntime = 50ms\n[counters]\ncollect = fio\n' >e.ini

@@ -3,6 +3,7 @@
 test_description='This host as the machine, on a file; and machine files'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
+reserve_this_host
 
 cat >read.ini <<'END'
 [experiment]

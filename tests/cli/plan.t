@@ -111,7 +111,7 @@ test_expect_success 'broken variants' '
 	mkdir patches/empty patches/loop && printf "[variant]\nparent = loop\n" >patches/loop/variant.ini &&
 	echo words >letter.patch &&
 	refused "needs *.patch files" empty &&
-	touch patches/empty/v2.mbox && refused "would be left out" empty &&
+	touch patches/empty/v2.mbox && refused "v2.mbox: there is no diff" empty &&
 	refused "round in a circle" loop &&
 	refused "letter.patch: there is no diff" letter.patch &&
 	refused "two variants are called" a=knob a=baseline

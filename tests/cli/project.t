@@ -16,6 +16,11 @@ printf '#!/bin/sh\necho 1000\n' >fakes/id
 printf '#!/bin/sh\necho sudo >>"%s/calls"\nexec "$@"\n' "$PWD" >fakes/sudo
 chmod +x fakes/*
 
+completes() {
+	PATH=$PWD/root/usr/bin:$PATH bash -c '. root/usr/share/bash-completion/completions/patchbench
+		COMP_WORDS=(patchbench "$@") COMP_CWORD=$#; _patchbench; echo "${COMPREPLY[@]}"' bash "$@"
+}
+
 test_expect_success 'NO_INSTALL only lists what is missing' '
 	test_must_fail env PATH="$PWD/fakes:$PATH" NO_INSTALL=1 "$TOP/scripts/install-packages" build run 2>err &&
 	has err ": flex fio" && ! test -e calls
@@ -40,6 +45,16 @@ test_expect_success 'an installed copy finds its agent and its files' '
 	make -s -C "$TOP" -o all install BUILD="$PATCHBENCH_BUILD" DESTDIR="$PWD/root" PREFIX=/usr &&
 	root/usr/bin/patchbench run nvme-tcp-direct-send --dry-run >out && has out root/usr/share/patchbench/patches &&
 	root/usr/bin/patchbench doctor >out && has out root/usr/libexec/patchbench/patchbench-agent
+'
+
+test_expect_success 'it has a manual page for each command, and completes commands, flags and names' '
+	for command in $(patchbench --help | sed -n "s/^  \([a-z]*\) .*/\1/p"); do
+		MANWIDTH=300 man -l root/usr/share/man/man1/patchbench-$command.1 >page && patchbench $command --help >help || return 1
+		for flag in $(sed -n "s/^  \(--[a-z-]*\).*/\1/p" help); do has page $flag || return 1; done
+		has page "$(sed -n "s/^example: //p" help)" || return 1
+	done && MANWIDTH=300 man -l root/usr/share/man/man1/patchbench.1 >page && has page "patchbench-bisect(1)" &&
+	test "$(completes bis)" = bisect && test "$(completes report --lay)" = --layout &&
+	test "$(completes run --machine coun)" = counted && test "$(completes run nvme-tcp-dir)" = nvme-tcp-direct-send
 '
 
 test_expect_success 'every command has an example, and its flags are in the manual' '

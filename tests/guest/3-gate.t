@@ -12,12 +12,12 @@ test_expect_success '2% more instructions in the I/O path fail' '
 '
 
 test_expect_success 'a delay with hardly any instructions fails' '
-	exits 1 run --gate "$VARIANTS/delay.patch" &&
+	exits 1 run --gate "$VARIANTS/delay.patch" --cell "device.type=nvme-tcp;rw=randread;qd=1" &&
 	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | fabs < 0.5"
 '
 
 test_expect_success 'dead code passes, through the script that the CI recipes call' '
-	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/dead-code.patch" >out &&
+	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/dead-code.patch" --cell "device.type=nvme-tcp;rw=randread" >out &&
 	has out "Gate: PASS" && has patchbench-results/gate.md "Gate: PASS" &&
 	test "$(xmllint --xpath "string(//testsuite/@failures)" patchbench-results/gate.xml)" = 0
 '

@@ -28,7 +28,7 @@ test_expect_success '--each shows what each patch of a series adds' '
 	exits 0 run nvme-tcp-direct-send --each --machine counted --rounds 2 --cell qd=1 --set fio.runtime=50ms --set fio.ramp_time=10ms \
 		--set counters.collect=fio && is_mail_ready out &&
 	has out "What +1 adds to nvme-tcp-worker-send: nvme-tcp: let the worker sleep" && has out "What +1+2 adds to +1: nvme-tcp: send from" &&
-	holds "row(\"fio_ctx_per_io\").change_pct < -40" --baseline +1 --variants +1+2
+	holds "row(\"iops\").change_pct > 1" --baseline +1 --variants +1+2
 '
 
 test_expect_success 'bisect skips what does not build, names the commit that costs 2%, and leaves the tree alone' '

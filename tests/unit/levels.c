@@ -10,7 +10,8 @@
 static void make_history(GRand *random, double *values, int step_at, double step)
 {
 	for (int i = 0; i < RUNS; i++) {
-		double normal = sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+		double normal = sqrt(-2 * log(1 - g_rand_double(random))) *
+				cos(2 * G_PI * g_rand_double(random));
 
 		values[i] = 1000 * (1 + NOISE * normal) * (i >= step_at ? 1 + step : 1);
 	}

@@ -1,0 +1,146 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+"""Measures the speed ratios of docs/speed.md, both sides of each in turn. Name some to skip the rest."""
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from plain import Guest, guests_of, run
+
+TOP = Path(__file__).resolve().parents[2]
+PATCHBENCH = TOP / "build/patchbench"
+CACHE = Path(os.environ.get("PATCHBENCH_CACHE") or Path(
+    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "patchbench")
+QUICK = ["--experiment", TOP / "tests/quick.ini"]
+EXAMPLE = [PATCHBENCH, "run", "nvme-tcp-direct-send", "--set", "machine.accel=tcg"]
+
+
+def timed(work, *arguments):
+    start = time.monotonic()
+    result = work(*arguments)
+    return time.monotonic() - start, result
+
+
+def cost(*argv):
+    """The least seconds of three tries, and the most memory in MiB."""
+    tries = [timed(run, "/usr/bin/time", "-f", "%M", "-o", "memory", *argv)[0] for _ in range(3)]
+    return min(tries), int(Path("memory").read_text()) / 1024
+
+
+def say(what, ours, theirs, target, unit="s"):
+    met = "met" if ours / theirs <= target else "MISSED"
+    print(f"{what:44} {ours:7.2f} {unit} against {theirs:7.2f} {unit}: "
+          f"{ours / theirs:5.2f}x, at most {target}x: {met}", flush=True)
+
+
+def until_first_boot():
+    start = time.monotonic()
+    with subprocess.Popen(EXAMPLE, stderr=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stderr if line.startswith("measuring"))
+        took = time.monotonic() - start
+        child.terminate()
+    return took
+
+
+def example():
+    until_first_boot()
+    ours, report = timed(run, *EXAMPLE, "--rounds", 2, "--format", "json")
+    guests = guests_of(report, CACHE, Path.cwd())
+    say("a warm run of the example, 2 rounds", ours,
+        timed(lambda: [guest.boot() for guest in guests * 2])[0], 1.10)
+    bare = Guest(json.loads(report)["setup"], 0, CACHE, Path.cwd(), idle=True)
+    say("up to the first boot", until_first_boot(), timed(bare.boot)[0], 0.3)
+
+
+def new_patch():
+    text = (TOP / "tests/variants/slower.patch").read_text()
+    Path("new.patch").write_text(text.replace('.endr");', f'.endr"); /* {time.time()} */'))
+    return "new.patch"
+
+
+def plain_make():
+    """The same command in the same tree, after touching the file that the patch changes."""
+    objects = max(CACHE.glob("sources/*/objects"), key=lambda path: path.stat().st_mtime)
+    (objects.parent / "tree/drivers/nvme/host/tcp.c").touch()
+    stamps = {"KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 1970", "KBUILD_BUILD_VERSION": "1",
+              "KBUILD_BUILD_USER": "patchbench", "KBUILD_BUILD_HOST": "patchbench",
+              "LC_ALL": "C", "PATH": os.environ["PATH"]}
+    return timed(lambda: run("make", "ARCH=x86_64", f"-j{os.cpu_count()}", f"O={objects}",
+                             "bzImage", "modules", cwd=objects.parent / "tree", env=stamps))[0]
+
+
+def build_seconds():
+    start = time.monotonic()
+    with subprocess.Popen([PATCHBENCH, "run", new_patch(), *QUICK], stderr=subprocess.PIPE,
+                          text=True) as child:
+        next(line for line in child.stderr if line.startswith("built new"))
+        took = time.monotonic() - start
+        child.terminate()
+    return took
+
+
+def gate():
+    build_seconds()
+    say("building a second variant", build_seconds(), plain_make(), 1.3)
+    ours, done = timed(lambda: subprocess.run(
+        [PATCHBENCH, "run", "--gate", new_patch(), "--format", "json"], capture_output=True))
+    assert done.returncode == 1, done.stderr
+    rounds = max(row["n"] for row in json.loads(done.stdout)["rows"])
+    guests = guests_of(done.stdout, CACHE, Path.cwd())
+    # Counted boots all take the same time, so one round stands for each.
+    theirs = plain_make() + rounds * timed(lambda: [guest.boot() for guest in guests])[0]
+    say("from an edit to the gate's verdict", ours, theirs, 0.65)
+
+
+def results_folder(name, count):
+    sample = run("fio", "--output-format=json", "--name=job", "--ioengine=null", "--size=10m",
+                 "--rw=randread", "--iodepth=1")
+    for side in "ab":
+        Path(name, side).mkdir(parents=True)
+        for number in range(count // 2):
+            Path(name, side, f"{number}.json").write_text(
+                re.sub('"iodepth" : "1"', f'"iodepth" : "{1 + number % 20}"', sample))
+    return [Path(name, side) for side in "ab"]
+
+
+def files():
+    many = cost(PATCHBENCH, "compare", *results_folder("many", 2000))
+    few = cost(PATCHBENCH, "compare", *results_folder("few", 200))
+    say("compare over 2000 files", many[0],
+        cost("jq", ".jobs[0].read.iops", *Path("many").glob("*/*"))[0], 1)
+    say("  its memory, against the limit", many[1], 64, 1, "MiB")
+    say("ten times the files", many[0], few[0], 11)
+    say("  memory", many[1], few[1], 11, "MiB")
+
+
+def store(database, cells, rounds):
+    Path("samples.csv").write_text("variant,cell,round,paired,metric,value\n" + "".join(
+        f"{variant},qd={cell},{round + 1},1,user.m{metric},{100 + (round * 7 + metric) % 5}\n"
+        for variant in "ab" for cell in range(cells) for round in range(rounds)
+        for metric in range(50)))
+    run(PATCHBENCH, "import", "samples.csv", "--db", database)
+
+
+def database():
+    for name, cells, rounds in ("alone", 20, 10), ("cells", 200, 10), ("rounds", 20, 100):
+        store(name, cells, rounds)
+    store("million", 1000, 10)
+    store("million", 20, 10)
+    alone = cost(PATCHBENCH, "report", "--db", "alone")
+    say("report among a million samples", cost(PATCHBENCH, "report", "--db", "million")[0],
+        alone[0], 1.5)
+    for name in "cells", "rounds":
+        larger = cost(PATCHBENCH, "report", "--db", name)
+        say(f"ten times the {name}", larger[0], alone[0], 11)
+        say("  memory", larger[1], alone[1], 11, "MiB")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    for part in files, database, example, gate:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()
