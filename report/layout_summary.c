@@ -124,7 +124,7 @@ static void say_range(GPtrArray *document, const struct selection *selection, co
 		const struct row *row = selection_row(selection, variant, cell, metric);
 		double change = row ? estimate_change_pct(&row->estimate) : NAN;
 
-		if (!isfinite(change))
+		if (!row || !isfinite(change))
 			continue;
 		low = fmin(low, change);
 		high = fmax(high, change);

@@ -68,7 +68,7 @@ static void describe_changes(json_t *panels, const struct selection *selection)
 								      metric);
 				double change = row ? estimate_change_pct(&row->estimate) : NAN;
 
-				if (isfinite(change))
+				if (row && isfinite(change))
 					json_array_append_new(
 						series_of(panel, variant),
 						json_pack("[Ifoo]",

@@ -128,10 +128,11 @@ bool grub_choose_once(struct box *box, const char *image, const char *initrd, co
 		      GError **error)
 {
 	g_auto(Grub) grub = grub_find(box);
+	const char *folder = FILES_DIR;
 	g_autofree char *said = NULL;
 
-	if (agent_do(box->agent, ARGV("mkdir", "-p", FILES_DIR), 0, error) &&
-	    agent_do(box->agent, ARGV("cp", image, initrd, FILES_DIR), COPY_TIMEOUT_S, error) &&
+	if (agent_do(box->agent, ARGV("mkdir", "-p", folder), 0, error) &&
+	    agent_do(box->agent, ARGV("cp", image, initrd, folder), COPY_TIMEOUT_S, error) &&
 	    write_entry(&grub, cmdline, error) && hook_entry(&grub, error))
 		said = run_tool(&grub, "reboot", ARGV(ENTRY), error);
 	return said;

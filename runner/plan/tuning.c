@@ -150,10 +150,10 @@ bool plan_check_tuning(const struct plan *plan, GError **error)
 		FOR_EACH(struct ini_entry, entry, variant->settings)
 			if (!check_key(plan, variant, entry, error))
 				return false;
-		for (const struct machine_spec *machine = plan->machine; machine;
-		     machine = machine->target)
-			if (!check_on(plan, machine, variant, error))
-				return false;
+		if (!check_on(plan, plan->machine, variant, error) ||
+		    (plan->machine->target &&
+		     !check_on(plan, plan->machine->target, variant, error)))
+			return false;
 	}
 	return true;
 }

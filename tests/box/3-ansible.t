@@ -16,6 +16,9 @@ pack_program() {
 		mke2fs -q -t ext4 -d package/opt/pb program.disk 100M
 }
 
+ansible_home=$(mktemp -d)
+cleanup rm -rf "$ansible_home"
+
 play() {
 	timeout 600 env LC_ALL=C.UTF-8 ANSIBLE_SSH_ARGS="-F ssh_config" ANSIBLE_PIPELINING=1 ANSIBLE_PYTHON_INTERPRETER=/usr/bin/python3 \
 		ANSIBLE_HOME="$ansible_home" ANSIBLE_REMOTE_TEMP=/home/tester/.ansible \
@@ -26,7 +29,7 @@ play() {
 }
 
 test_expect_success 'two boxes with patchbench on them' '
-	ansible_home=$(mktemp -d) && cleanup rm -rf "$ansible_home" && PATH=$PATH:/usr/sbin:/sbin && prepare_boxes && pack_program &&
+	PATH=$PATH:/usr/sbin:/sbin && prepare_boxes && pack_program &&
 	for box in a b; do start_box $box -drive file=program.disk,format=raw,if=virtio,readonly=on || return 1; done &&
 	for box in a b; do await_box $box && on $box "mkdir /opt/pb && mount -o ro /dev/vdb /opt/pb" || return 1; done
 '

@@ -40,7 +40,9 @@ survives_git() (
 		git -C maintainer am -q --scissors "$PWD"/0001-*.patch && GIT_EDITOR=true git -C maintainer commit -q --amend &&
 		git -C maintainer cat-file commit HEAD | sed 1,/^$/d | cmp message - &&
 		git -C maintainer log -1 --format='%(trailers)' | grep -q ^Signed-off-by &&
-		perl "$CHECKPATCH" --no-tree --ignore FILE_PATH_CHANGES 0001-*.patch >checked || { cat checked >&9 && false; }
+		perl "$CHECKPATCH" --no-tree --ignore FILE_PATH_CHANGES 0001-*.patch >checked && return
+	cat checked >&9
+	return 1
 )
 
 test_expect_success 'the tables of the five threads' '
@@ -67,7 +69,7 @@ test_expect_success 'any variant can be the baseline, and a mixed job shows both
 test_expect_success 'every layout comes through git unchanged, and passes checkpatch' '
 	CHECKPATCH=$(kernel_file scripts/checkpatch.pl) &&
 	head -c 1M /dev/zero >file && printf "[experiment]\ntitle = --- \# From 1\n[fio]\nioengine = psync\ndirect = 0\nruntime = 50ms\n" >e.ini &&
-	exits 0 run "$(printf "a-long-name-%.0s" 1 2 3 4 5 6 7)=baseline" --machine local --experiment ./e.ini --set "device.path=$PWD/file" --rounds 2 --db real.db &&
+	reserve_this_host && exits 0 run "$(printf "a-long-name-%.0s" 1 2 3 4 5 6 7)=baseline" --machine local --experiment ./e.ini --set "device.path=$PWD/file" --rounds 2 --db real.db &&
 	has out "The fio command: fio " && has out "To reproduce this run: patchbench run" &&
 	for layout in $LAYOUTS; do for db in results.db real.db; do
 		exits 0 report --layout $layout --db $db && is_mail_ready out && survives_git || return 1
