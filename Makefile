@@ -95,9 +95,12 @@ test-setup:
 quick: test-setup
 	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
 
-# Guests on the real clock need the cores to themselves, so those scripts take turns.
+# These judge figures from the real clock, so each needs the cores to itself.
+TIMED_TESTS := tests/guest/1-example.t tests/guest/4-placement.t tests/guest/5-threads.t tests/box/1-boots.t tests/box/2-drives.t
+UNTIMED_TESTS = $(filter-out $(TIMED_TESTS),$(wildcard tests/guest/*.t tests/box/*.t))
 test: quick
-	$(Q)$(PROVE) $(TEST_BUILD)/tests/gate-simulation $(sort $(wildcard tests/guest/*.t)) $(sort $(wildcard tests/box/*.t))
+	$(Q)$(PROVE) $(TIMED_TESTS)
+	$(Q)$(PROVE) -j2 $(UNTIMED_TESTS) $(TEST_BUILD)/tests/gate-simulation
 
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600

@@ -56,7 +56,7 @@ static void show(const struct turn *turn, const char *step)
 {
 	struct schedule *schedule = turn->schedule;
 	const struct plan *plan = schedule->bench->plan;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
 	int cells = (int)plan->cells->len,
 	    left = boot_count(schedule) * cells - schedule->measured - schedule->skipped;
 	double each = plan_seconds_per_boot(plan) / cells /
@@ -72,7 +72,7 @@ static bool learn_environment(const struct turn *turn, const struct boot *boot,
 			      struct measurement *measurement, GError **error)
 {
 	struct bench *bench = turn->schedule->bench;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
 	g_autofree char *version = first_match("\"fio version\" *: *\"([^\"]*)\"",
 					       evidence_text(measurement, "fio", "json"));
 	g_autofree char *files = NULL;
@@ -93,7 +93,7 @@ static bool hand_over(const struct turn *turn, struct measurement *measurement, 
 {
 	struct schedule *schedule = turn->schedule;
 	struct bench *bench = schedule->bench;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
 
 	schedule->measured++;
 	return bench->store(measurement, bench->data, error) &&
@@ -151,7 +151,7 @@ static bool start(struct turn *turn, GError **error)
 static GPtrArray *cells_to_measure(const struct turn *turn)
 {
 	const struct bench *bench = turn->schedule->bench;
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&turn->schedule->lock);
 	g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
 	GPtrArray *cells = g_ptr_array_new();
 
@@ -211,7 +211,7 @@ static bool take_turn(struct turn *turn, GError **error)
 
 static bool next_turn(struct schedule *schedule, struct turn *turn)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
 	const struct bench *bench = schedule->bench;
 	int count = (int)bench->plan->variants->len, number = schedule->next_boot++;
 	int round = schedule->first_round + number / count;

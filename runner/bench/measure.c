@@ -12,6 +12,7 @@
 /* The window keeps this far inside fio's measured time, whose ends are known only roughly. */
 #define MARGIN_SHARE 0.05
 #define LEAST_MARGIN_US (4 * G_TIME_SPAN_MILLISECOND)
+#define MOST_RESERVE_US (400 * G_TIME_SPAN_MILLISECOND)
 #define MOST_MARGIN_US G_TIME_SPAN_SECOND
 #define RAMP_LEAD_US (3 * G_TIME_SPAN_MILLISECOND)
 /* What fio may take beyond its runtime, on the machine's clock and then on this host's. */
@@ -80,6 +81,14 @@ static gint64 window_opening(const struct job *job, const struct machine_spec *m
 	return job->ramp + window_margin(job);
 }
 
+/* On the real clock, interrupts can keep the agent from its last snapshots for a long while. */
+static gint64 window_closing(const struct job *job, const struct machine_spec *machine)
+{
+	gint64 reserve = machine->counted ? 0 : MIN(job->runtime / 6, MOST_RESERVE_US);
+
+	return job->ramp + job->runtime - MAX(window_margin(job), reserve);
+}
+
 static bool look_at_target(struct agent *agent, gint64 when, const char *edge, json_t *probe,
 			   struct measurement *measurement, GError **error)
 {
@@ -128,7 +137,7 @@ static bool run_fio(struct rig *rig, const struct job *job, const struct placeme
 		{ "probes", json_incref(probes) },
 		{ "progress", json_text(json_get_text(context, "disk_stats")) },
 		{ "open_us", json_integer(window_opening(job, machine)) },
-		{ "close_us", json_integer(job->ramp + job->runtime - window_margin(job)) },
+		{ "close_us", json_integer(window_closing(job, machine)) },
 		{ "timeout_ms", json_integer((length + FIO_SLACK_US) / 1000) },
 		{ "observer_cpus", observer_cpus(machine->topology, placement) },
 		{ "announce", json_boolean(rig->target.boot) },

@@ -51,8 +51,8 @@ void mail_read_subject(struct mail *mail, const char *subject)
 	mail->title = g_strstrip(g_strdup(subject + strlen(tags)));
 	mail->is_reply = matches("(?i)(re|aw|sv|fwd?)(\\[\\d+\\])?:.*", mail->title);
 	mail->revision = number_in("(?i)(?:\\b|(?<=PATCH))v(\\d+)\\b(?!\\.\\d)", tags);
-	mail->number = number_in("(\\d+) ?/ ?\\d+", tags);
 	mail->total = number_in("\\d+ ?/ ?(\\d+)", tags);
+	mail->number = mail->total ? number_in("(\\d+) ?/ ?\\d+", tags) : 0;
 }
 
 static gint64 time_of(const char *date)

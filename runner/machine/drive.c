@@ -68,7 +68,7 @@ static bool check_label(const struct examination *exam, const char *path, GError
 {
 	const char *const *argv = ARGV("blkid", "-p", "-o", "export", path);
 	g_autoptr(json_t) reply = agent_try(exam->agent, argv, 0, error);
-	const char *output = json_get_text(reply, "output");
+	const char *output = json_get_text(reply, "output") ?: "";
 	g_autofree char *type = first_match("^TYPE=(.*)$", output);
 	int status = json_get_int(reply, "status");
 
@@ -82,7 +82,7 @@ static bool check_label(const struct examination *exam, const char *path, GError
 							       "an md member" :
 							       "a member of a volume or pool");
 	if (exam->for_writing && status &&
-	    (status != BLKID_FOUND_NOTHING || *json_get_text(reply, "errors")))
+	    (status != BLKID_FOUND_NOTHING || !streq(json_get_text(reply, "errors"), "")))
 		return agent_check_status(reply, argv, error) ||
 		       fail_within(error, "cannot tell what is on %s: ", path);
 	return true;

@@ -12,10 +12,10 @@ static void fuzz(const char *text)
 	g_autoptr(GPtrArray) mails = g_ptr_array_new_with_free_func(mail_free);
 	g_auto(GStrv) lines = split_lines(text);
 	g_autofree char *id = lore_message_id(text);
-	g_autofree char *url = id ? lore_thread_url(text, id) : NULL;
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Series) series = NULL;
 
+	g_free(id ? lore_thread_url(text, id) : NULL);
 	is_mail(text);
 	is_patchwork_series(text);
 	for (char **line = lines; *line; line++) {
