@@ -76,17 +76,35 @@ static GArray *matching_threads(const json_t *before, json_t *after, const char 
 	return threads;
 }
 
-/* Without fio's first thread, which only waits for the jobs, wherever the kernel puts it. None if
- * the probe was late: the jobs may have gone. */
+/* fio's first two threads wait for the jobs and keep time, wherever the kernel puts them. */
+static void drop_overseers(json_t *files, int pid)
+{
+	g_autofree char *folder = g_strdup_printf("/proc/%d/task/", pid);
+	gint64 threads[] = { pid, G_MAXINT64 };
+
+	JSON_FOR_EACH_KEY(path, files) {
+		gint64 id = g_str_has_prefix(path, folder) ?
+				    g_ascii_strtoll(path + strlen(folder), NULL, 10) :
+				    pid;
+
+		threads[1] = id > pid ? MIN(threads[1], id) : threads[1];
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(threads); i++) {
+		g_autofree char *stat = g_strdup_printf("%s%" G_GINT64_FORMAT "/stat", folder,
+							threads[i]);
+
+		json_object_del(files, stat);
+	}
+}
+
+/* None if the probe was late: the jobs may have gone. */
 static json_t *read_threads(const struct measurement *measurement, const char *edge)
 {
 	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
 					      NULL);
-	g_autofree char *overseer = g_strdup_printf(
-		"/proc/%d/task/%d/stat", json_get_int(window, "pid"), json_get_int(window, "pid"));
 	json_t *files = split_files(evidence_text(measurement, "threads", edge));
 
-	json_object_del(files, overseer);
+	drop_overseers(files, json_get_int(window, "pid"));
 	if (json_get_bool(json_object_get(json_object_get(window, "probes"), "threads"), "late"))
 		json_object_clear(files);
 	return files;

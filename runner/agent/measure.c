@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #define ANSWER_TIMEOUT_MS 20000
+#define STARVED_NS (50 * NS_PER_MS)
 #define SLOW_PROBE_NS (NS_PER_MS / 2)
 
 enum edge { BEFORE, AFTER };
@@ -78,7 +79,7 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 				const json_t *idle, struct child *workload, int64_t deadline)
 {
 	const char *files = text_of(request, "progress") ?: "";
-	int64_t start, opening, close_at;
+	int64_t start, opening, opened, close_at;
 
 	if (!wait_for_progress(files, idle, workload, deadline))
 		return "the device saw no I/O";
@@ -99,11 +100,16 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 	/* Closing has to end while the workload still runs. Allow it four times what opening took.
 	 */
 	close_at = start + integer_of(request, "close_us") * 1000;
-	close_at -= MIN(4 * (now_ns() - opening), (close_at - now_ns()) / 2);
+	opened = now_ns();
+	close_at -= MIN(4 * (opened - opening), (close_at - opened) / 2);
 	if (close_at <= now_ns())
 		return "the runtime is too short for the snapshots";
 	sleep_until(close_at);
 	for (size_t i = count; i--;) {
+		/* Busy kernel workers on our CPU would keep the rest from us until I/O has stopped.
+		 */
+		if (MAX(now_ns() - close_at, opened - opening) > STARVED_NS)
+			set_urgent(true);
 		look(&probes[i], AFTER);
 		probes[i].progress = read_pattern(files);
 	}
