@@ -7,6 +7,7 @@
 #include "collectors/environment.h"
 #include "collectors/fio_result.h"
 #include "collectors/kernel_log.h"
+#include "collectors/threads.h"
 #include "runner/bench/checks.h"
 
 #define IDLE_DIRECTION "{\"total_ios\":0,\"iops\":0,\"runtime\":0}"
@@ -205,6 +206,28 @@ static void test_threads(void)
 			"CPU 66");
 }
 
+static void test_fio_timer_thread(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("threads", "");
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(Cpuset) cpus = NULL;
+	g_autofree char *seen = NULL;
+
+	/* Each ran on the CPU of its own number. Only the last is a job. */
+	for (int id = 9; id <= 11; id++) {
+		g_string_append_printf(text, "==> /proc/9/task/%d/stat <==\n%d (fio) R", id, id);
+		for (int field = 4; field < 39; field++)
+			g_string_append(text, " 0");
+		g_string_append_printf(text, " %d 0\n==> /proc/9/task/%d/schedstat <==\n5 5 5\n",
+				       id, id);
+	}
+	put(measurement, "window.json", "{\"pid\":9}");
+	put(measurement, "threads.after", text->str);
+	cpus = threads_busy_cpus(measurement, "fio");
+	seen = cpuset_describe(cpus);
+	g_assert_cmpstr(seen, ==, "CPU 11");
+}
+
 static void test_kernel_log(void)
 {
 	g_autofree char *timeout = kernel_log_trouble("6,1,2,-;fine\n4,2,3,-;nvme nvme0: queue 1: "
@@ -329,6 +352,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/cpu/target", test_cpu_time_keeps_the_target_apart);
 	g_test_add_func("/perf/output", test_perf_output);
 	g_test_add_func("/threads/usage", test_threads);
+	g_test_add_func("/threads/fio-timer", test_fio_timer_thread);
 	g_test_add_func("/kernel-log/trouble", test_kernel_log);
 	g_test_add_func("/environment/facts", test_environment_has_no_identifiers);
 	g_test_add_func("/checks/evidence", test_checks);
