@@ -99,7 +99,8 @@ static bool examine_loops(struct examination *exam, const json_t *facts, const c
 
 	JSON_FOR_EACH_KEY(file, loops) {
 		g_autofree char *backing = g_strchomp(g_strdup(json_get_text(loops, file)));
-		g_autofree char *dir = g_strndup(file, strlen(file) - strlen("/loop/backing_file"));
+		g_autofree char *settings = g_path_get_dirname(file);
+		g_autofree char *dir = g_path_get_dirname(settings);
 		g_autofree char *loop = g_strconcat("/dev", strrchr(dir, '/'), NULL);
 		g_autoptr(json_t) under = inspect(exam->agent, backing, NULL);
 		bool is_under = under && streq(dir, disk_dir);
