@@ -29,10 +29,13 @@ static json_t *inspect(struct agent *agent, const char *path, GError **error)
 	g_autoptr(json_t) facts =
 		agent_call(agent, json_pack("{ss so}", "verb", "inspect", "path", json_text(path)),
 			   AGENT_CALL_TIMEOUT_US, error);
+	bool is_known = json_get_text(facts, "inode") &&
+			(!json_get_bool(facts, "block") || json_get_text(facts, "sysfs"));
 
-	if (!json_get_text(facts, "problem"))
+	if (!facts || (is_known && !json_get_text(facts, "problem")))
 		return g_steal_pointer(&facts);
-	fail_input(error, "%s: %s", path, json_get_text(facts, "problem"));
+	fail_input(error, "%s: %s", path,
+		   json_get_text(facts, "problem") ?: "there is no telling what it is");
 	return NULL;
 }
 
