@@ -37,13 +37,17 @@ def say(what, ours, theirs, target, unit="s"):
           f"{ours / theirs:5.2f}x, at most {target}x: {met}", flush=True)
 
 
-def until_first_boot():
+def seconds_until(progress, argv):
     start = time.monotonic()
-    with subprocess.Popen(EXAMPLE, stderr=subprocess.PIPE, text=True) as child:
-        next(line for line in child.stderr if line.startswith("measuring"))
+    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as child:
+        next(line for line in child.stderr if line.startswith(progress))
         took = time.monotonic() - start
         child.terminate()
     return took
+
+
+def until_first_boot():
+    return seconds_until("measuring", EXAMPLE)
 
 
 def example():
@@ -74,13 +78,7 @@ def plain_make():
 
 
 def build_seconds():
-    start = time.monotonic()
-    with subprocess.Popen([PATCHBENCH, "run", new_patch(), *QUICK], stderr=subprocess.PIPE,
-                          text=True) as child:
-        next(line for line in child.stderr if line.startswith("built new"))
-        took = time.monotonic() - start
-        child.terminate()
-    return took
+    return seconds_until("built new", [PATCHBENCH, "run", new_patch(), *QUICK])
 
 
 def gate():
