@@ -113,11 +113,14 @@ char *kconfig_for_version(const char *text, int version)
 	return g_string_free(kept, FALSE);
 }
 
-/* Each symbol's last value; "n" for one that is not set. */
+/*
+ * Each symbol's last value; "n" for one that is not set. Unless it is raw, each match would check
+ * the rest of the text for UTF-8.
+ */
 static GHashTable *read_symbols(const char *text)
 {
 	g_autoptr(GRegex) regex = g_regex_new("^(?:# )?(CONFIG_\\w+)(?:=(.*)| is not set)$",
-					      G_REGEX_MULTILINE, 0, NULL);
+					      G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	GHashTable *symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_autoptr(GMatchInfo) match = NULL;
 
