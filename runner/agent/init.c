@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/random.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -38,6 +39,16 @@ static void raise_loopback(void)
 	close(fd);
 }
 
+/* Without RDRAND, the first read of /dev/urandom spins for a second. A guest keeps no secrets. */
+static void declare_randomness_ready(void)
+{
+	int fd = open("/dev/urandom", O_WRONLY | O_CLOEXEC), bits = 256;
+
+	if (ioctl(fd, RNDADDTOENTCNT, &bits))
+		perror("patchbench-agent: /dev/urandom");
+	close(fd);
+}
+
 /* The port appears in the host's time, which a counted guest outruns: the host keeps the deadline.
  */
 static int open_port(void)
@@ -64,6 +75,7 @@ int become_init(void)
 	}
 	setenv("PATH", "/bin", 1);
 	setenv("LD_LIBRARY_PATH", "/lib", 1);
+	declare_randomness_ready();
 	raise_loopback();
 	return chdir("/tmp") ? -1 : open_port();
 }
