@@ -90,9 +90,12 @@ static void follow_waits(struct cpu *cpu, struct block *block)
 
 void count_run(unsigned int told_cpu, void *data)
 {
-	struct cpu *cpu = &cpus[running_cpu()];
 	struct block *block = data;
+	struct cpu *cpu;
 
+	if (!guest.is_watched)
+		return;
+	cpu = &cpus[running_cpu()];
 	block->counts.runs++;
 	if (cpu->last && cpu->last->ending == INSN_CALL)
 		cpu->callers[++cpu->depth] = cpu->last->last_address;
@@ -169,13 +172,17 @@ static void count_move(const struct insn *insn, const struct cpu *cpu, uint64_t 
 
 void count_access(unsigned int told_cpu, uint32_t how, uint64_t address, void *data)
 {
-	const struct qemu_address *where = qemu_plugin_get_hwaddr(how, address);
 	const struct insn *insn = data;
-	struct access access = { .cpu = running_cpu() };
+	const struct qemu_address *where;
+	struct access access;
 	struct move move;
 
+	if (!guest.is_watched)
+		return;
+	where = qemu_plugin_get_hwaddr(how, address);
 	if (!where || (guest.cpus == 1 && !qemu_plugin_hwaddr_is_io(where)))
 		return;
+	access.cpu = running_cpu();
 	access.physical = qemu_plugin_hwaddr_phys_addr(where);
 	access.bytes = 1 << qemu_plugin_mem_size_shift(how);
 	access.is_store = qemu_plugin_mem_is_store(how);

@@ -18,7 +18,7 @@ struct guest guest = { 1, 1 };
 static uint64_t plugin_id;
 static int api;
 static char *output_path;
-static bool is_watching, is_to_watch, is_open;
+static bool is_hooked, is_to_hook, is_open;
 
 /* QEMU reads the version once it has loaded the plugin, so one build can serve them all. */
 __attribute__((constructor)) static void choose_version(void)
@@ -39,16 +39,24 @@ static void forget_dropped_hooks(void)
 static void start_afresh(uint64_t id)
 {
 	forget_dropped_hooks();
-	is_watching = is_to_watch;
+	is_hooked = is_to_hook;
+	guest.is_watched = is_hooked;
 	counts_free();
 	caches_empty();
 	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
 }
 
-/* Hooks are built into translated code, so QEMU has to drop that. It does so a moment later. */
+/*
+ * Hooks are built into translated code, so QEMU has to drop that. It does so a moment later. One
+ * CPU has few hooks, which cost less while they idle than translating everything again.
+ */
 static void watch(bool wanted)
 {
-	is_to_watch = wanted;
+	if (is_hooked && guest.cpus == 1) {
+		guest.is_watched = wanted;
+		return;
+	}
+	is_to_hook = wanted;
 	qemu_plugin_reset(plugin_id, start_afresh);
 }
 
@@ -70,7 +78,7 @@ static void pass_mark(unsigned int told_cpu, void *data)
 		watch(true);
 		break;
 	case TALLY_OPEN:
-		is_open = is_watching;
+		is_open = guest.is_watched;
 		counts_zero();
 		break;
 	default:
@@ -109,7 +117,7 @@ static void translate(uint64_t id, struct qemu_block *translated)
 		if (insn_mark(code))
 			qemu_plugin_register_vcpu_insn_exec_cb(insn, pass_mark, NO_REGISTERS,
 							       GINT_TO_POINTER(insn_mark(code)));
-		if (!is_watching)
+		if (!is_hooked)
 			continue;
 		if (!block)
 			block = block_new(qemu_plugin_insn_vaddr(insn), length);

@@ -12,6 +12,7 @@
 
 struct guest {
 	int cpus, cpus_per_node;
+	bool is_watched; /* otherwise the hooks do nothing */
 };
 
 extern struct guest guest;
