@@ -6,44 +6,20 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from against_release import bisect, second_edit
 from plain import Guest, guests_of, run
+from timing import CACHE, PATCHBENCH, TOP, new_patch, say, seconds_until, timed
 
-TOP = Path(__file__).resolve().parents[2]
-PATCHBENCH = TOP / "build/patchbench"
-CACHE = Path(os.environ.get("PATCHBENCH_CACHE") or Path(
-    os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "patchbench")
 QUICK = ["--experiment", TOP / "tests/quick.ini"]
 EXAMPLE = [PATCHBENCH, "run", "nvme-tcp-direct-send", "--set", "machine.accel=tcg"]
-
-
-def timed(work, *arguments):
-    start = time.monotonic()
-    result = work(*arguments)
-    return time.monotonic() - start, result
 
 
 def cost(*argv):
     """The least seconds of three tries, and the most memory in MiB."""
     tries = [timed(run, "/usr/bin/time", "-f", "%M", "-o", "memory", *argv)[0] for _ in range(3)]
     return min(tries), int(Path("memory").read_text()) / 1024
-
-
-def say(what, ours, theirs, target, unit="s"):
-    met = "met" if ours / theirs <= target else "MISSED"
-    print(f"{what:44} {ours:7.2f} {unit} against {theirs:7.2f} {unit}: "
-          f"{ours / theirs:5.2f}x, at most {target}x: {met}", flush=True)
-
-
-def seconds_until(progress, argv):
-    start = time.monotonic()
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as child:
-        next(line for line in child.stderr if line.startswith(progress))
-        took = time.monotonic() - start
-        child.terminate()
-    return took
 
 
 def until_first_boot():
@@ -58,12 +34,6 @@ def example():
         timed(lambda: [guest.boot() for guest in guests * 2])[0], 1.10)
     bare = Guest(json.loads(report)["setup"], 0, CACHE, Path.cwd(), idle=True)
     say("up to the first boot", until_first_boot(), timed(bare.boot)[0], 0.3)
-
-
-def new_patch():
-    text = (TOP / "tests/variants/slower.patch").read_text()
-    Path("new.patch").write_text(text.replace('.endr");', f'.endr"); /* {time.time()} */'))
-    return "new.patch"
 
 
 def plain_make():
@@ -159,6 +129,6 @@ def html():
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    for part in files, database, merging, html, example, gate:
+    for part in files, database, merging, html, example, gate, second_edit, bisect:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()
