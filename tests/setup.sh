@@ -91,6 +91,17 @@ switches_fall() {
 		\$before > 0.5 and one(\"fio_ctx\").value < (1 - $1 / 100) * \$before * one(\"ios\").value + 300 * $2"
 }
 
+# direct_send_shows SECONDS [OPTIONS]: the latest run, which is of the example, shows its mechanism.
+# A busy host can stop the target's CPU inside the socket's lock, and then fio sleeps there. So where
+# the run warned of such a host, the counted clock has the last word. Its short turns do the same,
+# but steadily, and leave a fall of 75%.
+direct_send_shows() (
+	switches_fall 90 "$1" 9>/dev/null && exit
+	shift
+	has out "other programs used the host" && mkdir -p counted && cd counted &&
+		exits 0 run nvme-tcp-direct-send --experiment nvme-tcp-counts --cell qd=1 --rounds 2 "$@" && switches_fall 50 0
+)
+
 # The tarball that patchbench takes when no --kernel is given.
 default_source() {
 	patchbench doctor | sed -n 's|^ok  *\(/usr/src/linux-source-[^ ]*\) .*|\1|p'

@@ -7,7 +7,7 @@ test_description='The shipped example, and variants of a user, on real kernels'
 test_expect_success 'direct send removes the context switches at 1/1' '
 	exits 0 run nvme-tcp-direct-send --rounds 2 && is_mail_ready out &&
 	has out "emulated" && has out "2 boots a side, interleaved" && has out 1/1 && has out 32/8 && has out "99.99% clat" &&
-	holds "row(\"fio_ctx_per_io\").method == \"paired\"" && switches_fall 90 2
+	holds "row(\"fio_ctx_per_io\").method == \"paired\"" && direct_send_shows 2
 '
 
 test_expect_success 'the database alone gives the same table, and the evidence' '
