@@ -141,7 +141,9 @@ static bool take_from(struct taking *taking, const struct run *listed, const cha
 			continue;
 		g_hash_table_remove(taking->rounds, round);
 		g_hash_table_add(whole, round);
-		taking->baseline->reused_rounds++;
+		/* Not a sum: a run that is resumed may have counted this round already. */
+		taking->baseline->reused_rounds = MAX(taking->baseline->reused_rounds,
+						      measurement->round);
 		strings_add_once(taking->baseline->reused_from, number);
 	}
 	for (guint i = 0; i < earlier->measurements->len;) {

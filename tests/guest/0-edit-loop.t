@@ -24,6 +24,13 @@ test_expect_success 'the next edit is held against it, and only that one is boot
 	test "$(sqlite3 results.db "SELECT count(DISTINCT value) FROM samples_v1 WHERE variant LIKE \"first%\" AND metric = \"iops\" AND round = 1")" = 1
 '
 
+test_expect_success 'a run that stopped while it copied the baseline is resumed, and has each round once' '
+	cp results.db stopped.db && sqlite3 stopped.db "PRAGMA foreign_keys = ON; UPDATE runs SET state = '\''unfinished'\'' WHERE id = 2;
+		DELETE FROM measurements WHERE run = 2 AND round = 2" &&
+	exits 0 run --resume 2 --db stopped.db && has out "2 rounds of first-of-run-1 reused from run 1" &&
+	! grep "round .*first-of" err && holds "row(\"iops\") | .n == 2 and .baseline_n == 2" --db stopped.db
+'
+
 test_expect_success 'a cover letter has about 30 lines, with the settings and the loss' '
 	echo "*** BLURB HERE ***" >letter && exits 0 report --cover-letter letter && is_mail_ready letter && test "$(wc -l <letter)" -lt 40 &&
 	has letter "queues=1/0/0" && grep "IOPS .* worse$" letter
