@@ -52,8 +52,7 @@ char *own_moves_settle(const struct comparison *comparison, Rows *voters)
 			g_free(first);
 			first = g_strdup_printf(
 				"more lines move in the functions that %s changes%s%s, but not "
-				"where it "
-				"adds to a C file; \"patchbench explain\" shows where",
+				"where it adds to a C file; \"patchbench explain\" shows where",
 				row->variant, *row->cell ? ", in " : "", row->cell);
 		}
 		if (!row->vote)

@@ -13,14 +13,6 @@
 /* Where nothing changed, these show what was measured. */
 #define LEAST_ROWS 2
 
-static int compare_sizes(const void *a, const void *b)
-{
-	double first = size_of_change(*(const struct row *const *)a);
-	double second = size_of_change(*(const struct row *const *)b);
-
-	return (first < second) - (first > second);
-}
-
 static bool has_metric(const Rows *rows, const char *metric)
 {
 	FOR_EACH(struct row, row, rows)
@@ -56,7 +48,7 @@ static Rows *choose_rows(const Rows *all)
 	FOR_EACH(struct row, row, all)
 		if (row->verdict == VERDICT_BETTER)
 			g_ptr_array_add(gains, row);
-	g_ptr_array_sort(gains, compare_sizes);
+	g_ptr_array_sort(gains, largest_change_first);
 	FOR_EACH(struct row, row, gains)
 		if (chosen->len < MOST_GAINS && !has_metric(chosen, row->metric))
 			g_ptr_array_add(chosen, row);

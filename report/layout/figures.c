@@ -119,6 +119,14 @@ double size_of_change(const struct row *row)
 	return isnan(change) ? INFINITY : change;
 }
 
+int largest_change_first(const void *a, const void *b)
+{
+	double first = size_of_change(*(const struct row *const *)a);
+	double second = size_of_change(*(const struct row *const *)b);
+
+	return (first < second) - (first > second);
+}
+
 char *format_heading(const struct metric *about, const char *unit_label)
 {
 	return *unit_label ? g_strdup_printf("%s [%s]", about->heading, unit_label) :

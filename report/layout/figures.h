@@ -26,6 +26,8 @@ struct scale scale_for(const char *unit, double size);
 double row_size(const struct row *row);
 /* In percent, whatever its sign. One from a baseline of 0 is larger than any other. */
 double size_of_change(const struct row *row);
+/* For sorting Rows. */
+int largest_change_first(const void *a, const void *b);
 char *format_heading(const struct metric *about, const char *unit_label);
 char *format_side(double value, bool is_bound);
 char *format_change(const struct row *row, struct scale scale);

@@ -58,19 +58,11 @@ bool row_is_loss(const struct row *row)
 	return loss_of(row) == LOSS_SHOWN || loss_of(row) == LOSS_UNTESTED;
 }
 
-static int compare_losses(const void *a, const void *b)
-{
-	double first = fabs(estimate_change_pct(&(*(const struct row *const *)a)->estimate));
-	double second = fabs(estimate_change_pct(&(*(const struct row *const *)b)->estimate));
-
-	return (first < second) - (first > second);
-}
-
 /* "avg lat +9.1% at 32/8, +2.0% at 1/1", the worst first. */
 static void append_losses(GString *text, const struct comparison *comparison, Rows *rows,
 			  guint most)
 {
-	g_ptr_array_sort(rows, compare_losses);
+	g_ptr_array_sort(rows, largest_change_first);
 	for (guint i = 0; i < MIN(rows->len, most); i++) {
 		const struct row *row = rows->pdata[i];
 		g_autofree char *cell = comparison->cells->len > 1 ? cell_in_brief(row->cell) :

@@ -363,6 +363,13 @@ static char *lasting_reference(const char *reference)
 	return g_canonicalize_filename(path, NULL);
 }
 
+char *variant_given_name(const char *argument)
+{
+	if (!argument || file_exists(argument))
+		return NULL;
+	return first_match("\\A([^=/<][^=/]*)=", argument);
+}
+
 struct variant *variant_load(struct intake *intake, const char *argument, GError **error)
 {
 	g_autoptr(Variant) variant = g_new0(struct variant, 1);
@@ -374,7 +381,7 @@ struct variant *variant_load(struct intake *intake, const char *argument, GError
 
 	variant->patches = g_ptr_array_new_with_free_func(patch_free);
 	variant->settings = ini_new();
-	variant->name = file_exists(argument) ? NULL : first_match("\\A([^=/<][^=/]*)=", argument);
+	variant->name = variant_given_name(argument);
 	if (variant->name)
 		reference += strlen(variant->name) + 1;
 	variant->reference = lasting_reference(reference);

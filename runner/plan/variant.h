@@ -28,6 +28,8 @@ struct variant {
 };
 DEFINE_LIST(Variants, struct variant)
 
+/* The NAME of an @argument that is NAME=VARIANT; otherwise NULL. */
+char *variant_given_name(const char *argument);
 /* @argument is [NAME=]VARIANT: "baseline", a name in patches/, a folder, or what intake_load()
  * takes. */
 struct variant *variant_load(struct intake *intake, const char *argument, GError **error);

@@ -139,7 +139,7 @@ char *write_stored_variant(const char *reference, const char *db_path, const cha
 
 static bool replace_argument(char **argument, const char *db_path, GError **error)
 {
-	g_autofree char *own_name = first_match("\\A([^=/<][^=/]*)=", *argument);
+	g_autofree char *own_name = variant_given_name(*argument);
 	const char *reference = own_name ? *argument + strlen(own_name) + 1 : *argument;
 	g_autofree char *folder = NULL;
 	g_autofree char *name = NULL;

@@ -25,9 +25,9 @@ static void name_by_content(char **argument, const struct plan *plan)
 
 		if (!*argument || !streq(*argument, variant->argument) || !lasting_name(variant))
 			continue;
-		name = first_match("\\A([^=/<][^=/]*=)", *argument);
+		name = variant_given_name(*argument);
 		g_free(*argument);
-		*argument = g_strconcat(name ?: "", lasting_name(variant), NULL);
+		*argument = g_strconcat(name ?: "", name ? "=" : "", lasting_name(variant), NULL);
 		return;
 	}
 }
