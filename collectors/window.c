@@ -75,6 +75,17 @@ static double without_repeats(double ios, double seconds, const struct fio_resul
 	return ios / fmax(round(ios / seconds / fio->all.iops), 1);
 }
 
+/*
+ * Of the I/Os in flight when its ramp ends, fio counts the bytes but not the number. So its own
+ * mean is too large by the depth's share of all I/Os, and serves only where sizes differ.
+ */
+static double bytes_per_io(const json_t *context, const struct fio_result *fio)
+{
+	double asked = json_get_figure(context, "block_bytes");
+
+	return asked > 0 ? asked : fio->all.bytes / fio->all.ios;
+}
+
 void window_measure(struct derivation *from, const json_t *reply)
 {
 	g_autoptr(FioResult) fio = result_of_workload(from->measurement);
@@ -93,8 +104,8 @@ void window_measure(struct derivation *from, const json_t *reply)
 	 * those. */
 	if (json_get_bool(from->context, "direct"))
 		from->ios =
-			(bytes_moved(from->context, after) - bytes_moved(from->context, before)) *
-			fio->all.ios / fio->all.bytes;
+			(bytes_moved(from->context, after) - bytes_moved(from->context, before)) /
+			bytes_per_io(from->context, fio);
 	else
 		from->ios = fio->all.iops * from->seconds;
 	if (counts_whole_machine(from->context))

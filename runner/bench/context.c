@@ -121,6 +121,11 @@ static bool reaches_disks_as_it_is(const struct cell *cell)
 	return cell->job.direct && cell->device.top.offer != OFFER_FILE;
 }
 
+static json_t *only_block_size(const struct job *job)
+{
+	return job->largest_block && !job->mixes_blocks ? json_integer(job->largest_block) : NULL;
+}
+
 static const char *describe_target(const struct machine_spec *machine)
 {
 	if (!machine->target)
@@ -151,6 +156,7 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 		{ "accounting", accounting_on(rig->host.boot) },
 		{ "target_accounting", accounting_on(rig->target.boot) },
 		{ "direct", json_boolean(reaches_disks_as_it_is(cell)) },
+		{ "block_bytes", only_block_size(&cell->job) },
 		{ "disk_stats", files_counting_io(rig->device, &cell->job) },
 		{ "disk_is_uncounted", json_boolean(is_uncounted(rig->device, &cell->job)) },
 		{ "cpus", cpus_text(cell->machine->topology->cpus, cpuset_to_list) },

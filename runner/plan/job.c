@@ -117,6 +117,8 @@ bool job_add_companion(struct job *job, const Ini *ini, const struct device_spec
 	strings_add_all(job->warnings, strings_vector(companion->warnings));
 	job->writes |= companion->writes;
 	job->direct &= companion->direct;
+	job->mixes_blocks |= companion->mixes_blocks ||
+			     companion->largest_block != job->largest_block;
 	job->largest_block = MAX(job->largest_block, companion->largest_block);
 	return true;
 }

@@ -10,6 +10,7 @@ struct job {
 	gint64 runtime, ramp, delay; /* microseconds */
 	gint64 deadline; /* for one that runs to its end, and so has no runtime */
 	gint64 largest_block;
+	bool mixes_blocks; /* some may be smaller */
 	int depth;
 	bool hipri; /* it polls for completions */
 	bool passes_through; /* it sends NVMe commands, which no disk counts */

@@ -187,6 +187,7 @@ static void note_mixed_sizes(struct job *job, const char *key)
 	for (char **size = sizes; *size; size++) {
 		gint64 bytes;
 
+		job->mixes_blocks = true;
 		(*size)[strcspn(*size, "/")] = '\0';
 		if (parse_size(*size, &bytes))
 			job->largest_block = MAX(job->largest_block, bytes);
@@ -195,8 +196,11 @@ static void note_mixed_sizes(struct job *job, const char *key)
 
 static bool read_block_sizes(struct job *job, GError **error)
 {
-	g_auto(GStrv) sizes = split_on(ini_value(job->options, "fio", "bs") ?: "4k", ",:");
+	const char *listed = ini_value(job->options, "fio", "bs") ?: "4k";
+	g_auto(GStrv) sizes = split_on(listed, ",:");
 
+	/* To fio, a KiB is 1000 bytes. */
+	job->mixes_blocks = strpbrk(listed, ",:iI");
 	note_mixed_sizes(job, "bssplit");
 	note_mixed_sizes(job, "bsrange");
 	for (char **size = sizes; *size; size++) {

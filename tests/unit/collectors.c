@@ -154,6 +154,18 @@ static void test_cpu_time_keeps_the_target_apart(void)
 	assert_value(measurement, "node8_cpu_us_per_io", 6e5 / 512);
 }
 
+/* fio's own mean is 1000 bytes here, as if it had counted the bytes of I/Os from its ramp. */
+static void test_window_counts_blocks_of_the_asked_size(void)
+{
+	g_autoptr(Measurement) measurement = evidence_for("cpu",
+							  ",\"cpus\":\"0\",\"block_bytes\":800");
+
+	put(measurement, "idle.before", "cpu 0\ncpu0 0 0 0 100 0 0 0 0\n");
+	put(measurement, "idle.after", "cpu 0\ncpu0 0 0 0 100 0 0 0 0\n");
+	collectors_derive(measurement);
+	assert_value(measurement, "cpu_us_per_io", 5e5 / 640);
+}
+
 /* The tick saw CPU 0 idle throughout; the scheduler saw tasks on it for 40% of the window. */
 static void test_sampled_idle_time_is_bounded(void)
 {
@@ -449,6 +461,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/perf/output", test_perf_output);
 	g_test_add_func("/threads/usage", test_threads);
 	g_test_add_func("/threads/fio-timer", test_fio_timer_thread);
+	g_test_add_func("/window/block-size", test_window_counts_blocks_of_the_asked_size);
 	g_test_add_func("/cpu/sampled-idle", test_sampled_idle_time_is_bounded);
 	g_test_add_func("/perf/hybrid", test_perf_on_hybrid_cpus);
 	g_test_add_func("/environment/mitigations", test_mitigations);
