@@ -21,7 +21,9 @@
 static struct window window_in_ramp(const struct job *job, double share)
 {
 	struct window window = { .margin = LEAST_MARGIN_US, .is_in_ramp = true };
-	gint64 least = CLAMP(job->runtime, LEAST_IN_RAMP_US, USUAL_IN_RAMP_US);
+	/* The I/Os in flight blur its ends, so a deep queue needs the longer window. */
+	gint64 wanted = job->depth > 1 ? 2 * job->runtime : job->runtime;
+	gint64 least = CLAMP(wanted, LEAST_IN_RAMP_US, USUAL_IN_RAMP_US);
 
 	window.opening = MAX(job->ramp, LEAST_MARGIN_US);
 	window.closing = window.opening + MAX((gint64)(share * (double)job->runtime), least);
