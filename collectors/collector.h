@@ -10,7 +10,7 @@
 #include "collectors/fio_result.h"
 
 /* Raise it when the same evidence would give other samples. */
-#define PARSER_VERSION 4
+#define PARSER_VERSION 5
 
 /* The values of "target" in a context. Stored evidence has them too. */
 #define TARGET_WITH_AGENT "ssh"

@@ -22,7 +22,7 @@ static void capture(const json_t *context, json_t *probes)
 	if (json_get_bool(context, "shared_clock"))
 		return;
 	if (json_get_bool(context, "counted")) {
-		instructions_capture(context, probes);
+		instructions_capture(probes);
 		return;
 	}
 	if (samples_idle(context))

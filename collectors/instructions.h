@@ -5,5 +5,5 @@
  */
 #include "collectors/collector.h"
 
-void instructions_capture(const json_t *context, json_t *probes);
+void instructions_capture(json_t *probes);
 void instructions_derive(const struct derivation *from);

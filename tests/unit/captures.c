@@ -72,7 +72,8 @@ static void test_counted_clock(const void *version)
 	assert_near(value_of(busy, "insns_per_io"), 1e9 / value_of(busy, "iops"), 1);
 	/* Of each 100 us that the drive takes, a few are instructions. */
 	if (linux_version_parse(version) >= LINUX_VERSION(7, 2))
-		assert_contains(measurement_find(waiting, "insns_per_io")->missing, "often idle");
+		assert_contains(measurement_find(waiting, "insns_per_io")->missing,
+				"idle at times");
 	else
 		g_assert_cmpfloat(value_of(waiting, "insns_per_io"), <,
 				  0.2e9 / value_of(waiting, "iops"));
@@ -145,6 +146,16 @@ static void test_unknown_formats(const void *version)
 	}
 }
 
+/* As with a patch that sleeps for a millisecond now and then. */
+static void test_short_sleeps_are_no_instructions(void)
+{
+	g_autoptr(Measurement) measurement = captured("7.3", "waiting");
+
+	rewrite(measurement, "idle", "(idle_calls *: )\\d+", "\\g<1>195");
+	collectors_derive(measurement);
+	assert_contains(measurement_find(measurement, "insns_per_io")->missing, "idle at times");
+}
+
 static void add_for_each_version(const char *name, GTestDataFunc test)
 {
 	static const char *const versions[] = { "6.1", "6.12", "7.3" };
@@ -163,5 +174,6 @@ int main(int argc, char **argv)
 	add_for_each_version("counted-clock", test_counted_clock);
 	add_for_each_version("machine-facts", test_machine_facts);
 	add_for_each_version("unknown-formats", test_unknown_formats);
+	g_test_add_func("/7.3/short-sleeps", test_short_sleeps_are_no_instructions);
 	return g_test_run();
 }
