@@ -11,6 +11,11 @@ json_shape() {
 	jq -c 'del(.gate.covered, .reached) | [paths as $path | ($path | map(if type == "number" then "[]" else . end) | join(".")) + ":" + (getpath($path) | type)] | unique'
 }
 
+# From 1.7 on, jq prints a number as it was written, unless it has computed with it.
+pick() {
+	jq -cS "walk(if type == \"number\" then . + 0 else . end) | $1"
+}
+
 status_of() {
 	status=0
 	patchbench "$@" >/dev/null 2>&1 || status=$?
@@ -24,8 +29,8 @@ for run in $(sqlite3 "$1" 'SELECT id FROM runs'); do
 	patchbench export "$run" 2>/dev/null
 	patchbench report "$run" --format csv
 	patchbench report "$run" --format json | json_shape
-	patchbench report "$run" --format json | jq -cS '.setup, .gate.result, .observations'
-	patchbench report "$run" --format json --percent-only | jq -cS .setup
+	patchbench report "$run" --format json | pick '.setup, .gate.result, .observations'
+	patchbench report "$run" --format json --percent-only | pick .setup
 	status_of gate "$run"
 	status_of gate "$run" --threshold 50 --metrics iops
 done
@@ -33,4 +38,4 @@ echo "== runs together"
 patchbench report 1 2 --force --format json | json_shape
 patchbench report 1 2 --force --format csv
 status_of gate 1 2
-patchbench history --format json | jq -cS .
+patchbench history --format json | pick .
