@@ -92,14 +92,14 @@ switches_fall() {
 }
 
 # direct_send_shows SECONDS [OPTIONS]: the latest run, which is of the example, shows its mechanism.
-# A busy host can stop the target's CPU inside the socket's lock, and then fio sleeps there. So where
-# the run warned of such a host, the counted clock has the last word. Its short turns do the same,
-# but steadily, and leave a fall of 75%.
+# How often fio still sleeps depends on how the guest's CPUs keep pace with each other. So where the
+# run warned of a busy host, the counted clock has the last word; there the fall is 54% to 76%.
 direct_send_shows() (
 	switches_fall 90 "$1" 9>/dev/null && exit
 	shift
 	has out "other programs used the host" && mkdir -p counted && cd counted &&
-		exits 0 run nvme-tcp-direct-send --experiment nvme-tcp-counts --cell qd=1 --rounds 2 "$@" && switches_fall 50 0
+		exits 0 run nvme-tcp-direct-send --machine counted-smp --cell qd=1 --rounds 2 --set fio.runtime=20ms \
+			--set fio.ramp_time=10ms "$@" && switches_fall 40 0
 )
 
 # The tarball that patchbench takes when no --kernel is given.
