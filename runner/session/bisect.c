@@ -7,7 +7,13 @@
 #include "runner/intake/http.h"
 #include "runner/session/bisect_step.h"
 
+#include <math.h>
+
 #define ROUNDS_GROWTH 2
+/* Two rounds give an interval six times as wide as four do, and it has to fit into half the change.
+ */
+#define FEWEST_ROUNDS 2
+#define CLEAR_CHANGE_IN_WIDTHS 6
 #define MOST_CANDIDATES_LISTED 10
 
 struct bisection {
@@ -19,6 +25,7 @@ struct bisection {
 	Strings *good, *skipped;
 	double change; /* from good to bad, in the metric's unit; 0 until the ends are compared */
 	int max_rounds;
+	bool is_clear; /* that change is far beyond the noise */
 	struct bisect_step step;
 };
 
@@ -90,6 +97,9 @@ static enum side compare(struct bisection *bisection, const char *baseline, cons
 	g_autoptr(Request) request = request_to_compare(bisection, baseline, commit);
 	struct bisect_step *step = &bisection->step;
 
+	/* The last comparison is the report, so it gets all rounds. */
+	if (bisection->is_clear && limit != 0 && !request->rounds)
+		request->rounds = FEWEST_ROUNDS;
 	while (bisect_step_measure(step, request, bisection->asked->metric, bisection->options,
 				   error)) {
 		enum side side = side_of_interval(&step->row->interval, limit, bisection->change);
@@ -227,6 +237,7 @@ static bool search(struct bisection *bisection, bool *is_certain, GError **error
 	g_autofree char *before = NULL;
 	g_autofree char *text = NULL;
 	const struct estimate *ends;
+	const struct interval *interval;
 
 	if (side > SIDE_UNCLEAR)
 		return false;
@@ -236,6 +247,9 @@ static bool search(struct bisection *bisection, bool *is_certain, GError **error
 				error);
 	ends = &bisection->step.row->estimate;
 	bisection->change = ends->value - ends->baseline;
+	interval = &bisection->step.row->interval;
+	bisection->is_clear = fabs(bisection->change) >
+			      CLEAR_CHANGE_IN_WIDTHS * (interval->high - interval->low);
 	progress_note(bisection->options->progress, "the ends differ: %s %+.2f%%",
 		      bisection->asked->metric, estimate_change_pct(ends));
 	left = narrow(bisection, error);
