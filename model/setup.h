@@ -131,7 +131,8 @@ struct setup {
 	struct environment *environment;
 	VariantFactsList *variants;
 	CellFactsList *cells;
-	Strings *device_settings; /* of all cells' devices and layers, each key=value|value */
+	Strings *device_settings; /* of all cells' devices and layers, each key=value|value (scope)
+				   */
 	char *source_hash, *config_hash; /* the start of the SHA-256 of a tarball, and of .config */
 	char *drive, *array; /* hashes of what tells the device that was given from any other */
 

@@ -55,6 +55,31 @@ void cell_keys_add_columns(struct block *table, const Strings *cells)
 	table->key_count = table->columns->len;
 }
 
+/* NULL for a free label. */
+static char *joined_headings(const char *cell)
+{
+	g_autoptr(Strings) headings = strings_new();
+	g_autoptr(Strings) values = strings_new();
+
+	return split_cell(cell, headings, values) ? strings_join(headings, ";") : NULL;
+}
+
+StringLists *cells_by_matrix(const Strings *cells)
+{
+	StringLists *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+	g_autofree char *earlier = NULL;
+
+	FOR_EACH(char, cell, cells) {
+		g_autofree char *headings = joined_headings(cell);
+
+		if (!groups->len || g_strcmp0(headings, earlier))
+			g_ptr_array_add(groups, strings_new());
+		strings_add(groups->pdata[groups->len - 1], "%s", cell);
+		text_set(&earlier, headings);
+	}
+	return groups;
+}
+
 Strings *cell_keys_add_row(struct block *table, const char *cell)
 {
 	g_autoptr(Strings) headings = strings_new();

@@ -8,6 +8,8 @@
 /* Adds the key columns for @cells. If they do not all have the same keys, that is one column,
  * "cell". */
 void cell_keys_add_columns(struct block *table, const Strings *cells);
+/* @cells in their order, with a new list wherever the keys change, as between two matrices. */
+StringLists *cells_by_matrix(const Strings *cells);
 /* Adds a row that starts with the keys of @cell. */
 Strings *cell_keys_add_row(struct block *table, const char *cell);
 

@@ -372,7 +372,7 @@ void section_device_settings(Document *document, const struct run *run, bool wit
 
 	if (with_observed) {
 		list_observed(settings, run, SUBJECT_QUEUES, "default/read/poll queues");
-		list_observed(settings, run, SUBJECT_SCHEDULER, "kernel's own scheduler");
+		list_observed(settings, run, SUBJECT_SCHEDULER, "scheduler in use");
 		list_observed(settings, run, SUBJECT_IRQMODE, "null_blk irqmode");
 	}
 	list = strings_join(settings, ", ");

@@ -41,14 +41,14 @@ static void add_row(struct block *table, struct selection *selection, const stru
 	add_vote(table, selection->gate ? row->vote : VOTE_NONE);
 }
 
-static void add_figures(Document *document, struct selection *selection, const Rows *rows,
-			const char *variant)
+static void add_figures(Document *document, struct selection *selection, const Strings *cells,
+			const Rows *rows, const char *variant)
 {
 	const struct comparison *comparison = selection->comparison;
 	g_autofree char *heading = variant_heading(comparison, variant);
 	struct block *table = document_table(document);
 
-	cell_keys_add_columns(table, comparison->cells);
+	cell_keys_add_columns(table, cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	if (!comparison->is_relative) {
 		table_add_column(table, "baseline", ALIGN_RIGHT);
@@ -64,7 +64,7 @@ static void add_figures(Document *document, struct selection *selection, const R
 		add_row(table, selection, row);
 }
 
-static void add_noise(Document *document, const struct comparison *comparison, const Rows *rows)
+static void add_noise(Document *document, const Strings *cells, const Rows *rows)
 {
 	struct block *table;
 
@@ -73,7 +73,7 @@ static void add_noise(Document *document, const struct comparison *comparison, c
 		     "Both sides are the same kernel. Noise is how far one boot strays; "
 		     "the smallest detectable change would show in 4 of 5 runs of this size");
 	table = document_table(document);
-	cell_keys_add_columns(table, comparison->cells);
+	cell_keys_add_columns(table, cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	table_add_column(table, "noise", ALIGN_RIGHT);
 	table_add_column(table, "detectable", ALIGN_RIGHT);
@@ -87,11 +87,11 @@ static void add_noise(Document *document, const struct comparison *comparison, c
 	}
 }
 
-static Rows *rows_of(const struct selection *selection, const char *variant)
+static Rows *rows_of(const struct selection *selection, const char *variant, const Strings *cells)
 {
 	Rows *rows = g_ptr_array_new();
 
-	FOR_EACH(char, cell, selection->comparison->cells) {
+	FOR_EACH(char, cell, cells) {
 		FOR_EACH(char, metric, selection->metrics) {
 			const struct row *row = selection_row(selection, variant, cell, metric);
 
@@ -105,14 +105,18 @@ static Rows *rows_of(const struct selection *selection, const char *variant)
 void layout_side(Document *document, struct selection *selection)
 {
 	const struct comparison *comparison = selection->comparison;
+	g_autoptr(StringLists) matrices = cells_by_matrix(comparison->cells);
 
 	FOR_EACH(char, variant, comparison->variants) {
-		g_autoptr(Rows) rows = rows_of(selection, variant);
+		g_autoptr(Rows) all = rows_of(selection, variant, comparison->cells);
 
-		if (!rows->len)
-			continue;
-		add_figures(document, selection, rows, variant);
-		if (comparison->run->setup->measures_noise)
-			add_noise(document, comparison, rows);
+		FOR_EACH(Strings, cells, matrices) {
+			g_autoptr(Rows) rows = rows_of(selection, variant, cells);
+
+			if (rows->len)
+				add_figures(document, selection, cells, rows, variant);
+		}
+		if (all->len && comparison->run->setup->measures_noise)
+			add_noise(document, comparison->cells, all);
 	}
 }

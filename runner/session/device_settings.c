@@ -44,18 +44,52 @@ static void note_cell(json_t *all, const struct cell *cell)
 		note_layer(all, cell, layer->kind);
 }
 
+static json_t *settings_of_cell(const struct cell *cell)
+{
+	json_t *own = json_object();
+
+	note_cell(own, cell);
+	return own;
+}
+
+/* Otherwise a setting of one cell would read as if it held for all. */
+static char *describe_scope(const char *key, const json_t *by_cell)
+{
+	const char *last = NULL;
+	size_t count = 0;
+
+	JSON_FOR_EACH_KEY(cell, (json_t *)by_cell) {
+		if (!json_object_get(json_object_get(by_cell, cell), key))
+			continue;
+		count++;
+		last = cell;
+	}
+	if (count == json_object_size(by_cell))
+		return g_strdup("");
+	if (count == 1 && strstr(last, "case=")) {
+		g_autofree char *name = first_match("case=([^;]*)", last);
+
+		return g_strdup_printf(" (only %s)", name);
+	}
+	return g_strdup_printf(" (%zu of %zu cells)", count, json_object_size(by_cell));
+}
+
 void list_device_settings(Strings *lines, const struct plan *plan)
 {
 	g_autoptr(json_t) all = json_object();
+	g_autoptr(json_t) by_cell = json_object();
 
-	FOR_EACH(struct cell, cell, plan->cells)
+	FOR_EACH(struct cell, cell, plan->cells) {
 		note_cell(all, cell);
+		json_object_set_new(by_cell, cell->name, settings_of_cell(cell));
+	}
 	strings_clear(lines);
 	JSON_FOR_EACH_KEY(key, all) {
 		g_autoptr(GString) values = g_string_new(NULL);
+		g_autofree char *scope = describe_scope(key, by_cell);
 
 		JSON_FOR_EACH_KEY(value, json_object_get(all, key))
 			list_append(values, "|", value);
-		strings_add(lines, "%s=%s", key, values->str);
+		strings_add(lines, "%s=%s%s", key, values->str, scope);
 	}
 }

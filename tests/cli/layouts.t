@@ -136,4 +136,12 @@ test_expect_success 'so they do in XML, Markdown and CSV' '
 	exits 0 report --format csv && has out ",'\''=cmd" && ! grep ",=cmd" out
 '
 
+test_expect_success 'cells of two matrices get a table each, with their own keys as columns' '
+	{ echo variant,cell,round,paired,metric,value &&
+		for cell in "rw=read;qd=1" "rw=read;qd=8" case=shared; do
+			printf "%s,$cell,%s,1,iops,%s\n" a 1 100 a 2 101 b 1 110 b 2 112
+		done; } >two.csv &&
+	exits 0 import two.csv && exits 0 report && grep -E "^  rw +QD +metric" out && grep -E "^  case +metric" out && ! grep "rw=read;" out
+'
+
 test_done

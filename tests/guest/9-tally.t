@@ -29,6 +29,11 @@ test_expect_success 'where the whole count is unsteady, a shared field is found 
 	exits 3 gate && has out "but not where it adds to a C file"
 '
 
+test_expect_success 'a setting of one cell is not given as that of all' '
+	exits 0 run baseline --experiment gate --cell "machine.cpus=2;case=queue-each,shared-queue" --rounds 1 --no-verify &&
+	has out "size=256M, null_blk.hw_queue_depth=2 (only shared-queue)"
+'
+
 test_expect_success 'a completion on another CPU takes IPIs, and every address has its name' '
 	exits 0 run baseline --experiment gate --cell "machine.cpus=2;case=remote-completion" --rounds 1 &&
 	holds "row(\"ipis_per_io\").value > 0.9 and row(\"line_moves_per_io\").value > 20" &&
