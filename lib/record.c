@@ -315,6 +315,27 @@ void record_show(void *pointer, unsigned int groups)
 			record->shown |= bit_of(record, field);
 }
 
+const char *record_find_lack(const void *pointer, unsigned int groups)
+{
+	struct record *record = (struct record *)pointer;
+	const char *key = NULL;
+
+	if (!record)
+		return NULL;
+	FOR_EACH_FIELD(field, record) {
+		if (field->type == FIELD_TEXT && field->groups & groups && is_empty(record, field))
+			key = field->key;
+		else if (field->type == FIELD_RECORD)
+			key = record_find_lack(VALUE(record, field, record), groups);
+		else if (field->of)
+			FOR_EACH(void, item, VALUE(record, field, list))
+				key = key ?: record_find_lack(item, groups);
+		if (key)
+			return key;
+	}
+	return NULL;
+}
+
 void record_keep_only(void *pointer, unsigned int groups)
 {
 	struct record *record = pointer;

@@ -71,5 +71,7 @@ char *record_to_text(const void *record, size_t flags);
 void record_show(void *record, unsigned int groups);
 /* Empties all that is in none of these groups, here and in the records within. */
 void record_keep_only(void *record, unsigned int groups);
+/* The key of a text of these groups that is empty, here or in the records within; or NULL. */
+const char *record_find_lack(const void *record, unsigned int groups);
 /* "key: value" for each text, number and truth value that would be written, but @skipped. */
 Strings *record_list_values(const void *record, const char *skipped);

@@ -168,6 +168,8 @@ enum setup_group {
 	SHOWN_FOR_JOINS = 8,
 	/* --percent-only may give these away. */
 	PUBLIC = 16,
+	/* A report relies on these, so a pack is refused without them. */
+	REQUIRED = 32,
 };
 
 struct setup *setup_new(void);

@@ -28,7 +28,7 @@ static const struct field request_fields[] = {
 DEFINE_TYPE(request);
 
 static const struct field kernel_facts_fields[] = {
-	FIELD(kernel_facts, release, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
+	FIELD(kernel_facts, release, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(kernel_facts, build_id, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(kernel_facts, compiler, FIELD_TEXT, PUBLIC),
 	FIELD(kernel_facts, source, FIELD_TEXT, PUBLIC),
@@ -39,7 +39,7 @@ static const struct field kernel_facts_fields[] = {
 DEFINE_TYPE(kernel_facts);
 
 static const struct field change_facts_fields[] = {
-	FIELD(change_facts, file, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
+	FIELD(change_facts, file, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(change_facts, built_in, FIELD_BOOL, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(change_facts, modules, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(change_facts, alters_code, FIELD_BOOL, SHOWN_FOR_RUNS | PUBLIC),
@@ -49,15 +49,15 @@ static const struct field change_facts_fields[] = {
 DEFINE_TYPE(change_facts);
 
 static const struct field function_facts_fields[] = {
-	FIELD(function_facts, name, FIELD_TEXT, PUBLIC),
-	FIELD(function_facts, file, FIELD_TEXT, PUBLIC),
-	FIELD(function_facts, binary, FIELD_TEXT, PUBLIC),
+	FIELD(function_facts, name, FIELD_TEXT, PUBLIC | REQUIRED),
+	FIELD(function_facts, file, FIELD_TEXT, PUBLIC | REQUIRED),
+	FIELD(function_facts, binary, FIELD_TEXT, PUBLIC | REQUIRED),
 	{ 0 },
 };
 DEFINE_TYPE(function_facts);
 
 static const struct field variant_facts_fields[] = {
-	FIELD(variant_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
+	FIELD(variant_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(variant_facts, title, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(variant_facts, identity, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(variant_facts, patches, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
@@ -80,9 +80,9 @@ static const struct field variant_facts_fields[] = {
 DEFINE_TYPE(variant_facts);
 
 static const struct field cell_facts_fields[] = {
-	FIELD(cell_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
-	FIELD(cell_facts, device, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
-	FIELD(cell_facts, placement, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
+	FIELD(cell_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
+	FIELD(cell_facts, device, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
+	FIELD(cell_facts, placement, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(cell_facts, cpus, FIELD_INT, PUBLIC),
 	FIELD(cell_facts, polls_in_turns, FIELD_BOOL, PUBLIC),
 	FIELD(cell_facts, is_unsteady, FIELD_BOOL, PUBLIC),
@@ -115,7 +115,7 @@ static const struct field environment_fields[] = {
 DEFINE_TYPE(environment);
 
 static const struct field metric_threshold_fields[] = {
-	FIELD(metric_threshold, metric, FIELD_TEXT, PUBLIC),
+	FIELD(metric_threshold, metric, FIELD_TEXT, PUBLIC | REQUIRED),
 	FIELD(metric_threshold, amount, FIELD_FIGURE, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(metric_threshold, absolute, FIELD_BOOL, SHOWN_FOR_RUNS | PUBLIC),
 	{ 0 },

@@ -50,6 +50,7 @@ static bool read_parts(struct pack *pack, const json_t *stored, GError **error)
 {
 	const char *samples = json_get_text(stored, "samples");
 	struct setup *setup = NULL;
+	const char *lacking;
 
 	if (json_get_int(stored, FORMAT_KEY) > FORMAT)
 		return fail_input(error, "a newer patchbench wrote it; upgrade to read it");
@@ -66,7 +67,10 @@ static bool read_parts(struct pack *pack, const json_t *stored, GError **error)
 		return fail_input(error, "the pack has no set-up; ask for it again");
 	record_free(pack->run->setup);
 	pack->run->setup = setup;
-	return true;
+	lacking = record_find_lack(setup, REQUIRED);
+	return !lacking ||
+	       fail_input(error, "a part of the pack's set-up has no '%s'; ask for it again",
+			  lacking);
 }
 
 struct pack *pack_parse(const GString *text, const char *origin, GError **error)

@@ -53,6 +53,7 @@ test_expect_success 'a damaged, foreign, newer or oversized file is refused' '
 	repeats 0 . && head -c 200 their.pack >cut.pack && exits 2 run --from cut.pack && has err "cut off" &&
 	exits 2 run --from "$QUICK" && has err "quick.ini:1: it is no pack" && repeats 2 ".patchbench_pack = 2" && has err "newer patchbench" &&
 	head -c 17M /dev/zero | gzip >large.pack && exits 2 run --from large.pack && has err "limit of 16 MiB" &&
+	repeats 2 "del(.setup.cells[0].name)" && has err "has no '\''name'\''" &&
 	exits 2 run --from their.pack baseline && has err "leave those out"
 '
 
