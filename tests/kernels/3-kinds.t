@@ -41,10 +41,18 @@ changed() {
 	test $? = 1
 }
 
-# with_nops FILE FUNCTION COUNT: as a declaration, since those have to come first.
+# with_statement FILE FUNCTION CODE: as a declaration, since those have to come first.
+with_statement() {
+	changed "$1" -v name="$2" -v code="$3" '{ print } $0 ~ "^([a-zA-Z_].* )?" name "\\(" && !/;$/ { found = 1 }
+		found && /^\{/ { print "\tint slower __maybe_unused = ({ " code "; 0; });"; found = 0 }'
+}
+
 with_nops() {
-	changed "$1" -v name="$2" -v count="$3" '{ print } $0 ~ "^([a-zA-Z_].* )?" name "\\(" && !/;$/ { found = 1 }
-		found && /^\{/ { print "\tint slower __maybe_unused = ({ asm volatile(\".rept " count "; nop; .endr\"); 0; });"; found = 0 }'
+	with_statement "$1" "$2" "asm volatile(\".rept $3; nop; .endr\")"
+}
+
+with_shared_atomic() {
+	with_statement "$1" "$2" "static atomic_t calls; atomic_inc(&calls)"
 }
 
 with_dead_code() {
@@ -76,6 +84,14 @@ for version in ${LINUX_VERSIONS:-6.1 7.3}; do
 		rm -rf linux && mkdir linux && tar -xf "$source" -C linux --strip-components 1 --wildcards $(cut -d " " -f 2 subsystems | sed "s|^|*/|") &&
 		while read -r _ file _; do with_dead_code "$file" || return 1; done <subsystems >dead.patch &&
 		runs 0 --gate dead.patch --cell "rw=randread;qd=32" && patchbench report --format json >dead.json
+	'
+
+	test_expect_success "$version: a shared atomic in each of them fails the gate, and shows in its cell on two CPUs" '
+		while read -r _ file function; do with_shared_atomic "$file" "$function" || return 1; done <subsystems >atomics.patch &&
+		runs 1 --gate atomics.patch --cell machine.cpus=2 &&
+		for name in $(cut -d " " -f 1 subsystems); do
+			holds "row(\"changed_line_moves_per_io\"; \"case=$name-smp\") | .value - .baseline_value > 0.25" || return 1
+		done
 	'
 
 	for line in $(tr " " : <subsystems); do
