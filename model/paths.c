@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include "lib/text.h"
 
+#define FILE_LIKE ".*/.*|.*\\.(patch|diff|mbox|mbx)"
+
 /* The nearest folder above this program that holds @marker, itself or under @installed. */
 static char *find_above_program(const char *marker, const char *installed)
 {
@@ -113,8 +115,8 @@ char *find_named(const char *kind, const char *folder, const char *name, const c
 			strings_add_once(known, stem);
 		}
 	}
-	advice = strchr(name, '/') ? g_strdup("there is no such file") :
-				     suggest_name(name, strings_vector(known));
+	advice = matches(FILE_LIKE, name) ? g_strdup("there is no such file") :
+					    suggest_name(name, strings_vector(known));
 	fail_input(error, "unknown %s '%s'; %s", kind, name, advice);
 	return NULL;
 }

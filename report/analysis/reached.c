@@ -163,7 +163,7 @@ char *reached_summary(const struct run *run, const char *variant)
 
 	if (*ran && *missed)
 		return g_strdup_printf("Of the functions that %s changes, these ran: %s. These did "
-				       "not: %s.",
+				       "not while I/O was measured: %s.",
 				       variant, ran, missed);
 	if (*ran)
 		return g_strdup_printf("Every function that %s changes ran: %s.", variant, ran);

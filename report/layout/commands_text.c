@@ -53,14 +53,18 @@ void section_commands(Document *document, const struct comparison *comparison)
 		say_first_command(document, comparison->run);
 	document_gap(document);
 	section_identity(document, comparison);
-	section_reproduce(document, comparison);
+	section_reproduce(document, comparison, false);
 }
 
-void section_reproduce(Document *document, const struct comparison *comparison)
+void section_reproduce(Document *document, const struct comparison *comparison, bool is_for_mail)
 {
 	const struct setup *setup = comparison->run->setup;
 
-	if (setup->reproduce->len)
+	/* Whoever reads a mail lacks the author's files, unless a pack came with it. */
+	if (setup->reproduce->len && is_for_mail)
+		document_say(document,
+			     "To reproduce this run, give its pack to \"run --from\", or:");
+	else if (setup->reproduce->len)
 		document_say(document, "To reproduce this run:");
 	FOR_EACH(Strings, words, setup->reproduce)
 		document_command(document, strings_vector(words));

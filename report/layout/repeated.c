@@ -71,8 +71,8 @@ void layout_repeated(Document *document, const struct selection *selection,
 		add_table(document, selection, &earlier, variant);
 	document_gap(document);
 	if (!comparison->is_relative)
-		document_say(document, "Drift is how far the variant's own figure lies from the "
-				       "packed one");
+		document_say(document, "Drift is how far the variant's own figure, not its change, "
+				       "lies from the packed one");
 	if (!differences->len)
 		document_say(document, "The set-up is that of the packed run");
 	FOR_EACH(char, difference, differences)

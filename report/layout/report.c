@@ -117,7 +117,7 @@ Document *report_document(const struct comparison *comparison, const struct repo
 		section_commands(document, comparison);
 	}
 	if (detail == SETUP_PARAGRAPH)
-		section_reproduce(document, comparison);
+		section_reproduce(document, comparison, true);
 	if (options->gate)
 		add_verdict(document, comparison);
 	document_end(document);

@@ -200,8 +200,11 @@ static void say_machine(Document *document, const struct run *run,
 		say_box(document, machine, false);
 	else
 		say_guest(document, machine, run);
-	if (is_brief)
+	if (is_brief) {
+		if (machine->mitigations)
+			document_say(document, "Mitigations %s", machine->mitigations);
 		return;
+	}
 	g_string_printf(text, "%s%s, %d node%s", machine->emulated ? "Emulated CPU model " : "",
 			machine->cpu ?: "unknown CPU", machine->nodes, plural(machine->nodes));
 	if (machine->memoryless)
@@ -353,7 +356,8 @@ static void say_clock(Document *document, const struct setup *setup, bool is_bri
 		has_several |= (cell->cpus ?: usual_cpus) > 1;
 	}
 	if (is_brief)
-		document_say(document, "Times are counted instructions, not hardware figures");
+		document_say(document, "Times are counted instructions, not hardware figures%s",
+			     has_several ? "" : "; one CPU shows no contention");
 	else if (has_one)
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");

@@ -58,6 +58,16 @@ bool row_is_loss(const struct row *row)
 	return loss_of(row) == LOSS_SHOWN || loss_of(row) == LOSS_UNTESTED;
 }
 
+/* Without it, an unclear figure whose estimate is a gain would read as a gain. */
+static void append_worst_case(GString *text, const struct row *row)
+{
+	double change = row->about.better == BETTER_HIGHER ? row->interval.low_pct :
+							     row->interval.high_pct;
+
+	if (isfinite(change))
+		g_string_append_printf(text, " (at worst %+.*f%%)", fabs(change) < 9.95, change);
+}
+
 /* "avg lat +9.1% at 32/8, +2.0% at 1/1", the worst first. */
 static void append_losses(GString *text, const struct comparison *comparison, Rows *rows,
 			  guint most)
@@ -75,6 +85,8 @@ static void append_losses(GString *text, const struct comparison *comparison, Ro
 		if (isfinite(change))
 			g_string_append_printf(text, " %+.*f%%", fabs(change) < 0.095 ? 2 : 1,
 					       change);
+		if (isfinite(change) && loss_of(row) == LOSS_UNCLEAR)
+			append_worst_case(text, row);
 		if (cell)
 			g_string_append_printf(text, " at %s", cell);
 	}

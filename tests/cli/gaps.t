@@ -117,7 +117,7 @@ test_expect_success 'imported runs of other jobs are not compared in silence' '
 test_expect_success 'the summary says that nothing got worse only where that is shown' '
 	{ rounds a 1 4 1000 && rounds b 1 4 1000; } | store && exits 0 report --layout summary && has out "Nothing that was measured got worse" &&
 	{ rounds a 1 4 1000 && rounds b 1 2 700 && rounds b 3 4 1400; } | store && exits 0 report --layout summary &&
-	has out "Too noisy to rule out a loss: IOPS +5.0%" && ! grep Nothing out &&
+	has out "Too noisy to rule out a loss: IOPS +5.0% (at worst -" && ! grep Nothing out &&
 	{ rounds a 1 4 1000 && rounds b 1 3 1000 && echo b,4,1,iops,; } | store && exits 0 report --layout summary && has out "Not known" && ! grep Nothing out &&
 	exits 0 report --db whole.db --layout summary && has out "same kernel, so every change is noise"
 '

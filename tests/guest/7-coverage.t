@@ -33,7 +33,7 @@ test_expect_success 'so does a change that was loaded, and never ran' '
 test_expect_success 'with a part that ran it passes, and names what is left' '
 	mkdir partly && cp "$VARIANTS/out-of-reach.patch" "$VARIANTS/one-line.patch" partly &&
 	gates 0 ./partly --set device.type=nvme-loop && has out "Written data read back intact" && has out "fs/xfs/xfs_file.c was not measured" &&
-	has out "these ran: null_queue_rq. These did not: nvme_loop_init_module." && exits 3 gate --require-reached &&
+	has out "these ran: null_queue_rq. These did not while I/O was measured: nvme_loop_init_module." && exits 3 gate --require-reached &&
 	holds "row(\"kernel_insns_per_io\") | .value - .baseline_value | . > 950 and . < 1050"
 '
 
