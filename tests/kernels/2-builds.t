@@ -9,7 +9,7 @@ test_description='Another compiler, and a config of a distribution'
 use_linux 7.3
 test_expect_success 'clang builds 7.3, and the report names the compiler that the running kernel names' '
 	example --cc clang --set "hooks.after=cat /proc/version" && has out "--cc clang" &&
-	reported=$(sed -n "s/^  Linux .*, clang //p" out) && test -n "$reported" &&
+	reported=$(sed -n "s/^  Linux .*, clang \([0-9.]*\).*/\1/p" out) && test -n "$reported" &&
 	exits 0 show --evidence after.output && has out "clang version $reported"
 '
 
