@@ -21,8 +21,11 @@
 #define PROFILE_TIMEOUT_S 3600
 /* A worker that does less may be another queue's, at its housekeeping. */
 #define LEAST_WORKER_SHARE 0.01
-/* A kworker has the name of the queue that it served last, which may be another. */
-#define SEARCH_ATTEMPTS 8
+/*
+ * A kworker has the name of the queue that it served last, which may be another. And where fio
+ * sends by itself, the worker is idle in every other attempt.
+ */
+#define SEARCH_ATTEMPTS 32
 #define SEARCH_RUNTIME_US (500 * G_TIME_SPAN_MILLISECOND)
 
 /* Snapshots are taken as far from the measured work as the machine allows. */
