@@ -22,6 +22,8 @@ struct request {
 	bool one_cell;
 	bool no_verify; /* no data is written and read back */
 	bool no_reuse; /* the baseline is measured even if an earlier run has it */
+	bool no_sandbox;
+	bool is_from_pack;
 	bool profile;
 	char *patchwork_patch; /* where the gate's result can be posted */
 };

@@ -21,6 +21,8 @@ static const struct field request_fields[] = {
 	FIELD(request, one_cell, FIELD_BOOL),
 	FIELD(request, no_verify, FIELD_BOOL),
 	FIELD(request, no_reuse, FIELD_BOOL),
+	FIELD(request, no_sandbox, FIELD_BOOL),
+	FIELD(request, is_from_pack, FIELD_BOOL),
 	FIELD(request, profile, FIELD_BOOL),
 	FIELD(request, patchwork_patch, FIELD_TEXT, SHOWN_FOR_RUNS),
 	{ 0 },

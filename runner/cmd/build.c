@@ -50,6 +50,7 @@ static const GOptionEntry options[] = {
 	OPTION_KERNEL,
 	OPTION_CONFIG,
 	OPTION_CC,
+	OPTION_NO_SANDBOX,
 	OPTION_SET,
 	{ 0 },
 };

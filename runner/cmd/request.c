@@ -26,6 +26,7 @@ bool request_take_options(struct request *request, GError **error)
 	if (request_options.overrides)
 		strings_set(request->overrides, (const char *const *)request_options.overrides);
 	request->no_verify |= request_options.no_verify;
+	request->no_sandbox = request_options.no_sandbox;
 	request->no_reuse |= request_options.no_reuse;
 	if (request_options.full)
 		strings_add(request->overrides, "experiment.full=yes");

@@ -7,7 +7,7 @@
 struct request_options {
 	char *experiment, *machine, *kernel, *config, *cc, *rounds, *cell;
 	char **overrides;
-	gboolean full, no_verify, no_reuse;
+	gboolean full, no_verify, no_reuse, no_sandbox;
 };
 
 extern struct request_options request_options;
@@ -26,14 +26,17 @@ extern struct request_options request_options;
 #define OPTION_CC \
 	OPTION_TEXT("cc", &request_options.cc, "COMPILER", \
 		    "gcc, clang or a program, to build the kernel")
+#define OPTION_NO_SANDBOX \
+	OPTION_FLAG("no-sandbox", &request_options.no_sandbox, \
+		    "run the kernel's Makefiles as yourself")
 #define OPTION_ROUNDS \
 	OPTION_TEXT("rounds", &request_options.rounds, "N", "how many times to boot each variant")
 #define OPTION_SET \
 	OPTION_TEXTS("set", &request_options.overrides, "SECTION.KEY=VALUE", \
 		     "change a key of the experiment or the machine")
 #define OPTIONS_OF_REQUEST \
-	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_CC, OPTION_ROUNDS, \
-		OPTION_SET, \
+	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_CC, \
+		OPTION_NO_SANDBOX, OPTION_ROUNDS, OPTION_SET, \
 		OPTION_TEXT("cell", &request_options.cell, "KEYS", \
 			    "only the cells with these, as in qd=1,32;rw=read"), \
 		OPTION_FLAG("no-verify", &request_options.no_verify, \

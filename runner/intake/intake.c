@@ -201,6 +201,7 @@ static struct series *load_download(struct intake *intake, const char *reference
 					 error);
 	struct thread_choice choice = { id ?: reference, wish, id, is_one_patch };
 
+	intake->has_downloaded = true;
 	return path ? read_patches(path, &choice, intake->progress, error) : NULL;
 }
 

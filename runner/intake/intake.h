@@ -10,6 +10,7 @@ struct intake {
 	/* A LINUX_VERSION() of @kernel, or of its commit @base; 0 with an error. */
 	int (*find_version)(const char *kernel, const char *base, struct progress *progress,
 			    GError **error);
+	bool has_downloaded;
 	bool assumed_default_kernel; /* a version was asked for while @kernel was NULL */
 };
 

@@ -4,8 +4,12 @@
 #include "lib/file.h"
 #include "lib/process.h"
 #include "lib/units.h"
+#include "runner/intake/http.h"
 #include "runner/kernel/configure.h"
 #include "runner/kernel/functions.h"
+#include "runner/kernel/object_tree.h"
+#include "runner/kernel/sandbox.h"
+#include "runner/kernel/storage_code.h"
 #include "runner/kernel/tools.h"
 #include "runner/kernel/trial.h"
 #include "runner/plan/needs.h"
@@ -13,6 +17,7 @@
 #include "runner/kernel/source_map.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* Of the shipped config on 6.1. */
 #define FULL_BUILD_STEPS 1350
@@ -67,6 +72,25 @@ static void require_for_kinds(struct builder *builder)
 	builder->kconfig.required = g_string_free(required, FALSE);
 }
 
+static bool choose_sandbox(struct builder *builder, const char *source, GError **error)
+{
+	const struct plan *plan = builder->plan;
+	const char *obstacle = plan->request->no_sandbox ? NULL : sandbox_obstacle();
+	bool is_download = plan->intake.has_downloaded || (source && is_url(source));
+
+	builder->is_sandboxed = !plan->request->no_sandbox && !obstacle;
+	if (obstacle && (plan->request->is_from_pack || is_download))
+		return fail_input(error,
+				  "building %s runs its Makefiles, and there is no sandbox for "
+				  "them, since %s; "
+				  "mend that, or give --no-sandbox if you have read and trust it",
+				  is_download ? "a download" : "a pack", obstacle);
+	if (obstacle)
+		progress_note(builder->progress,
+			      "warning: kernels are built without a sandbox, since %s", obstacle);
+	return true;
+}
+
 struct builder *builder_new(const struct plan *plan, const struct machine_spec *machine,
 			    const struct build_choice *choice, struct progress *progress,
 			    GError **error)
@@ -79,7 +103,8 @@ struct builder *builder_new(const struct plan *plan, const struct machine_spec *
 	builder->bases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
 					       (GDestroyNotify)source_free);
 	builder->modules = plan_modules(plan, machine);
-	if (!kconfig_load(&builder->kconfig, &choice->config, error))
+	if (!choose_sandbox(builder, choice->source, error) ||
+	    !kconfig_load(&builder->kconfig, &choice->config, error))
 		return NULL;
 	builder->source = source_find(choice->source, progress, error);
 	if (!builder->source || !find_bases(builder, plan->variants, error) ||
@@ -99,9 +124,29 @@ void builder_free(struct builder *builder)
 	g_free(builder);
 }
 
-static bool may_change_config(const struct patch *patch)
+/* The few programs that a build makes from storage code and then runs are in these folders. */
+#define HOST_PROGRAMS "(drivers/scsi/aic7xxx|fs/unicode|lib/raid6?)/.*"
+
+/* Any other file may be a part of the build itself, or of a program that it runs. */
+static bool is_only_compiled(struct patch *patch)
 {
-	return strstr(patch_diff(patch), "Kconfig");
+	const Strings *files = patch_files(patch, NULL);
+
+	if (!files)
+		return false;
+	FOR_EACH(char, file, files)
+		if (!matches("[\\w/.+-]+\\.[ch]", file) || !is_storage_code(file) ||
+		    matches(HOST_PROGRAMS, file))
+			return false;
+	return true;
+}
+
+static bool runs_patched_code(const struct variant *variant)
+{
+	FOR_EACH(struct patch, patch, variant->patches)
+		if (!is_only_compiled(patch))
+			return true;
+	return false;
 }
 
 /* Of all that makes a kernel or, with @config_only, of all that makes its .config. */
@@ -117,13 +162,13 @@ static char *identity_of(const struct builder *builder, const struct variant *va
 	g_autofree char *modules = strings_join(builder->modules, " ");
 
 	hash_add(hash, builder_source(builder, variant)->identity);
-	hash_add(hash, builder->compiler.version);
+	hash_add(hash, builder->compiler.identity);
 	hash_add(hash, builder->kconfig.from_tinyconfig ? "tinyconfig" : "");
 	hash_add(hash, builder->kconfig.is_trimmed ? modules : "");
 	hash_add(hash, missing_tools);
 	hash_add(hash, config);
 	FOR_EACH(struct patch, patch, variant->patches)
-		if (!config_only || may_change_config(patch))
+		if (!config_only || !is_only_compiled(patch))
 			hash_add(hash, patch_diff(patch));
 	return hash_finish(hash);
 }
@@ -146,9 +191,8 @@ static struct kernel *find_kernel(const struct builder *builder, const struct va
 
 	if (!kernel)
 		return NULL;
-	/* An earlier release may have built it, and kept less. */
-	if (!functions_exist(kernel) ||
-	    (needs_source_map(builder, variant) && !source_map_exists(kernel)))
+	/* A commit has the identity of its content, and may have been built as a baseline. */
+	if (needs_source_map(builder, variant) && !source_map_exists(kernel))
 		g_clear_pointer(&kernel, kernel_free);
 	return kernel;
 }
@@ -182,11 +226,7 @@ static char *objects_dir(const struct builder *builder)
 	g_string_append(path, "/objects");
 	if (!builder->kconfig.from_tinyconfig)
 		g_string_append_printf(path, "-%s", builder->kconfig.arch->name);
-	if (builder->compiler.program) {
-		g_autofree char *name = g_path_get_basename(builder->compiler.program);
-
-		g_string_append_printf(path, "-%s", name);
-	}
+	g_string_append_printf(path, "-%.8s", builder->compiler.identity);
 	return g_string_free(path, FALSE);
 }
 
@@ -218,7 +258,9 @@ struct kbuild builder_kbuild(const struct builder *builder, const struct build_t
 				.progress = builder->progress,
 				.log = log,
 				.arch = builder->kconfig.arch,
-				.compiler = builder->compiler.program };
+				.compiler = &builder->compiler,
+				.is_sandboxed = builder->is_sandboxed,
+				.runs_patched_code = runs_patched_code(variant) };
 }
 
 bool builder_configure(const struct builder *builder, const struct variant *variant,
@@ -227,10 +269,14 @@ bool builder_configure(const struct builder *builder, const struct variant *vari
 	g_autofree char *path = path_join(kbuild->objects, ".config");
 	g_autofree char *stamp = path_join(kbuild->objects, ".config.identity");
 	g_autofree char *identity = identity_of(builder, variant, true);
-	g_autofree char *present = read_file_or_null(stamp);
+	g_autofree char *present = NULL;
 	g_autofree char *config = NULL;
 
-	if (streq(present, identity)) {
+	if (!object_tree_recover(kbuild->objects, error) ||
+	    (kbuild->runs_patched_code && !object_tree_use_copy(kbuild->objects, error)))
+		return false;
+	present = read_file_or_null(stamp);
+	if (streq(present, identity) && file_exists(path)) {
 		config = read_file_or_null(path);
 		return config_check_needs(builder, variant, config ?: "", error);
 	}
@@ -264,8 +310,10 @@ static bool write_facts(const struct builder *builder, const struct kbuild *kbui
 	if (!facts->build_id)
 		return false;
 	facts->release = read_file_or_null(release_path);
-	if (facts->release)
-		g_strstrip(facts->release);
+	if (!facts->release || !matches("\\w[\\w.+~-]*", g_strstrip(facts->release)))
+		return fail_with(
+			error, PB_ERROR_UNBUILDABLE,
+			"the kernel's release is no plain name; look at CONFIG_LOCALVERSION");
 	facts->compiler = compiler_that_built(kbuild) ?: g_strdup(builder->compiler.version);
 	facts->source = g_strdup(kbuild->build_tree->label);
 	facts->config = g_strconcat(builder->kconfig.label,
@@ -284,12 +332,23 @@ static bool keep_file(const struct kbuild *kbuild, const char *built, const char
 	return copy_file(from, to, error);
 }
 
+static bool install_modules(const struct kbuild *kbuild, const char *dir, GError **error)
+{
+	g_autofree char *real = realpath(dir, NULL);
+	g_autofree char *where = g_strconcat("INSTALL_MOD_PATH=", real, NULL);
+	struct kbuild installing = *kbuild;
+
+	installing.destination = dir;
+	return kbuild_make(&installing, ARGV("modules_install", "INSTALL_MOD_STRIP=1", where),
+			   error);
+}
+
 /* Gathers the kernel in a scratch folder, and gives it its name in one step. */
 static bool install(const struct builder *builder, const struct variant *variant,
 		    struct kbuild *kbuild, const char *identity, GError **error)
 {
 	g_autofree char *scratch = path_join(builder->source->slot, "installing");
-	g_autofree char *where = g_strconcat("INSTALL_MOD_PATH=", scratch, NULL);
+
 	g_autofree char *log = path_join(scratch, "build.log");
 	g_autofree char *dir = kernel_dir(identity);
 	g_autofree char *parent = g_path_get_dirname(dir);
@@ -300,7 +359,7 @@ static bool install(const struct builder *builder, const struct variant *variant
 	remove_tree(scratch);
 	remove_tree(dir);
 	return write_file(log, kbuild->log->str, -1, error) &&
-	       kbuild_make(kbuild, ARGV("modules_install", "INSTALL_MOD_STRIP=1", where), error) &&
+	       install_modules(kbuild, scratch, error) &&
 	       keep_file(kbuild, kbuild->arch->image, scratch, KERNEL_IMAGE, error) &&
 	       keep_file(kbuild, ".config", scratch, KERNEL_CONFIG, error) &&
 	       keep_file(kbuild, KERNEL_SYMBOLS, scratch, KERNEL_SYMBOLS, error) &&

@@ -16,6 +16,7 @@ struct builder {
 	GHashTable *bases; /* the sources of the variants that have a base of their own */
 	struct kconfig kconfig;
 	struct compiler compiler;
+	bool is_sandboxed;
 	Strings *modules; /* those that a trimmed config keeps */
 	struct progress *progress;
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/kernel/configure.h"
 
+#include <stdlib.h>
+
 #include "lib/file.h"
 #include "lib/process.h"
 #include "runner/kernel/tools.h"
@@ -40,7 +42,8 @@ static bool add_lines(struct kbuild *kbuild, const char *path, const char *lines
 static bool trim_modules(const struct builder *builder, struct kbuild *kbuild, GError **error)
 {
 	g_autofree char *path = path_join(kbuild->objects, "loaded-modules");
-	g_autofree char *setting = g_strconcat("LSMOD=", path, NULL);
+	g_autofree char *dir = realpath(kbuild->objects, NULL);
+	g_autofree char *setting = g_strconcat("LSMOD=", dir, "/loaded-modules", NULL);
 	g_autofree char *names = strings_join(builder->modules, "\n");
 	g_autofree char *list = g_strconcat("Module\n", names, "\n", NULL);
 

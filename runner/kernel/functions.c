@@ -49,13 +49,6 @@ static char *list_path_of(const struct kernel *kernel)
 	return path_join(dir, LIST_FILE);
 }
 
-bool functions_exist(const struct kernel *kernel)
-{
-	g_autofree char *path = list_path_of(kernel);
-
-	return file_exists(path);
-}
-
 static GStrv read_list(const struct kernel *kernel)
 {
 	g_autofree char *path = list_path_of(kernel);

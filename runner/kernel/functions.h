@@ -8,7 +8,7 @@
 /* Right after a build, into the folder that becomes the kernel's. */
 bool functions_write(const struct kbuild *kbuild, const Objects *objects, const char *dir,
 		     GError **error);
-bool functions_exist(const struct kernel *kernel);
+
 /*
  * Adds those of @kernel that @baseline has otherwise, or lacks. A new function that nothing refers
  * to only moves other code, so it is left out.

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/kernel/kbuild.h"
 
+#include <stdlib.h>
+
 #include "lib/file.h"
 #include "lib/process.h"
+#include "model/paths.h"
+#include "runner/kernel/object_tree.h"
+#include "runner/kernel/sandbox.h"
 
 #define MAKE_TIMEOUT_S (12 * 3600)
 #define MAX_ERROR_LINES 16
@@ -17,6 +22,10 @@
 		"KCFLAGS", "KCPPFLAGS", "KAFLAGS", "KCONFIG_CONFIG", "KCONFIG_ALLCONFIG", \
 		"KBUILD_OUTPUT", "KBUILD_EXTMOD", "LOCALVERSION", "CFLAGS", "LDFLAGS", "CPPFLAGS", \
 		"DESTDIR", "CC", "KERNELRELEASE", "LSMOD", "LMC_KEEP"
+
+#define CCACHE "/usr/bin/ccache"
+/* The user's own settings of ccache could make it take one file for another. */
+#define CCACHE_SETTINGS "CCACHE_CONFIGPATH=/dev/null", "CCACHE_MAXSIZE=2G"
 
 struct tally {
 	struct kbuild *kbuild;
@@ -67,35 +76,121 @@ static char *first_errors(const char *output, const char *tree)
 	return quote_last_lines(count ? errors->str : text->str, MAX_ERROR_LINES);
 }
 
+/* Kbuild resolves links in its paths, so the sandbox has to show them that way. */
+static char *resolved(const char *path)
+{
+	g_autofree char *real = realpath(path, NULL);
+
+	return g_strdup(real ?: path);
+}
+
+static char *ccache_dir(void)
+{
+	g_autofree char *dir = path_join(cache_dir(), CCACHE_FOLDER);
+
+	make_dirs(dir, NULL);
+	return resolved(dir);
+}
+
+static Strings *build_variables(const struct kbuild *kbuild)
+{
+	Strings *variables = strings_of(ARGV(FIXED_STAMPS, CCACHE_SETTINGS));
+	g_autofree char *dir = ccache_dir();
+
+	strings_add(variables, "CCACHE_DIR=%s", dir);
+	strings_add(variables, "CCACHE_COMPILERCHECK=string:%s", kbuild->compiler->identity);
+	if (kbuild->runs_patched_code)
+		strings_add_all(variables, ARGV("CCACHE_READONLY=1", "CCACHE_NOSTATS=1"));
+	return variables;
+}
+
+static void add_resolved(Strings *sandbox, const char *path, bool is_written)
+{
+	g_autofree char *real = resolved(path);
+
+	sandbox_add_path(sandbox, real, is_written);
+}
+
+static Strings *in_sandbox(const struct kbuild *kbuild, const char *dir, const char *const *argv)
+{
+	g_autoptr(Strings) variables = build_variables(kbuild);
+	g_autofree char *ccache = ccache_dir();
+	Strings *sandbox = sandbox_new();
+
+	FOR_EACH(char, path, kbuild->compiler->paths)
+		sandbox_add_path(sandbox, path, false);
+	add_resolved(sandbox, kbuild->build_tree->source_dir, false);
+	add_resolved(sandbox, kbuild->objects, true);
+	sandbox_add_path(sandbox, ccache, !kbuild->runs_patched_code);
+	if (kbuild->destination)
+		add_resolved(sandbox, kbuild->destination, true);
+	strings_add(variables, "PATH=%s", kbuild->compiler->search_path);
+	strings_add(variables, "CCACHE_TEMPDIR=/tmp");
+	sandbox_add_variables(sandbox, strings_vector(variables));
+	sandbox_add_command(sandbox, dir, argv);
+	return sandbox;
+}
+
+bool kbuild_run(const struct kbuild *kbuild, const char *dir, const char *const *argv,
+		struct process *process, GError **error)
+{
+	g_autofree char *real_dir = resolved(dir);
+	g_autoptr(Strings) variables = build_variables(kbuild);
+	g_autoptr(Strings) command = kbuild->is_sandboxed ? in_sandbox(kbuild, real_dir, argv) :
+							    strings_of(argv);
+	bool ran;
+
+	strings_add_all(variables, ARGV(STRAY_VARIABLES));
+	process->argv = strings_vector(command);
+	process->env = strings_vector(variables);
+	process->dir = real_dir;
+	/* A sandbox ends with us. Without one, a compiler may run on, and has to hold the lock. */
+	process->pass_fd = kbuild->is_sandboxed ? 0 : kbuild->build_tree->lock;
+	ran = process_run(process, error);
+	process->argv = process->env = NULL;
+	process->dir = NULL;
+	if (kbuild->runs_patched_code)
+		sandbox_sweep(kbuild->objects);
+	if (kbuild->destination)
+		sandbox_sweep(kbuild->destination);
+	return ran;
+}
+
+static Strings *make_command(const struct kbuild *kbuild, const char *const *targets)
+{
+	g_autofree char *prefix = arch_tool_prefix(kbuild->arch);
+	g_autofree char *objects = resolved(kbuild->objects);
+	Strings *argv = strings_of(ARGV("make"));
+
+	strings_add(argv, "ARCH=%s", kbuild->arch->name);
+	strings_add(argv, "CROSS_COMPILE=%s", prefix);
+	strings_add(argv, "CC=%s%s", file_exists(CCACHE) ? CCACHE " " : "",
+		    kbuild->compiler->program);
+	strings_add(argv, "-j%u", g_get_num_processors());
+	strings_add(argv, "O=%s", objects);
+
+	strings_add_all(argv, targets);
+	return argv;
+}
+
 bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **error)
 {
 	struct tally tally = { kbuild, g_get_monotonic_time() };
-	g_autoptr(Strings) argv = strings_new();
-	g_autofree char *prefix = arch_tool_prefix(kbuild->arch);
+	g_autoptr(Strings) argv = make_command(kbuild, targets);
 	g_autofree char *errors = NULL;
 	g_autofree char *log_path = path_join(kbuild->build_tree->dir, "failed-build.log");
-	g_auto(Process) make = {
-		.dir = kbuild->build_tree->source_dir,
-		.env = ARGV(FIXED_STAMPS, STRAY_VARIABLES),
-		.pass_fd = kbuild->build_tree->lock,
-		.timeout_s = MAKE_TIMEOUT_S,
-		.on_output = count_steps,
-		.data = &tally,
-	};
+	g_auto(Process) make = { .timeout_s = MAKE_TIMEOUT_S,
+				 .on_output = count_steps,
+				 .data = &tally };
 
-	strings_add(argv, "make");
-	strings_add(argv, "ARCH=%s", kbuild->arch->name);
-	strings_add(argv, "CROSS_COMPILE=%s", prefix);
-	if (kbuild->compiler)
-		strings_add(argv, "CC=%s", kbuild->compiler);
-	strings_add(argv, "-j%u", g_get_num_processors());
-	strings_add(argv, "O=%s", kbuild->objects);
-	strings_add_all(argv, targets);
-	make.argv = strings_vector(argv);
-	if (!process_run(&make, error))
+	if (!object_tree_begin_make(kbuild->objects, error) ||
+	    !kbuild_run(kbuild, kbuild->build_tree->source_dir, strings_vector(argv), &make, error))
 		return false;
+	if (make.status < STATUS_OF_SIGNAL)
+		object_tree_end_make(kbuild->objects);
 	if (!make.status)
 		return true;
+
 	errors = first_errors(make.output->str, kbuild->build_tree->source_dir);
 	if (kbuild->is_trial)
 		return fail_with(error, PB_ERROR_UNBUILDABLE,

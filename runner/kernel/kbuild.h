@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include "lib/process.h"
 #include "runner/kernel/arch.h"
 #include "runner/kernel/build_tree.h"
+#include "runner/kernel/compiler.h"
+
+/* In the cache. Its name is one that "clean" knows for ours. */
+#define CCACHE_FOLDER "objects/00000000000000000000"
 
 /* One object tree, and the build tree whose source it is built from. */
 struct kbuild {
@@ -13,9 +18,16 @@ struct kbuild {
 	int expected_steps; /* 0 where there is no telling */
 	GString *log; /* all that make printed */
 	const struct arch *arch;
-	const char *compiler; /* NULL for gcc */
+	const struct compiler *compiler;
+	bool is_sandboxed;
+	bool runs_patched_code; /* so it gets to change nothing that other builds use */
+	const char *destination; /* a further folder that it may write; or NULL */
 	bool is_trial; /* the build tree is thrown away afterwards */
 };
 
 /* Runs make with @targets. A failure quotes the compiler's first errors. */
 bool kbuild_make(struct kbuild *kbuild, const char *const *targets, GError **error);
+
+/* Runs any other step of a build as make would be run. It sets all of @process but the deadline. */
+bool kbuild_run(const struct kbuild *kbuild, const char *dir, const char *const *argv,
+		struct process *process, GError **error);

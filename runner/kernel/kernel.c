@@ -6,6 +6,7 @@
 #include "lib/process.h"
 #include "runner/kernel/kconfig.h"
 #include "model/setup_json.h"
+#include "runner/kernel/sandbox.h"
 
 char *kernel_dir(const char *identity)
 {
@@ -97,7 +98,8 @@ Strings *kernel_module_files(const struct kernel *kernel, const char *name)
 		g_autofree char *found = words[0] ? module_name_of(words[0]) : NULL;
 
 		for (guint i = g_strv_length(words); streq(found, name) && i--;)
-			strings_add(files, "%s/%s", kernel->modules_dir, words[i]);
+			if (path_stays_inside(words[i]))
+				strings_add(files, "%s/%s", kernel->modules_dir, words[i]);
 	}
 	return files;
 }

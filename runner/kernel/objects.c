@@ -5,6 +5,7 @@
 #include "lib/file.h"
 #include "lib/process.h"
 #include "runner/kernel/kernel.h"
+#include "runner/kernel/sandbox.h"
 
 static void object_free(void *pointer)
 {
@@ -20,8 +21,11 @@ static void add_objects(Objects *objects, const char *list, const char *binary)
 	g_auto(GStrv) paths = split_words(list);
 
 	for (char **path = paths; *path; path++) {
-		struct object *object = g_new(struct object, 1);
+		struct object *object;
 
+		if (!path_stays_inside(*path))
+			continue;
+		object = g_new(struct object, 1);
 		*object = (struct object){ g_strdup(*path), g_strdup(binary) };
 		g_ptr_array_add(objects, object);
 	}
@@ -60,7 +64,8 @@ static void add_modules(Objects *objects, const char *tree)
 	for (char **module = modules; *module; module++) {
 		g_autofree char *stem = first_match("^(.*)\\.k?o$", *module);
 		g_autofree char *list_path = g_strdup_printf("%s/%s.mod", tree, stem ?: "");
-		g_autofree char *list = read_file_or_null(list_path);
+		g_autofree char *list = path_stays_inside(*module) ? read_file_or_null(list_path) :
+								     NULL;
 		g_autofree char *name = module_name_of(*module);
 
 		add_objects(objects, list, name);

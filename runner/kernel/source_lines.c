@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/kernel/source_lines.h"
 
+#include <stdlib.h>
+
 #include "lib/file.h"
 #include "lib/process.h"
 #include "runner/kernel/elf_file.h"
@@ -9,6 +11,7 @@
 #include "runner/kernel/storage_code.h"
 
 #define LINES_DIR "lines"
+#define WITH_LINES "with-lines.o"
 /* Each costs a compilation. */
 #define MOST_FILES 8
 #define COMPILE_TIMEOUT_S 600
@@ -31,17 +34,19 @@ static bool compile_with_lines(const struct kbuild *kbuild, const char *file, co
 			       GError **error)
 {
 	g_autofree char *object = g_strdup_printf("%.*s.o", (int)strlen(file) - 2, file);
-	g_autofree char *source = path_join(kbuild->build_tree->source_dir, file);
+	g_autofree char *tree = realpath(kbuild->build_tree->source_dir, NULL);
+	g_autofree char *source = path_join(tree, file);
+	g_autofree char *made = path_join(kbuild->objects, WITH_LINES);
 	g_autofree char *output = g_strdup_printf("%s/" LINES_DIR "/%s.o", dir, file);
-	g_autofree char *output_dir = g_path_get_dirname(output);
+
 	g_autoptr(Strings) argv = compile_command(kbuild, object);
-	g_auto(Process) compiler = { .dir = kbuild->objects, .timeout_s = COMPILE_TIMEOUT_S };
+	g_auto(Process) compiler = { .timeout_s = COMPILE_TIMEOUT_S };
 
 	if (!argv->len)
 		return true;
-	strings_add_all(argv, ARGV("-g1", "-o", output, source));
-	compiler.argv = strings_vector(argv);
-	return make_dirs(output_dir, error) && process_run(&compiler, error);
+	strings_add_all(argv, ARGV("-g1", "-o", WITH_LINES, source));
+	return kbuild_run(kbuild, kbuild->objects, strings_vector(argv), &compiler, error) &&
+	       (compiler.status || copy_file(made, output, error));
 }
 
 bool source_lines_write(const struct kbuild *kbuild, const struct variant *variant, const char *dir,

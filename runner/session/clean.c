@@ -82,8 +82,8 @@ bool clean_cache(gint64 limit, struct cleaning *result, GError **error)
 	if (!cache_lock(true, error))
 		return false;
 	g_array_set_clear_func(entries, entry_clear);
-	for (const char *const *folder =
-		     ARGV("kernels", "sources", "initramfs", "downloads", "recipes", "hashes");
+	for (const char *const *folder = ARGV("kernels", "sources", "objects", "initramfs",
+					      "downloads", "recipes", "hashes");
 	     *folder; folder++)
 		result->kept_bytes += list_entries(entries, *folder);
 	g_array_sort(entries, compare_use);

@@ -75,6 +75,8 @@ struct session *session_plan_pack(const struct pack *pack, const struct request 
 	if (!cache_lock(false, error) || !recipe_write(pack->recipe, dir, request, error))
 		return NULL;
 	request->no_reuse = true;
+	request->is_from_pack = true;
+	request->no_sandbox = flags->no_sandbox;
 	if (flags->cell)
 		text_set(&request->cell, flags->cell);
 	strings_add_all(request->overrides, strings_vector(flags->overrides));
