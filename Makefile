@@ -28,10 +28,11 @@ JOBS := $(shell nproc)
 AGENT_SOURCES := $(wildcard runner/agent/*.c)
 UBLK_SOURCES := $(wildcard runner/ublk/*.c)
 TALLY_SOURCES := $(wildcard runner/tally/*.c)
-SOURCES := $(filter-out $(AGENT_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES),$(wildcard lib/*.c model/*.c collectors/*.c collectors/*/*.c db/*.c report/*/*.c runner/*/*.c runner/*/*/*.c))
+PRELOAD_SOURCES := $(wildcard runner/preload/*.c)
+SOURCES := $(filter-out $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES),$(wildcard lib/*.c model/*.c collectors/*.c collectors/*/*.c db/*.c report/*/*.c runner/*/*.c runner/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-C_FILES := $(SOURCES) $(AGENT_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) runner/main.c tests/gate-simulation.c
+C_FILES := $(SOURCES) $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) runner/main.c tests/gate-simulation.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
@@ -60,16 +61,21 @@ $(UNIT_TESTS) $(BUILD)/tests/gate-simulation: %: %.o $(OBJECTS)
 	$(call say,LD)
 	$(Q)$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS)
 
+# The agent carries this library. It names no version of libc, so that it loads into any box's fio.
+AGENT_INPUTS := $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(wildcard runner/agent/*.h runner/preload/*.h) runner/tally/protocol.h
+build_preload = mkdir -p $(@D)/parts/$(@F) && $(1) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -nostdlib -fno-stack-protector \
+	-ftls-model=initial-exec -s -o $(@D)/parts/$(@F)/preload.so $(PRELOAD_SOURCES)
+
 # Static, so that it runs on any box; Fedora has no static jansson. The sanitizers cannot be static,
 # so the tests also build it dynamically.
 STATIC_LIBRARIES = $(foreach name,libjansson.a libc.a,$(shell $(CC) -print-file-name=$(name)))
 STATIC = $(if $(filter-out /%,$(STATIC_LIBRARIES)),,-static)
 $(BUILD)/patchbench-agent: AGENT_FLAGS = $(STATIC)
 $(BUILD)/tests/agent: AGENT_FLAGS = $(SANITIZE)
-$(BUILD)/patchbench-agent $(BUILD)/tests/agent: $(AGENT_SOURCES) $(wildcard runner/agent/*.h) runner/tally/protocol.h
+$(BUILD)/patchbench-agent $(BUILD)/tests/agent: $(AGENT_INPUTS)
 	$(call say,LD)
-	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(AGENT_FLAGS) -o $@ $(AGENT_SOURCES) -ljansson
+	$(Q)$(call build_preload,$(CC))
+	$(Q)$(CC) $(LANGUAGE) -I$(@D)/parts/$(@F) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(AGENT_FLAGS) -o $@ $(AGENT_SOURCES) -ljansson
 
 $(BUILD)/patchbench-ublk: STATIC_LIBRARIES = $(foreach name,liburing.a libc.a,$(shell $(CC) -print-file-name=$(name)))
 $(BUILD)/patchbench-ublk: $(UBLK_SOURCES) runner/ublk/ublk.h
@@ -102,10 +108,10 @@ t-io_uring: $(BUILD)/t-io_uring
 agent: $(BUILD)/patchbench-agent$(CROSS:%=-%)
 	@:
 
-$(BUILD)/patchbench-agent-%: $(AGENT_SOURCES) $(wildcard runner/agent/*.h) runner/tally/protocol.h
+$(BUILD)/patchbench-agent-%: $(AGENT_INPUTS)
 	$(call say,LD)
-	$(Q)mkdir -p $(@D)
-	$(Q)$*-gcc $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $(AGENT_SOURCES) -ljansson
+	$(Q)$(call build_preload,$*-gcc)
+	$(Q)$*-gcc $(LANGUAGE) -I$(@D)/parts/$(@F) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -static -s -o $@ $(AGENT_SOURCES) -ljansson
 
 # Make exports what its command line sets, so users' text reaches the shell only as "$$NAME".
 export VARIANT

@@ -139,12 +139,23 @@ struct fio_result *result_of_workload(const struct measurement *measurement)
 	return json_array_size(runs) ? fio_result_new(json_array_get(runs, 0)) : NULL;
 }
 
+static json_t *evidence_json(const struct measurement *measurement, const char *name)
+{
+	return json_loads(evidence_text(measurement, name, "json") ?: "", 0, NULL);
+}
+
 int evidence_exit_status(const struct measurement *measurement)
 {
-	g_autoptr(json_t) window = json_loads(evidence_text(measurement, "window", "json") ?: "", 0,
-					      NULL);
+	g_autoptr(json_t) window = evidence_json(measurement, "window");
 
 	return json_get_int(window, "status");
+}
+
+bool evidence_is_too_long(const struct measurement *measurement)
+{
+	g_autoptr(json_t) window = evidence_json(measurement, "window");
+
+	return json_get_bool(window, "too_long");
 }
 
 const char *probe_problem(const struct derivation *from, const char *name)

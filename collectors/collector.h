@@ -10,7 +10,7 @@
 #include "collectors/fio_result.h"
 
 /* Raise it when the same evidence would give other samples. */
-#define PARSER_VERSION 5
+#define PARSER_VERSION 6
 
 /* The values of "target" in a context. Stored evidence has them too. */
 #define TARGET_WITH_AGENT "ssh"
@@ -32,8 +32,10 @@ struct derivation {
 	double elapsed_ns; /* from the workload's start to its end */
 	/* For a window on a counted CPU, where all else waits while a snapshot is taken. */
 	bool stalls_all;
+	bool is_held; /* the workload waited at both ends, so its own count is that of the window */
 	double woke_ns; /* when the first snapshot began */
-	bool overran; /* the last snapshots reached into the workload's measured time */
+	bool overran; /* the last snapshots of a window in the ramp reached into the measured time
+		       */
 };
 
 struct collector {
@@ -67,6 +69,8 @@ const char *evidence_text(const struct measurement *measurement, const char *nam
 struct fio_result *result_of_workload(const struct measurement *measurement);
 /* The workload's; from 128 up it is a signal. */
 int evidence_exit_status(const struct measurement *measurement);
+/* Whether the workload printed more than the agent keeps. */
+bool evidence_is_too_long(const struct measurement *measurement);
 /* Why a probe did not cover the window, or NULL. */
 const char *probe_problem(const struct derivation *from, const char *name);
 /* Both ends of a probe. Returns why they cannot be used, or NULL; @absent if the files were. */

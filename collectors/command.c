@@ -25,6 +25,7 @@ static char *last_match(const char *pattern, const char *text)
 static void derive(const struct derivation *from)
 {
 	json_t *figures = json_object_get(from->context, "figures");
+	/* Only the evidence of an earlier release has the errors apart. */
 	g_autofree char *printed =
 		g_strconcat(evidence_text(from->measurement, "command", "output") ?: "", "\n",
 			    evidence_text(from->measurement, "command", "errors"), NULL);

@@ -157,10 +157,16 @@ static void derive(const struct derivation *from)
 {
 	g_autoptr(Tally) tally = read_evidence(from->measurement);
 	struct tally_counts total = tally_total(tally);
-	const char *missing = json_get_text(from->context, "no_tally") ?: from->no_window;
+	const char *missing = json_get_text(from->context, "no_tally");
 
 	if (!missing && !tally->functions->len)
-		missing = "the plugin gave no counts";
+		missing = from->no_window ?: "the plugin gave no counts";
+	if (json_get_bool(from->context, "has_no_operations")) {
+		measurement_add(from->measurement, WHOLE_INSNS_METRIC, total.of[COUNT_INSNS],
+				missing);
+		return;
+	}
+	missing = missing ?: from->no_window;
 	for (int count = 0; count < TALLY_COUNTS; count++)
 		if (can_happen(count, from->context))
 			measurement_add(from->measurement, tally_metrics[count],

@@ -8,7 +8,9 @@
 #include <math.h>
 
 /* In /proc/PID/stat, counting from the state that follows the name. */
+#define FLAGS_FIELD 6
 #define PROCESSOR_FIELD 36
+#define PF_WQ_WORKER 0x20
 /* A thread is busy if it ran at least this share of what the busiest of its kind did. */
 #define BUSY_SHARE 0.1
 /* Below this a thread only did housekeeping, and where it ran says nothing. */
@@ -156,6 +158,34 @@ double threads_run_ns(const struct measurement *measurement, const char *pattern
 	return usage.run_ns;
 }
 
+/*
+ * A kworker serves every workqueue of its pool, and bears the name of the one that it served last.
+ * So that name says where a workqueue runs, and not for how long.
+ */
+static const char *why_no_time(json_t *files, const char *pattern)
+{
+	bool is_seen = false;
+
+	JSON_FOR_EACH_KEY(path, files) {
+		const char *stat = json_get_text(files, path);
+		g_autofree char *own_name = NULL;
+
+		if (!g_str_has_suffix(path, "/stat") || !name_matches(stat, pattern))
+			continue;
+		is_seen = true;
+		own_name = first_match("(\\(kworker/u?\\d+:\\d+H?)", stat);
+		if ((guint64)nth_number(strrchr(stat, ')') + 1, FLAGS_FIELD) & PF_WQ_WORKER ||
+		    own_name) {
+			g_autofree char *bare = g_strconcat(own_name ?: "(kworker/", ")", NULL);
+
+			if (!name_matches(bare, pattern))
+				return "workqueues share their threads, so only thread.kworker has "
+				       "a time";
+		}
+	}
+	return is_seen ? NULL : "no thread had that name when the window closed";
+}
+
 /* A thread that cannot be read is passed over, so a format that has changed would read as idle. */
 static bool has_known_format(json_t *files)
 {
@@ -192,15 +222,18 @@ static void derive(const struct derivation *from)
 		g_autofree char *where = usage.run_ns * percent_per_ns >= IDLE_PERCENT ?
 						 cpuset_describe(cpus) :
 						 g_strdup("idle");
+		const char *untimed = missing ?: why_no_time(after, pattern);
 
-		measurement_add(from->measurement, share, usage.run_ns * percent_per_ns, missing);
+		measurement_add(from->measurement, share, usage.run_ns * percent_per_ns, untimed);
 		usage.wait_ns = less_ours(usage.wait_ns,
 					  usage.runnable * probe_stall_ns(from, "threads"));
-		measurement_add(from->measurement, wait, usage.wait_ns * percent_per_ns, missing);
-		add_rates(from, usage.run_ns * percent_per_ns * 1e4 * from->seconds, missing,
+		measurement_add(from->measurement, wait, usage.wait_ns * percent_per_ns, untimed);
+		add_rates(from, usage.run_ns * percent_per_ns * 1e4 * from->seconds, untimed,
 			  "thread.%s_us", pattern);
-		measurement_observe(from->measurement, pattern, json_get_text(patterns, pattern),
-				    missing ? "not seen" : where);
+		if (!streq(pattern, ALL_WORKERS))
+			measurement_observe(from->measurement, pattern,
+					    json_get_text(patterns, pattern),
+					    missing ? "not seen" : where);
 	}
 }
 

@@ -11,3 +11,6 @@
 Cpuset *threads_busy_cpus(const struct measurement *measurement, const char *pattern);
 /* How long they all ran. */
 double threads_run_ns(const struct measurement *measurement, const char *pattern);
+
+/* The pattern for the threads of all workqueues. */
+#define ALL_WORKERS "kworker"

@@ -7,6 +7,11 @@
 #include <math.h>
 
 #define SECTOR_BYTES 512
+#define NO_IO "no I/O completed in the window"
+/* By these a window that is held may be longer than fio says that it ran. */
+#define ROUNDING_MS 2
+#define TURN_MS 12
+#define DRAIN_SHARE 0.05
 /* The agent sees the first I/O at most this much after the ramp has begun. */
 #define MOST_START_LAG_NS 3e6
 
@@ -55,10 +60,12 @@ static bool is_uncounted(const json_t *context, const struct fio_result *fio)
 
 static void note_stalls(struct derivation *from, const json_t *reply)
 {
+	/* Only the evidence of earlier releases has its window in the ramp. */
 	double ramp_ns = 1000 * json_get_figure(from->context, "ramp_with_window_us");
 	double closed = 0;
 
-	from->stalls_all = !isnan(ramp_ns);
+	from->stalls_all = json_get_bool(from->context, "counted");
+	from->is_held = json_object_get(reply, "held_ns");
 	from->woke_ns = json_get_figure(reply, "woke_ns");
 	JSON_FOR_EACH_KEY(name, (json_t *)from->probes)
 		closed = fmax(closed,
@@ -86,12 +93,34 @@ static double bytes_per_io(const json_t *context, const struct fio_result *fio)
 	return asked > 0 ? asked : fio->all.bytes / fio->all.ios;
 }
 
+/* A job's clock starts again when it is next run, which other jobs on its CPU put off. */
+static void take_held_window(struct derivation *from, const json_t *reply,
+			     const struct fio_result *fio)
+{
+	double ran_ms = 0, window_ms = json_get_figure(reply, "held_ns") / 1e6;
+
+	JSON_FOR_EACH(job, fio->jobs)
+		ran_ms = fmax(ran_ms, fio_job_runtime_ms(job));
+	from->seconds = window_ms / 1000;
+	from->ios = fio->all.ios;
+	if (window_ms < ran_ms - ROUNDING_MS ||
+	    window_ms > ran_ms + ROUNDING_MS + TURN_MS * (double)(json_array_size(fio->jobs) - 1) +
+				DRAIN_SHARE * ran_ms)
+		from->no_window = "the window is not the time in which fio counted its I/Os";
+	else if (!(from->ios > 0))
+		from->no_window = NO_IO;
+}
+
 void window_measure(struct derivation *from, const json_t *reply)
 {
 	g_autoptr(FioResult) fio = result_of_workload(from->measurement);
 	const char *before, *after;
 
 	note_stalls(from, reply);
+	if (from->is_held && fio) {
+		take_held_window(from, reply, fio);
+		return;
+	}
 	from->no_window = snapshots(from, "disks", NO_STATISTICS, &before, &after);
 	if (is_uncounted(from->context, fio))
 		from->no_window = NO_STATISTICS;
@@ -113,5 +142,5 @@ void window_measure(struct derivation *from, const json_t *reply)
 	if (isnan(bytes_moved(from->context, after)) && json_get_bool(from->context, "direct"))
 		from->no_window = UNKNOWN_FORMAT("the disk's stat file");
 	else if (!(from->ios > 0 && from->seconds > 0))
-		from->no_window = "no I/O completed in the window";
+		from->no_window = NO_IO;
 }

@@ -43,6 +43,7 @@ static const struct definition {
 	{ "fio_ctx_per_io", "ctx switches/IO", "", BETTER_LOWER },
 	{ "insns_per_io", "instructions/IO", "", BETTER_LOWER },
 	{ "kernel_insns_per_io", "kernel insns/IO", "", BETTER_LOWER },
+	{ WHOLE_INSNS_METRIC, "kernel insns", "", BETTER_LOWER },
 	{ "spin_insns_per_io", "spinning insns/IO", "" },
 	{ "locked_ops_per_io", "locked ops/IO", "", BETTER_LOWER },
 	{ "line_moves_per_io", "line moves/IO", "", BETTER_LOWER },

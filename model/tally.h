@@ -23,6 +23,9 @@ extern const char *const tally_metrics[TALLY_COUNTS];
 #define CHANGED_MOVES_METRIC "changed_line_moves_per_io"
 #define ADDED_MOVES_METRIC "added_line_moves_per_io"
 
+/* For a command, whose operations nobody counts. */
+#define WHOLE_INSNS_METRIC "kernel_insns"
+
 /* These stand in for a function's name, and the last for a variable's. */
 #define USER_CODE "(user)"
 #define UNKNOWN_CODE "(unknown)"

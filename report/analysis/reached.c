@@ -21,8 +21,9 @@ static bool gather_names(GHashTable *names, const struct run *run, const char *v
 	bool can_tell = false;
 
 	FOR_EACH(struct measurement, measurement, run->measurements) {
-		const struct sample *insns = measurement_find(measurement,
-							      tally_metrics[COUNT_INSNS]);
+		const struct sample *insns =
+			measurement_find(measurement, tally_metrics[COUNT_INSNS]) ?:
+				measurement_find(measurement, WHOLE_INSNS_METRIC);
 
 		if (!streq(measurement->variant, variant) || !insns || insns->missing)
 			continue;
@@ -90,7 +91,7 @@ static char *why_not_all_ran(const struct run *run, const char *variant)
 	if (!has_tally(run, variant))
 		return g_strdup_printf(
 			"--require-reached needs a tally, to tell which functions of %s "
-			"ran; only fio or t/io_uring on a counted machine gives one",
+			"ran; only a counted machine gives one",
 			variant);
 	if (*missed)
 		return g_strdup_printf("--require-reached asks that all which %s changes runs in a "

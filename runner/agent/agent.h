@@ -8,6 +8,7 @@
  */
 
 #include "runner/agent/protocol.h"
+#include "runner/preload/edges.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -49,6 +50,7 @@ int64_t deadline_of(const json_t *request);
 
 /* files.c */
 json_t *ascii_string(char *bytes, size_t length);
+#define MAX_TEXT_BYTES (64 << 20)
 json_t *read_fd(int fd);
 /* NULL if it cannot be read. */
 json_t *read_file(const char *path);
@@ -105,16 +107,36 @@ struct child {
 /*
  * @spec has "argv", and may have "cpus" (numbers), "urgent" (real-time priority), "gives_way" (idle
  * priority), "detach", "cgroup_procs" (that file of the cgroup to run in) and "terminal" (the path
- * of one to run on). With "own_group", the verb "run" also ends what the program has left running.
+ * of one to run on). With "joins_output" its errors go to its output. With "own_group", the verb
+ * "run" also ends what the program has left running, and with "marks" it has the tally count it.
  */
 bool child_start(struct child *child, const json_t *spec);
 bool child_running(struct child *child);
-/* Waits until @deadline_ns, then ends it. Gives status, output, errors, timed_out and elapsed_ns.
+/* Waits until @deadline_ns, then ends it. Gives status, output, errors, timed_out and elapsed_ns;
+ * and too_long, if it printed more than can be kept.
  */
 json_t *child_finish(struct child *child, int64_t deadline_ns);
 void set_urgent(bool urgent);
 bool pin_to(const json_t *cpus);
 json_t *verb_run(const json_t *request);
+
+/* edges.c */
+struct edges {
+	int64_t workers;
+	int arrivals, releases[EDGES];
+};
+/* In a new child whose @spec has "preload". That may have "counted", and a number of "workers". */
+void edges_preload(const json_t *spec);
+void edges_start_child(struct edges *edges, struct child *child, const json_t *spec);
+/* False unless so many arrive at their next edge. */
+bool edges_await(const struct edges *edges, int64_t workers, int64_t deadline);
+/* Lets them pass all edges up to @last. */
+void edges_release(struct edges *edges, int last);
+
+/* marks.c */
+void mark_tally(int number);
+/* For the tally to learn which CPU holds which cache line. */
+#define WATCH_LEAD_NS (3 * NS_PER_MS)
 
 /* measure.c */
 json_t *verb_measure(const json_t *request);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Programs that the agent runs. Their output goes to memory files, so nothing wakes to read it. */
 #include "runner/agent/agent.h"
+#include "runner/tally/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -70,7 +71,8 @@ static _Noreturn void become(const json_t *spec, const struct child *child, int 
 		argv[i] = json_string_value(json_array_get(words, i));
 	dup2(input, STDIN_FILENO);
 	dup2(child->output, STDOUT_FILENO);
-	dup2(child->errors, STDERR_FILENO);
+	dup2(json_is_true(json_object_get(spec, "joins_output")) ? child->output : child->errors,
+	     STDERR_FILENO);
 	if (text_of(spec, "terminal"))
 		take_terminal(text_of(spec, "terminal"));
 	if (names_held_file(spec))
@@ -86,6 +88,7 @@ static _Noreturn void become(const json_t *spec, const struct child *child, int 
 	if (json_is_true(json_object_get(spec, "own_group")))
 		setpgid(0, 0);
 	setenv("LC_ALL", "C", 1);
+	edges_preload(spec);
 	if (json_is_true(json_object_get(spec, "urgent")))
 		set_urgent(true);
 	if (json_is_true(json_object_get(spec, "gives_way")))
@@ -168,9 +171,14 @@ static bool ends_by(struct child *child, int64_t deadline_ns, bool patient)
 	return true;
 }
 
+static bool is_too_long(int fd)
+{
+	return lseek(fd, 0, SEEK_END) >= MAX_TEXT_BYTES;
+}
+
 static json_t *take_output(int fd)
 {
-	json_t *text = lseek(fd, 0, SEEK_SET) ? json_string("") : read_fd(fd);
+	json_t *text = is_too_long(fd) || lseek(fd, 0, SEEK_SET) ? json_string("") : read_fd(fd);
 
 	close(fd);
 	return text;
@@ -180,6 +188,7 @@ json_t *child_finish(struct child *child, int64_t deadline_ns)
 {
 	bool timed_out = !ends_by(child, deadline_ns, child->detached);
 	int64_t elapsed_ns = now_ns() - child->started_ns;
+	bool too_long;
 
 	/* SIGTERM to the parent: fio's jobs have sessions of their own, and only it can end them.
 	 */
@@ -189,9 +198,10 @@ json_t *child_finish(struct child *child, int64_t deadline_ns)
 		ends_by(child, now_ns() + GRACE_NS, true);
 	}
 	close(child->input);
-	return json_pack("{si sb sI so so}", "status", child->status, "timed_out", timed_out,
-			 "elapsed_ns", (json_int_t)elapsed_ns, "output", take_output(child->output),
-			 "errors", take_output(child->errors));
+	too_long = is_too_long(child->output) || is_too_long(child->errors);
+	return json_pack("{si sb sb sI so so}", "status", child->status, "timed_out", timed_out,
+			 "too_long", too_long, "elapsed_ns", (json_int_t)elapsed_ns, "output",
+			 take_output(child->output), "errors", take_output(child->errors));
 }
 
 json_t *verb_run(const json_t *request)
@@ -199,11 +209,19 @@ json_t *verb_run(const json_t *request)
 	struct child child;
 	json_t *reply;
 	pid_t group;
+	bool marks = json_is_true(json_object_get(request, "marks"));
 
+	if (marks) {
+		mark_tally(TALLY_WATCH);
+		sleep_until(now_ns() + WATCH_LEAD_NS);
+		mark_tally(TALLY_OPEN);
+	}
 	child_start(&child, request);
 	group = json_is_true(json_object_get(request, "own_group")) ? child.pid : 0;
 	shutdown(child.input, SHUT_WR);
 	reply = child_finish(&child, deadline_of(request));
+	if (marks)
+		mark_tally(TALLY_CLOSE);
 	if (group)
 		kill(-group, SIGKILL);
 	return reply;

@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_TEXT_BYTES (64 << 20)
-
 struct text {
 	char *bytes;
 	size_t length, capacity;

@@ -2,8 +2,11 @@
 /*
  * Runs a workload, and looks at the machine at both ends of its steady window.
  *
- * The workload has begun when the "progress" files change. The window opens "open_us" later and is
- * closed by "close_us". "probes" open in order and close in reverse, so the last is the most exact.
+ * A workload with "workers" says when it begins; another has begun when the "progress" files
+ * change. With "holds", its workers wait at both ends of the window while the agent looks, and
+ * "open_us" only says when to expect the first. Otherwise the window opens "open_us" after the
+ * beginning and is closed by "close_us".
+ * "probes" open in order and close in reverse, so the last is the most exact.
  * A probe is "files" to read at both ends, or a program: it gets the line "open" and the line
  * "close" on its standard input, answers each there, and then gets SIGINT if it has "interrupt".
  * A probe with "marks" tells QEMU's tally where the window lies, and a little earlier to watch.
@@ -11,7 +14,8 @@
  * With "announce", the controller is told when the workload has begun.
  * Meanwhile the agent runs on "observer_cpus", and at real-time priority if "observer_urgent".
  * The reply has "began_ns" and "woke_ns": when the workload began, and when opening did. A probe
- * after whose opening the agent let the workload run has "paused_ns".
+ * after whose opening the agent let the workload run has "paused_ns". With "holds", the reply has
+ * "held_ns": for how long the workers ran between the two ends.
  */
 #include "runner/agent/agent.h"
 #include "runner/tally/protocol.h"
@@ -26,16 +30,8 @@
 #define ANSWER_TIMEOUT_MS 20000
 #define STARVED_NS (50 * NS_PER_MS)
 #define SLOW_PROBE_NS (NS_PER_MS / 2)
-/* For the tally to learn which CPU holds which cache line. */
-#define WATCH_LEAD_NS (3 * NS_PER_MS)
-
-#define AS_TEXT(...) #__VA_ARGS__
-#define BYTES(...) ".byte " AS_TEXT(__VA_ARGS__)
-#ifdef __x86_64__
-#define mark(number) asm volatile(BYTES(TALLY_MARK(number)))
-#else
-#define mark(number) ((void)0)
-#endif
+/* In which the I/Os that were in flight at the end of the ramp complete. */
+#define SETTLE_NS (2 * NS_PER_MS)
 
 enum edge { BEFORE, AFTER };
 
@@ -69,9 +65,9 @@ static bool sets_marks(const struct probe *probe)
 static void look(struct probe *probe, enum edge edge)
 {
 	if (sets_marks(probe) && edge == BEFORE)
-		mark(TALLY_OPEN);
+		mark_tally(TALLY_OPEN);
 	else if (sets_marks(probe))
-		mark(TALLY_CLOSE);
+		mark_tally(TALLY_CLOSE);
 	else if (is_program(probe))
 		tell(probe, edge == BEFORE ? "open" : "close");
 	else
@@ -124,20 +120,16 @@ static void pause_after(struct probe *probe)
 
 /* Returns why there is no window, or NULL. */
 static const char *watch_window(const json_t *request, struct probe *probes, size_t count,
-				const json_t *idle, struct child *workload, int64_t deadline,
 				json_t *times)
 {
-	int64_t start, open_at, opening, opened, close_at;
+	int64_t start = now_ns(), open_at, opening, opened, close_at;
 
-	if (!wait_for_progress(request, idle, workload, deadline))
-		return "the device's statistics showed no I/O, as happens with iostats = 0";
-	start = now_ns();
 	if (json_is_true(json_object_get(request, "announce")))
 		announce("began");
 	open_at = start + integer_of(request, "open_us") * 1000;
 	if (count && sets_marks(&probes[count - 1])) {
 		sleep_until(open_at - WATCH_LEAD_NS);
-		mark(TALLY_WATCH);
+		mark_tally(TALLY_WATCH);
 	}
 	sleep_until(open_at);
 	opening = now_ns();
@@ -168,6 +160,49 @@ static const char *watch_window(const json_t *request, struct probe *probes, siz
 		if (!sets_marks(&probes[i]))
 			probes[i].progress = read_progress(request);
 	}
+	return NULL;
+}
+
+#define SILENT_WORKLOAD "the workload did not say when it began; it has to be linked dynamically"
+
+static const char *hold_window(const json_t *request, struct probe *probes, size_t count,
+			       struct edges *edges, int64_t deadline, json_t *times)
+{
+	int64_t opened;
+
+	if (!edges_await(edges, edges->workers, deadline))
+		return SILENT_WORKLOAD;
+	edges_release(edges, EDGE_BEGIN);
+	sleep_until(now_ns() + integer_of(request, "open_us") * 1000 - WATCH_LEAD_NS);
+	if (count && sets_marks(&probes[count - 1]))
+		mark_tally(TALLY_WATCH);
+	if (!edges_await(edges, edges->workers, deadline))
+		return "a job ended in its ramp";
+	sleep_until(now_ns() + SETTLE_NS);
+	json_object_set_new(times, "woke_ns", json_integer(now_ns()));
+	for (size_t i = 0; i < count; i++)
+		look(&probes[i], BEFORE);
+	opened = now_ns();
+	edges_release(edges, EDGE_OPEN);
+	if (!edges_await(edges, edges->workers, deadline))
+		return "a job did not close its window";
+	json_object_set_new(times, "held_ns", json_integer(now_ns() - opened));
+	for (size_t i = count; i--;) {
+		look(&probes[i], AFTER);
+		probes[i].progress = json_null();
+	}
+	return NULL;
+}
+
+/* Returns why there is no telling when it began, or NULL. */
+static const char *await_beginning(const json_t *request, struct edges *edges, const json_t *idle,
+				   struct child *workload, int64_t deadline)
+{
+	edges_release(edges, EDGE_CLOSE);
+	if (edges->workers)
+		return edges_await(edges, 1, deadline) ? NULL : SILENT_WORKLOAD;
+	if (!wait_for_progress(request, idle, workload, deadline))
+		return "the device's statistics showed no I/O, as happens with iostats = 0";
 	return NULL;
 }
 
@@ -208,6 +243,7 @@ json_t *verb_measure(const json_t *request)
 	json_auto_t *times = json_object();
 	json_t *reply, *results;
 	struct child workload;
+	struct edges edges;
 	const char *no_window;
 	int64_t deadline;
 	pid_t pid;
@@ -218,14 +254,20 @@ json_t *verb_measure(const json_t *request)
 		start_probe(&probes[i], json_array_get(specs, i));
 	deadline = deadline_of(request);
 	set_urgent(json_is_true(json_object_get(request, "observer_urgent")));
-	child_start(&workload, request);
+	edges_start_child(&edges, &workload, request);
 	pid = workload.pid;
 	sched_getaffinity(0, sizeof(usual_cpus), usual_cpus);
 	pin_to(json_object_get(request, "observer_cpus"));
-	no_window = watch_window(request, probes, count, idle, &workload, deadline, times);
+	if (json_is_true(json_object_get(request, "holds")))
+		no_window = hold_window(request, probes, count, &edges, deadline, times);
+	else
+		no_window = await_beginning(request, &edges, idle, &workload, deadline) ?:
+				    watch_window(request, probes, count, times);
+	edges_release(&edges, EDGE_CLOSE);
 	set_urgent(false);
 	sched_setaffinity(0, sizeof(usual_cpus), usual_cpus);
 	reply = child_finish(&workload, deadline);
+	close(edges.arrivals);
 	final_progress = read_progress(request);
 	results = json_array();
 	for (size_t i = 0; i < count; i++) {

@@ -30,6 +30,12 @@ void check_evidence(struct measurement *measurement, const struct job *job,
 	const struct sample *iops = measurement_find(measurement, "iops");
 	double irqs_per_io = irqs && !irqs->missing ? irqs->value : 0;
 
+	if (evidence_is_too_long(measurement)) {
+		measurement_invalidate(
+			measurement,
+			"the workload printed more than the limit of 64 MiB; have it print less");
+		return;
+	}
 	job->kind->check(measurement, job);
 	if (iops && iops->missing && !iops->is_untimed && !measurement->invalid)
 		measurement_invalidate(measurement, "it has no IOPS: %s", iops->missing);

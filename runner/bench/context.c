@@ -4,6 +4,7 @@
 #include "collectors/collector.h"
 #include "collectors/cpu_time.h"
 #include "collectors/tally.h"
+#include "collectors/threads.h"
 
 json_t *plan_collectors(const struct plan *plan)
 {
@@ -11,7 +12,7 @@ json_t *plan_collectors(const struct plan *plan)
 	json_t *chosen = collectors_choose(ini_words(plan->collect), has_window);
 
 	json_object_set_new(chosen, plan->workload->collector, json_true());
-	if (plan->machine->has_tally && has_window && !json_get_bool(chosen, "profile"))
+	if (plan->machine->has_tally && !json_get_bool(chosen, "profile"))
 		json_object_set_new(chosen, TALLY_COLLECTOR, json_true());
 	if (plan->perf_events && has_window)
 		json_object_set_new(chosen, "perf", json_true());
@@ -49,8 +50,10 @@ static json_t *watched_threads(const struct plan *plan, const struct cell *cell,
 				    cpus_text(placement->fio, cpuset_describe));
 	else
 		json_set_text(threads, plan->workload->name, "unpinned");
-	if (device->worker_thread)
+	if (device->worker_thread) {
 		json_object_set_new(threads, device->worker_thread, json_null());
+		json_object_set_new(threads, ALL_WORKERS, json_null());
+	}
 	if (device->target_thread && !plan->machine->target)
 		json_object_set_new(threads, device->target_thread,
 				    cpus_text(target_cpus, cpuset_describe));
@@ -150,6 +153,7 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 	const struct json_member context[] = {
 		{ "collectors", plan_collectors(plan) },
 		{ "counted", json_boolean(plan->machine->counts_instructions) },
+		{ "has_no_operations", json_boolean(plan->workload->runs_to_its_end) },
 		{ "shared_clock", json_boolean(cell->machine->shares_clock) },
 		{ "no_tally", json_text(why_no_tally(rig->host.boot->machine)) },
 		{ "host_time", json_boolean(cell->device.completes_in_host_time) },

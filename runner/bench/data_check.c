@@ -75,8 +75,11 @@ static bool write_and_read_back(struct rig *rig, const struct cell *cell, const 
 		strings_vector(paths));
 	command = argv_to_text(strings_vector(argv));
 	measurement_keep(measurement, EVIDENCE, "command", command);
-	reply = agent_try(rig->host.boot->agent, strings_vector(argv), TIMEOUT_S + (int)jobs->len,
-			  error);
+	reply = agent_try_with(rig->host.boot->agent, strings_vector(argv),
+			       TIMEOUT_S + (int)jobs->len,
+			       json_pack("{sb sb}", "preload", cell->machine->counts_instructions,
+					 "counted", true),
+			       error);
 	if (!reply)
 		return false;
 	measurement_keep(measurement, EVIDENCE, "output", json_get_text(reply, "output"));

@@ -147,6 +147,11 @@ static json_t *cpus_for_agent(const struct job *job, const struct placement *pla
 	return job->kind->is_pinned_by_agent ? cpuset_to_json(placement->fio) : NULL;
 }
 
+static int count_workers(const struct job *job, const Strings *paths)
+{
+	return job->kind->count_workers ? job->kind->count_workers(job, strings_vector(paths)) : 0;
+}
+
 /* The deadline is on the machine's clock, as the time that it took is. */
 static bool run_to_its_end(struct rig *rig, const struct job *job,
 			   const struct placement *placement, const Strings *paths, json_t *context,
@@ -162,6 +167,8 @@ static bool run_to_its_end(struct rig *rig, const struct job *job,
 		{ "cgroup_procs", cgroup_procs_of(rig->device) },
 		{ "cpus", cpus_for_agent(job, placement) },
 		{ "own_group", json_true() },
+		{ "joins_output", json_boolean(job->kind->joins_output) },
+		{ "marks", json_boolean(!json_get_text(context, "no_tally")) },
 		{ "timeout_ms", json_integer(job->deadline / 1000) },
 	};
 	g_autoptr(json_t) reply = NULL;
@@ -185,7 +192,7 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 			    json_t *context, struct measurement *measurement, GError **error)
 {
 	const struct machine_spec *machine = rig->host.boot->spec;
-	struct window window = window_for(job, machine, is_profiled(context));
+	struct window window = window_for(job, machine);
 	g_autoptr(Strings) argv = command_with_ramp(job, window.ramp, placement, paths,
 						    measurement->round);
 	g_autofree char *command = argv_to_text(strings_vector(argv));
@@ -201,6 +208,10 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 		{ "progress_prefix", json_text(sign.prefix) },
 		{ "cgroup_procs", cgroup_procs_of(rig->device) },
 		{ "cpus", cpus_for_agent(job, placement) },
+		{ "preload", json_boolean(job->kind->count_workers) },
+		{ "workers", json_integer(count_workers(job, paths)) },
+		{ "counted", json_boolean(machine->counts_instructions) },
+		{ "holds", json_boolean(window.is_held) },
 		{ "gives_way", json_boolean(boot_polls_at_idle_priority(rig->host.boot, job)) },
 		{ "open_us", json_integer(window.opening) },
 		{ "close_us", json_integer(window.closing) },
@@ -215,8 +226,7 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 	g_autoptr(json_t) reply = NULL;
 
 	measurement_keep(measurement, job->kind->name, "command", command);
-	if (window.is_in_ramp)
-		json_object_set_new(context, "ramp_with_window_us", json_integer(window.ramp));
+
 	keep_json(measurement, "context", context);
 	reply = agent_call(rig->host.boot->agent, JSON_FROM(request), patience, error);
 	if (rig->target.boot && json_get_text(reply, "event")) {

@@ -7,31 +7,8 @@
 #define MOST_RESERVE_US (400 * G_TIME_SPAN_MILLISECOND)
 #define MOST_MARGIN_US G_TIME_SPAN_SECOND
 #define RAMP_LEAD_US (3 * G_TIME_SPAN_MILLISECOND)
-#define SHARE_IN_RAMP 0.5
-#define LEAST_IN_RAMP_US (40 * G_TIME_SPAN_MILLISECOND)
-/* The I/Os in flight at its ends are then under 1% of the window's, at a depth of 32 on nvme-tcp.
- */
-#define USUAL_IN_RAMP_US (100 * G_TIME_SPAN_MILLISECOND)
 
-/*
- * On a counted CPU every snapshot stalls the I/O in flight, and short runs would show that as
- * latency. So the ramp is lengthened to hold the whole window, and fio's own time has nothing of
- * ours.
- */
-static struct window window_in_ramp(const struct job *job, double share)
-{
-	struct window window = { .margin = LEAST_MARGIN_US, .is_in_ramp = true };
-	/* The I/Os in flight blur its ends, so a deep queue needs the longer window. */
-	gint64 wanted = job->depth > 1 ? 2 * job->runtime : job->runtime;
-	gint64 least = CLAMP(wanted, LEAST_IN_RAMP_US, USUAL_IN_RAMP_US);
-
-	window.opening = MAX(job->ramp, LEAST_MARGIN_US);
-	window.closing = window.opening + MAX((gint64)(share * (double)job->runtime), least);
-	window.ramp = window.closing + LEAST_MARGIN_US;
-	return window;
-}
-
-struct window window_for(const struct job *job, const struct machine_spec *machine, bool is_sampled)
+struct window window_for(const struct job *job, const struct machine_spec *machine)
 {
 	gint64 margin = CLAMP((gint64)(MARGIN_SHARE * (double)job->runtime), LEAST_MARGIN_US,
 			      MOST_MARGIN_US);
@@ -39,13 +16,17 @@ struct window window_for(const struct job *job, const struct machine_spec *machi
 	gint64 reserve = MIN(job->runtime / 6, MOST_RESERVE_US);
 	struct window window = { .margin = margin, .ramp = job->ramp };
 
-	if (machine->counts_instructions)
-		return window_in_ramp(job, is_sampled ? 1 : SHARE_IN_RAMP);
+	/* On a counted CPU a snapshot stalls all else, so the workload stops for it. */
+	if (machine->counts_instructions && job->kind->count_workers) {
+		window.ramp = window.opening = MAX(job->ramp, LEAST_MARGIN_US);
+		window.is_held = true;
+		return window;
+	}
 	window.opening = job->ramp + margin;
 	window.closing = job->ramp + job->runtime - MAX(margin, reserve);
 	/* On one CPU a snapshot stalls the I/O in flight. At the end of the ramp, fio does not
 	 * count that. */
-	if (machine->cpus == 1 && job->ramp > RAMP_LEAD_US)
+	if (machine->cpus == 1 && !machine->counts_instructions && job->ramp > RAMP_LEAD_US)
 		window.opening = job->ramp - RAMP_LEAD_US;
 	return window;
 }

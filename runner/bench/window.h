@@ -8,9 +8,7 @@ struct window {
 	gint64 opening, closing;
 	gint64 margin; /* by which it keeps inside the workload's measured time */
 	gint64 ramp; /* that the workload is to run with */
-	bool is_in_ramp;
+	bool is_held; /* it is just the workload's measured time, at whose ends that waits */
 };
 
-/* With @is_sampled, as by a profile, it is never much shorter than the runtime. */
-struct window window_for(const struct job *job, const struct machine_spec *machine,
-			 bool is_sampled);
+struct window window_for(const struct job *job, const struct machine_spec *machine);

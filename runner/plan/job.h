@@ -12,6 +12,7 @@ struct job {
 	gint64 largest_block;
 	bool mixes_blocks; /* some may be smaller */
 	int depth;
+	int clones; /* how many run it at once */
 	bool hipri; /* it polls for completions */
 	bool passes_through; /* it sends NVMe commands, which no disk counts */
 	bool spans_paths; /* it goes over all the paths, and is not repeated for each */

@@ -143,6 +143,7 @@ struct workload_kind {
 	const char *collector; /* which turns that into samples */
 	bool runs_to_its_end; /* it is timed as a whole, so it has no steady window and no counters
 			       */
+	bool joins_output; /* its errors are a part of its output, in the order of their printing */
 	bool is_pinned_by_agent; /* its command cannot say where it runs */
 
 	/* Needed. Fills @job from a cell's keys, or refuses them. */
@@ -153,6 +154,12 @@ struct workload_kind {
 			    const char *const *paths, int round);
 	/* Needed. Makes the measurement invalid unless its output shows all that @job asks. */
 	void (*check)(struct measurement *measurement, const struct job *job);
+	/*
+	 * How many workers of the command say where their window lies, once the agent has preloaded
+	 * its library; see runner/preload/edges.h. Without this, the disks' statistics have to show
+	 * it.
+	 */
+	int (*count_workers)(const struct job *job, const char *const *paths);
 	/* In place of ini_set(), where a key has several spellings. */
 	void (*set_key)(Ini *ini, const char *key, const char *raw, const char *origin);
 	/* Takes out the keys that would win over @key, although that is set with more authority. */

@@ -46,7 +46,8 @@ static bool run_program(const struct rig *rig, const char *const *program,
 	g_autoptr(json_t) reply = agent_try(rig->host.boot->agent, strings_vector(argv),
 					    PROGRAM_TIMEOUT_S, error);
 
-	if (!reply)
+	if (!reply || (json_get_bool(reply, "too_long") &&
+		       !agent_check_status(reply, strings_vector(argv), error)))
 		return false;
 	show_text(terminal, STDOUT_FILENO, json_get_text(reply, "output"));
 	show_text(terminal, STDERR_FILENO, json_get_text(reply, "errors"));

@@ -9,8 +9,10 @@
  * addresses are virtual and hexadecimal:
  *
  *   code ADDRESS INSNS WAITING LOCKED MOVES FAR IPIS MMIO   for the code that starts there
- *   move ADDRESS CALLER OUTER_CALLER DATA MOVES FALSE       for one instruction; FALSE shared no
- * byte end
+ *   move ADDRESS CALLER OUTER_CALLER DATA MOVES FALSE       for one instruction
+ *   end
+ *
+ * FALSE counts those of the moves in which the CPUs shared no byte.
  */
 
 #define TALLY_WATCH 1 /* from here on the caches fill */

@@ -114,7 +114,7 @@ static Strings *command(const struct job *job, const struct placement *placement
 static void check(struct measurement *measurement, const struct job *job)
 {
 	g_autofree char *complaint = first_match("(\\S.*)\\s*\\z",
-						 evidence_text(measurement, "command", "errors"));
+						 evidence_text(measurement, "command", "output"));
 	int status = evidence_exit_status(measurement);
 
 	if (status) {
@@ -141,6 +141,7 @@ const struct workload_kind command_workload = {
 	.output_type = "output",
 	.collector = "command",
 	.runs_to_its_end = true,
+	.joins_output = true,
 	.is_pinned_by_agent = true,
 	.read = read_job,
 	.command = command,

@@ -106,6 +106,16 @@ static Strings *command(const struct job *job, const struct placement *placement
 	return argv;
 }
 
+static int count_workers(const struct job *job, const char *const *paths)
+{
+	int workers = job->clones;
+
+	if (job->companions)
+		FOR_EACH(struct job, companion, job->companions)
+			workers += companion->clones;
+	return job->spans_paths ? workers : workers * (int)g_strv_length((char **)paths);
+}
+
 static char *version(const struct measurement *measurement)
 {
 	return first_match("\"fio version\" *: *\"([^\"]*)\"",
@@ -121,6 +131,7 @@ const struct workload_kind fio_workload = {
 	.read = fio_read_job,
 	.command = command,
 	.check = fio_check_result,
+	.count_workers = count_workers,
 	.set_key = fio_set_option,
 	.remove_rivals = fio_remove_rivals,
 	.load_job_file = fio_load_job_file,

@@ -172,6 +172,7 @@ static bool read_known(struct job *job, struct known *known, GError **error)
 	job->ramp = known->ramp_time;
 	job->delay = known->startdelay;
 	job->depth = known->iodepth;
+	job->clones = MAX(known->numjobs, 1);
 	job->hipri = known->hipri;
 	job->passes_through = streq(known->ioengine, PASSTHROUGH_ENGINE);
 	job->direct = ini_find(job->options, "fio", "buffered") ? !known->buffered : known->direct;
@@ -361,6 +362,26 @@ static bool check_helper_cpus(const struct job *job, const struct landmarks *lan
 	return true;
 }
 
+/* A counted job waits at both ends of its window, and its clock has to stand still meanwhile. */
+static bool check_can_hold(const struct job *job, const struct machine_spec *machine,
+			   GError **error)
+{
+	static const char *const usual[][2] = { { "clocksource", "clock_gettime" },
+						{ "io_submit_mode", "inline" },
+						{ "gtod_cpu", NULL } };
+
+	for (size_t i = 0; machine->counts_instructions && i < G_N_ELEMENTS(usual); i++) {
+		const char *value = ini_value(job->options, "fio", usual[i][0]);
+
+		if (value && !streq(value, usual[i][1]))
+			return fail_job_key(job, usual[i][0], error,
+					    "%s = %s cannot be measured on the counted clock; "
+					    "remove it, or use --machine qemu",
+					    usual[i][0], value);
+	}
+	return true;
+}
+
 static void restate_duration(Ini *options, const char *key, gint64 microseconds)
 {
 	const struct ini_entry *entry = ini_find(options, "fio", key);
@@ -401,6 +422,7 @@ bool fio_read_job(struct job *job, const Ini *ini, const struct device_spec *dev
 	if (!read_known(job, &known, error) || !read_block_sizes(job, error) ||
 	    !check_depth(job, &known, error) || !check_polling(job, &known, error) ||
 	    !check_passthrough(job, device, error) || !check_helper_cpus(job, &landmarks, error) ||
+	    !check_can_hold(job, machine, error) ||
 	    !fio_check_fit(job, known.numjobs, device, error))
 		return false;
 	if (!known.time_based)

@@ -122,14 +122,20 @@ json_t *agent_call(struct agent *agent, json_t *request, gint64 timeout_us, GErr
 	return NULL;
 }
 
-json_t *agent_try(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
+json_t *agent_try_with(struct agent *agent, const char *const *argv, int timeout_s, json_t *request,
+		       GError **error)
 {
 	gint64 timeout_us = timeout_s ? timeout_s * G_TIME_SPAN_SECOND : AGENT_CALL_TIMEOUT_US;
 
-	return agent_call(agent,
-			  json_pack("{ss so sI}", "verb", "run", "argv", json_texts(argv),
-				    "timeout_ms", (json_int_t)timeout_us / 1000),
-			  timeout_us + AGENT_CALL_TIMEOUT_US, error);
+	json_object_update_new(request,
+			       json_pack("{ss so sI}", "verb", "run", "argv", json_texts(argv),
+					 "timeout_ms", (json_int_t)timeout_us / 1000));
+	return agent_call(agent, request, timeout_us + AGENT_CALL_TIMEOUT_US, error);
+}
+
+json_t *agent_try(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
+{
+	return agent_try_with(agent, argv, timeout_s, json_object(), error);
 }
 
 bool agent_check_status(const json_t *reply, const char *const *argv, GError **error)
@@ -141,6 +147,8 @@ bool agent_check_status(const json_t *reply, const char *const *argv, GError **e
 
 	if (json_get_bool(reply, "timed_out"))
 		return fail_broken(error, "%s did not end in time", argv[0]);
+	if (json_get_bool(reply, "too_long"))
+		return fail_broken(error, "%s printed more than the limit of 64 MiB", argv[0]);
 	if (!status)
 		return true;
 	if (!*said)

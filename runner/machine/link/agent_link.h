@@ -37,6 +37,9 @@ json_t *agent_call(struct agent *agent, json_t *request, gint64 timeout_us, GErr
 
 /* Runs a program there, and gives its status, output and errors. A @timeout_s of 0 is a minute. */
 json_t *agent_try(struct agent *agent, const char *const *argv, int timeout_s, GError **error);
+/* The same, with the further keys of @request, which it takes over. */
+json_t *agent_try_with(struct agent *agent, const char *const *argv, int timeout_s, json_t *request,
+		       GError **error);
 /* Makes a status other than 0 an error that quotes the program. */
 bool agent_check_status(const json_t *reply, const char *const *argv, GError **error);
 /* Both of those. Gives the output. */
