@@ -78,9 +78,7 @@ static void withhold(struct measurement *measurement, const char *metrics, const
 	FOR_EACH(struct sample, sample, measurement->samples) {
 		if (!matches(metrics, sample->metric))
 			continue;
-		text_set(&sample->missing, reason);
-		sample->value = NAN;
-		sample->is_untimed = true;
+		sample_withhold(sample, reason);
 	}
 }
 
@@ -104,6 +102,8 @@ void collectors_derive(struct measurement *measurement)
 		withhold(measurement, ALL_TIMES, MISSING_SHARED_CLOCK);
 	else if (json_get_bool(context, "host_time") && !from.no_window)
 		withhold(measurement, RATES_AND_LATENCIES, MISSING_HOST_TIME);
+	else if (json_get_bool(context, "disturbed"))
+		withhold(measurement, ".*", "other programs used the host's cores");
 }
 
 void capture_files(json_t *probes, const char *name, const char *files)
@@ -156,6 +156,13 @@ bool evidence_is_too_long(const struct measurement *measurement)
 	g_autoptr(json_t) window = evidence_json(measurement, "window");
 
 	return json_get_bool(window, "too_long");
+}
+
+bool evidence_is_disturbed(const struct measurement *measurement)
+{
+	g_autoptr(json_t) context = evidence_json(measurement, "context");
+
+	return json_get_bool(context, "disturbed");
 }
 
 const char *probe_problem(const struct derivation *from, const char *name)

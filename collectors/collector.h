@@ -71,6 +71,8 @@ struct fio_result *result_of_workload(const struct measurement *measurement);
 int evidence_exit_status(const struct measurement *measurement);
 /* Whether the workload printed more than the agent keeps. */
 bool evidence_is_too_long(const struct measurement *measurement);
+/* Whether other programs on the host took the guest's cores meanwhile. */
+bool evidence_is_disturbed(const struct measurement *measurement);
 /* Why a probe did not cover the window, or NULL. */
 const char *probe_problem(const struct derivation *from, const char *name);
 /* Both ends of a probe. Returns why they cannot be used, or NULL; @absent if the files were. */

@@ -12,6 +12,9 @@
 
 #include <math.h>
 
+/* For each I/O. Less is what timers and the like cause. */
+#define LEAST_MOVES_KEPT 0.005
+
 static void read_counts(struct tally_counts *counts, char **words)
 {
 	for (int count = 0; count < TALLY_COUNTS; count++)
@@ -153,6 +156,24 @@ static bool can_happen(enum tally_count count, const json_t *context)
 	return true;
 }
 
+static void add_moves_by_function(const struct derivation *from, const struct tally *tally)
+{
+	g_autoptr(json_t) sums = json_object();
+
+	FOR_EACH(struct tally_line, line, tally->lines)
+		json_object_set_new(
+			sums, line->function,
+			json_real(json_number_value(json_object_get(sums, line->function)) +
+				  line->moves));
+	JSON_FOR_EACH_KEY(function, sums) {
+		g_autofree char *metric = g_strconcat(MOVES_IN_PREFIX, function, NULL);
+		double per_io = json_get_figure(sums, function) / from->ios;
+
+		if (per_io >= LEAST_MOVES_KEPT)
+			measurement_add(from->measurement, metric, per_io, NULL);
+	}
+}
+
 static void derive(const struct derivation *from)
 {
 	g_autoptr(Tally) tally = read_evidence(from->measurement);
@@ -173,6 +194,8 @@ static void derive(const struct derivation *from)
 					total.of[count] / from->ios, missing);
 	if (json_get_bool(from->context, "counted"))
 		add_all_insns(from, tally, missing);
+	if (!missing)
+		add_moves_by_function(from, tally);
 }
 
 const struct collector tally_collector = { TALLY_COLLECTOR, NULL, derive, .only_by_name = true };

@@ -38,6 +38,12 @@ void db_claim_run(struct db *db, gint64 id);
 bool db_run_is_claimed(struct db *db, gint64 id);
 /* Its samples, and with them its parser version and its reason for being invalid. */
 bool db_replace_samples(struct db *db, const struct measurement *measurement, GError **error);
+/*
+ * Sets *@divergence, to a text by which that shows, if @from in @source and @run are copies that
+ * have each gone on in their own way. The times in a measurement's evidence tell it from any other.
+ */
+bool db_find_divergence(struct db *db, const struct run *run, struct db *source,
+			const struct run *from, char **divergence, GError **error);
 /* Stores or updates @run, and adds the measurements of @from in @source that it lacks. All or
  * nothing. */
 bool db_copy_run(struct db *db, struct run *run, struct db *source, const struct run *from,

@@ -52,6 +52,47 @@ static bool copy_measurements(struct db *db, const struct run *run, struct db *s
 	return true;
 }
 
+static char *taken_with(struct db *db, struct measurement *measurement, GError **error)
+{
+	char *text = NULL;
+
+	if (db_load_evidence(db, measurement, error))
+		text = g_strdup(json_get_text(measurement->evidence, "window.json") ?: "");
+	json_object_clear(measurement->evidence);
+	return text;
+}
+
+bool db_find_divergence(struct db *db, const struct run *run, struct db *source,
+			const struct run *from, char **divergence, GError **error)
+{
+	g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      NULL);
+	char *only_there = NULL;
+	guint shared = 0;
+
+	FOR_EACH(struct measurement, measurement, run->measurements)
+		g_hash_table_insert(present, measurement_key(measurement), measurement);
+	FOR_EACH(struct measurement, measurement, from->measurements) {
+		g_autofree char *key = measurement_key(measurement);
+		struct measurement *twin = g_hash_table_lookup(present, key);
+		g_autofree char *ours = twin ? taken_with(db, twin, error) : NULL;
+		g_autofree char *theirs = ours ? taken_with(source, measurement, error) : NULL;
+
+		if (twin && !theirs)
+			return false;
+		if (!streq(ours, theirs)) {
+			*divergence = g_steal_pointer(&theirs);
+			return true;
+		}
+		shared += twin != NULL;
+		only_there = only_there ?: twin ? NULL : measurement->variant;
+	}
+	/* Shards are meant to have what the others lack. */
+	if (only_there && shared < run->measurements->len && !run->setup->shards)
+		*divergence = g_strdup(only_there);
+	return true;
+}
+
 bool db_copy_run(struct db *db, struct run *run, struct db *source, const struct run *from,
 		 int *count, GError **error)
 {

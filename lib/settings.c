@@ -95,8 +95,8 @@ bool settings_check_keys(const Ini *ini, const char *section, const Strings *kno
 		if (strings_have(known, entry->key))
 			continue;
 		advice = suggest_name(entry->key, strings_vector(known));
-		return fail_input(error, "%s: unknown key '%s' in [%s]; %s", entry->origin,
-				  entry->key, section, advice);
+		return fail_unknown_key(error, "%s: unknown key '%s' in [%s]; %s", entry->origin,
+					entry->key, section, advice);
 	}
 	return true;
 }

@@ -81,6 +81,16 @@ char *first_match(const char *pattern, const char *text)
 	return regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+bool words_use(const char *const *words, const char *name)
+{
+	g_autofree char *variable = g_strdup_printf("${%s}", name);
+
+	for (; words && *words; words++)
+		if (strstr(*words, variable))
+			return true;
+	return false;
+}
+
 bool matches(const char *pattern, const char *text)
 {
 	GRegex *regex = text ? compiled(pattern, true) : NULL;

@@ -28,6 +28,9 @@ GStrv split_on(const char *text, const char *separators);
 /* @words with each ${NAME} replaced, for the NAME, VALUE pairs in @values. A word stays one word.
  */
 Strings *expand_words(const char *const *words, const char *const *values);
+/* Whether one of @words, which may be NULL, has ${@name}. */
+bool words_use(const char *const *words, const char *name);
+
 /* Whether all of @text matches @pattern. */
 bool matches(const char *pattern, const char *text);
 

@@ -8,6 +8,7 @@ void history_point_free(void *pointer)
 	g_free(point->machine);
 	g_free(point->experiment);
 	g_free(point->cell);
+	g_clear_pointer(&point->keys, g_ptr_array_unref);
 	g_free(point->variant);
 	g_free(point->started);
 	g_free(point->label);

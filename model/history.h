@@ -2,10 +2,12 @@
 #pragma once
 
 #include "lib/list.h"
+#include "model/cell_keys.h"
 
 /* One run's mean of a metric, in one cell. */
 struct history_point {
 	char *machine, *experiment, *cell, *variant;
+	CellKeys *keys;
 	gint64 run;
 	char *started, *label;
 	double value;

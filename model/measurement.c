@@ -56,17 +56,28 @@ void measurement_free(void *pointer)
 	g_free(measurement);
 }
 
+void sample_withhold(struct sample *sample, const char *reason)
+{
+	static const char *const by_design[] = { [ABSENT_NOT_TIMED] = MISSING_NOT_TIMED,
+						 [ABSENT_HOST_TIME] = MISSING_HOST_TIME,
+						 [ABSENT_SHARED_CLOCK] = MISSING_SHARED_CLOCK };
+
+	text_set(&sample->missing, reason);
+	sample->value = NAN;
+	sample->absence = ABSENT_BY_FAULT;
+	for (size_t absence = 0; absence < G_N_ELEMENTS(by_design); absence++)
+		if (streq(reason, by_design[absence]))
+			sample->absence = absence;
+}
+
 void measurement_add(struct measurement *measurement, const char *metric, double value,
 		     const char *missing)
 {
 	struct sample *sample = g_new(struct sample, 1);
 
-	if (!missing && !isfinite(value))
-		missing = "the evidence has no such figure";
-	*sample = (struct sample){ g_strdup(metric), missing ? NAN : value, g_strdup(missing),
-				   streq(missing, MISSING_NOT_TIMED) ||
-					   streq(missing, MISSING_HOST_TIME) ||
-					   streq(missing, MISSING_SHARED_CLOCK) };
+	*sample = (struct sample){ g_strdup(metric), value };
+	if (missing || !isfinite(value))
+		sample_withhold(sample, missing ?: "the evidence has no such figure");
 	g_ptr_array_add(measurement->samples, sample);
 }
 
@@ -109,7 +120,7 @@ void measurement_invalidate(struct measurement *measurement, const char *format,
 						  (int)strcspn(measurement->invalid, "\n"),
 						  measurement->invalid);
 		sample->value = NAN;
-		sample->is_untimed = false;
+		sample->absence = ABSENT_BY_FAULT;
 	}
 }
 
@@ -129,31 +140,4 @@ void measurement_keep(struct measurement *measurement, const char *name, const c
 
 	if (text && *text)
 		json_set_text(measurement->evidence, key, text);
-}
-
-/* A comma may be part of a value, as in fio's bs=4k,8k; else it parts values, of which any will do.
- */
-static bool has_value(const char *const *own, const char *pair)
-{
-	g_auto(GStrv) sides = g_strsplit(pair, "=", 2);
-	g_auto(GStrv) values = split_on(sides[1], ",");
-
-	for (char **value = values; *value; value++) {
-		g_autofree char *one = g_strconcat(sides[0], "=", *value, NULL);
-
-		if (g_strv_contains(own, one))
-			return true;
-	}
-	return g_strv_contains(own, pair);
-}
-
-bool cell_has(const char *cell, const char *wanted)
-{
-	g_auto(GStrv) own = split_on(cell, ";");
-	g_auto(GStrv) pairs = split_on(wanted, "; ");
-
-	for (char **pair = pairs; !streq(cell, wanted) && *pair; pair++)
-		if (!has_value((const char *const *)own, *pair))
-			return false;
-	return true;
 }

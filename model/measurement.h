@@ -10,7 +10,10 @@
  * measurement_observe() give that its meaning, so nothing else has to look into it.
  */
 
-/* Why a cell lacks times by design. A gate lets these reasons pass, and no other. */
+/*
+ * Why a cell lacks times by design. A CSV has nothing else to tell its kinds of cell by, so these
+ * are a part of that format, and are never reworded.
+ */
 #define MISSING_NOT_TIMED "fio was told not to time I/Os"
 #define MISSING_HOST_TIME "the emulated drive takes the host's time, so only counts are given"
 #define MISSING_SHARED_CLOCK "the CPUs take turns on one clock, so only counts are given"
@@ -32,12 +35,18 @@
 #define SUBJECT_CHANGED_MODULE "changed module"
 /* The subject for each changed function that ran in the window. */
 #define SUBJECT_REACHED "reached"
+/* The number of the run that took it, where it is a copy. */
+#define SUBJECT_REUSED "reused from"
+/* A command moved no byte on the cell's disks. */
+#define SUBJECT_NO_IO "idle device"
+
+enum absence { ABSENT_BY_FAULT, ABSENT_NOT_TIMED, ABSENT_HOST_TIME, ABSENT_SHARED_CLOCK };
 
 struct sample {
 	char *metric;
 	double value;
 	char *missing; /* why there is no value; NULL if there is one */
-	bool is_untimed; /* it is missing by design: the reason is one of those above */
+	enum absence absence; /* any but the first is by design */
 };
 DEFINE_LIST(Samples, struct sample)
 
@@ -55,7 +64,9 @@ static inline bool observation_is_of_coverage(const struct observation *observat
 {
 	return streq(observation->subject, SUBJECT_DATA_CHECK) ||
 	       streq(observation->subject, SUBJECT_CHANGED_MODULE) ||
-	       streq(observation->subject, SUBJECT_REACHED);
+	       streq(observation->subject, SUBJECT_REACHED) ||
+	       streq(observation->subject, SUBJECT_REUSED) ||
+	       streq(observation->subject, SUBJECT_NO_IO);
 }
 
 /* One cell, measured once on one variant. */
@@ -83,6 +94,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Measurement, measurement_free)
 /* Adds a sample. With a @missing reason, or a value that is no finite number, it is missing. */
 void measurement_add(struct measurement *measurement, const char *metric, double value,
 		     const char *missing);
+void sample_withhold(struct sample *sample, const char *reason);
 struct sample *measurement_find(const struct measurement *measurement, const char *metric);
 void measurement_observe(struct measurement *measurement, const char *subject, const char *asked,
 			 const char *observed);
@@ -95,6 +107,3 @@ void measurement_keep(struct measurement *measurement, const char *name, const c
 /* Makes every sample missing, so that no reader can take one by mistake. Reasons add up. */
 void measurement_invalidate(struct measurement *measurement, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
-
-/* Whether a cell's name has every key=value, or key=value,value, of @wanted. */
-bool cell_has(const char *cell, const char *wanted);

@@ -48,7 +48,7 @@ static const struct definition {
 	{ "locked_ops_per_io", "locked ops/IO", "", BETTER_LOWER },
 	{ "line_moves_per_io", "line moves/IO", "", BETTER_LOWER },
 	{ "far_line_moves_per_io", "far moves/IO", "", BETTER_LOWER },
-	{ CHANGED_MOVES_METRIC, "own moves/IO", "", BETTER_LOWER },
+	{ CHANGED_MOVES_METRIC, "moves in patch/IO", "", BETTER_LOWER },
 	{ ADDED_MOVES_METRIC, "added moves/IO", "" },
 	{ "ipis_per_io", "IPIs/IO", "", BETTER_LOWER },
 	{ "mmio_per_io", "MMIO/IO", "", BETTER_LOWER },

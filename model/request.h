@@ -24,6 +24,7 @@ struct request {
 	bool no_reuse; /* the baseline is measured even if an earlier run has it */
 	bool no_sandbox;
 	bool is_from_pack;
+	bool gives_shell; /* in place of a measurement */
 	bool profile;
 	char *patchwork_patch; /* where the gate's result can be posted */
 };

@@ -82,6 +82,13 @@ struct cell_facts *setup_find_cell(const struct setup *setup, const char *name)
 	return NULL;
 }
 
+CellKeys *setup_cell_keys(const struct setup *setup, const char *name)
+{
+	const struct cell_facts *cell = setup_find_cell(setup, name);
+
+	return cell && cell->keys->len ? cell_keys_copy(cell->keys) : cell_keys_from_label(name);
+}
+
 int setup_missing_shards(const struct setup *setup)
 {
 	return setup->missing_shards + MAX(setup->shards - (int)setup->parts->len, 0);

@@ -5,6 +5,7 @@
  * A run's set-up: all that a report needs beside the measurements. Each struct is a record, whose
  * table is in setup_json.c. An imported run has little of it, so any text may be NULL.
  */
+#include "model/cell_keys.h"
 #include "model/request.h"
 
 struct kernel_facts {
@@ -51,12 +52,14 @@ struct variant_facts {
 	ChangeFactsList *changes;
 	FunctionFactsList *functions;
 	Strings *former_functions; /* the baseline's that it lacks, or has otherwise */
+	Strings *other_callees; /* those that its changed functions begin to call, or call no longer
+				 */
 	int other_changes; /* the number of its changed files that are no storage code */
 	struct kernel_facts *kernel, *target_kernel;
 	char *applies_to; /* host, target or both; NULL without a second box */
-	char *content_key; /* a hash of all that its figures depend on; NULL if no hash can say that
-			    */
+	Strings *conditions; /* its part of a measurement's identity */
 	int reused_rounds;
+	Strings *reused_cells;
 	Strings *reused_from; /* the numbers of the runs that measured those */
 };
 DEFINE_LIST(VariantFactsList, struct variant_facts)
@@ -66,8 +69,10 @@ struct cell_facts {
 	char *name;
 	char *device, *placement; /* in words */
 	int cpus; /* where they are not the machine's; else 0 */
-	bool polls_in_turns; /* on several counted CPUs, so its instructions include waits */
-	bool is_unsteady; /* there, its counts differ between boots by more than a threshold */
+	bool polls_in_turns; /* what a run of an earlier release has in place of a kind */
+	CellKeys *keys;
+	char *kind; /* which rows of the vote table hold for it; see model/cell_kind.h */
+	Strings *conditions; /* its part of a measurement's identity; see model/identity.h */
 	Strings *options; /* the workload's, each key=value */
 	Strings *command;
 };
@@ -95,12 +100,27 @@ struct metric_threshold {
 };
 DEFINE_LIST(MetricThresholds, struct metric_threshold)
 
+/* A row of the vote table: this metric votes in cells of this kind. */
+struct vote_rule {
+	struct record record;
+	char *cells, *metric;
+	/* It may get worse by the gate's own threshold, or by the largest of these if that is more.
+	 */
+	double percent;
+	double per_io;
+	double scatter; /* in standard deviations of the baseline's boots */
+	double from; /* the baseline from which the row holds; the first row that fits does */
+};
+DEFINE_LIST(VoteTable, struct vote_rule)
+extern const struct record_type vote_rule_type;
+
 /* What a gate looks at, and how much worse it lets that get. */
 struct gate_rules {
 	struct record record;
 	Strings *metrics; /* empty where the usual ones vote */
 	double threshold_pct; /* NaN for the usual one */
 	MetricThresholds *thresholds;
+	VoteTable *votes; /* empty for an import, and for a run of an earlier release */
 	bool require_reached; /* every changed function has to run */
 	int looks; /* how often the run is judged as it grows */
 };
@@ -150,7 +170,10 @@ struct setup {
 	bool merged;
 	char *bisection; /* for a step of a bisection, the hash by which it is found again */
 	char *conclusion; /* for the last step */
+	Strings *conditions; /* the part of the identity that all its measurements share */
+	Strings *lacks; /* what the machine should have measured, and could not */
 	Strings *warnings;
+	Strings *kernel_warnings; /* those of them that are about the kernels' logs */
 	Strings *lost; /* for an import, each result that could not be used, with the reason */
 	int missing_shards; /* set where the parts that would show it are taken out */
 	char *stopped; /* why the run is not finished */
@@ -187,6 +210,9 @@ struct run_part *setup_add_part(struct setup *setup, const char *uid);
 /* NULL if it has none of that name. */
 struct variant_facts *setup_find_variant(const struct setup *setup, const char *name);
 struct cell_facts *setup_find_cell(const struct setup *setup, const char *name);
+/* Those that are stored; for a cell that has none, those of its label. */
+CellKeys *setup_cell_keys(const struct setup *setup, const char *name);
+
 /* "NAME [BINARY]", as in the observation that it ran. */
 char *function_facts_full_name(const struct function_facts *function);
 /* How many of its shards are not here. */

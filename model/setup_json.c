@@ -23,6 +23,7 @@ static const struct field request_fields[] = {
 	FIELD(request, no_reuse, FIELD_BOOL),
 	FIELD(request, no_sandbox, FIELD_BOOL),
 	FIELD(request, is_from_pack, FIELD_BOOL),
+	FIELD(request, gives_shell, FIELD_BOOL),
 	FIELD(request, profile, FIELD_BOOL),
 	FIELD(request, patchwork_patch, FIELD_TEXT, SHOWN_FOR_RUNS),
 	{ 0 },
@@ -71,15 +72,24 @@ static const struct field variant_facts_fields[] = {
 	FIELD(variant_facts, changes, FIELD_RECORDS, PUBLIC, &change_facts_type),
 	FIELD(variant_facts, functions, FIELD_RECORDS, PUBLIC, &function_facts_type),
 	FIELD(variant_facts, former_functions, FIELD_STRINGS, PUBLIC),
+	FIELD(variant_facts, other_callees, FIELD_STRINGS, PUBLIC),
 	FIELD(variant_facts, other_changes, FIELD_INT, PUBLIC),
 	FIELD(variant_facts, applies_to, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(variant_facts, patch_ids, FIELD_STRINGS, PUBLIC),
-	FIELD(variant_facts, content_key, FIELD_TEXT),
+	FIELD(variant_facts, conditions, FIELD_STRINGS),
 	FIELD(variant_facts, reused_rounds, FIELD_INT, PUBLIC),
+	FIELD(variant_facts, reused_cells, FIELD_STRINGS, PUBLIC),
 	FIELD(variant_facts, reused_from, FIELD_STRINGS, PUBLIC),
 	{ 0 },
 };
 DEFINE_TYPE(variant_facts);
+
+static const struct field cell_key_fields[] = {
+	FIELD(cell_key, name, FIELD_TEXT, PUBLIC),
+	FIELD(cell_key, value, FIELD_TEXT, PUBLIC | REQUIRED),
+	{ 0 },
+};
+DEFINE_TYPE(cell_key);
 
 static const struct field cell_facts_fields[] = {
 	FIELD(cell_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
@@ -87,7 +97,9 @@ static const struct field cell_facts_fields[] = {
 	FIELD(cell_facts, placement, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(cell_facts, cpus, FIELD_INT, PUBLIC),
 	FIELD(cell_facts, polls_in_turns, FIELD_BOOL, PUBLIC),
-	FIELD(cell_facts, is_unsteady, FIELD_BOOL, PUBLIC),
+	FIELD(cell_facts, keys, FIELD_RECORDS, PUBLIC, &cell_key_type),
+	FIELD(cell_facts, kind, FIELD_TEXT, PUBLIC),
+	FIELD(cell_facts, conditions, FIELD_STRINGS),
 	FIELD_AS("fio", cell_facts, options, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(cell_facts, command, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
 	{ 0 },
@@ -124,12 +136,24 @@ static const struct field metric_threshold_fields[] = {
 };
 DEFINE_TYPE(metric_threshold);
 
+static const struct field vote_rule_fields[] = {
+	FIELD(vote_rule, cells, FIELD_TEXT, PUBLIC | REQUIRED),
+	FIELD(vote_rule, metric, FIELD_TEXT, PUBLIC | REQUIRED),
+	FIELD(vote_rule, percent, FIELD_FIGURE, PUBLIC),
+	FIELD(vote_rule, per_io, FIELD_FIGURE, PUBLIC),
+	FIELD(vote_rule, scatter, FIELD_FIGURE, PUBLIC),
+	FIELD(vote_rule, from, FIELD_FIGURE, PUBLIC),
+	{ 0 },
+};
+DEFINE_TYPE(vote_rule);
+
 static const struct field gate_rules_fields[] = {
 	FIELD(gate_rules, thresholds, FIELD_NAMED_RECORDS, SHOWN_FOR_RUNS | PUBLIC,
 	      &metric_threshold_type),
 	FIELD(gate_rules, metrics, FIELD_STRING_SET, PUBLIC),
 	FIELD(gate_rules, threshold_pct, FIELD_FIGURE, PUBLIC),
 	FIELD(gate_rules, require_reached, FIELD_BOOL, PUBLIC),
+	FIELD(gate_rules, votes, FIELD_RECORDS, PUBLIC, &vote_rule_type),
 	FIELD(gate_rules, looks, FIELD_INT, PUBLIC),
 	{ 0 },
 };
@@ -178,6 +202,9 @@ static const struct field setup_fields[] = {
 	FIELD(setup, bisection, FIELD_TEXT),
 	FIELD(setup, conclusion, FIELD_TEXT, PUBLIC),
 	FIELD(setup, warnings, FIELD_STRINGS, SHOWN_FOR_JOINS | SHOWN_FOR_IMPORTS | PUBLIC),
+	FIELD(setup, conditions, FIELD_STRINGS),
+	FIELD(setup, kernel_warnings, FIELD_STRINGS),
+	FIELD(setup, lacks, FIELD_STRINGS, PUBLIC),
 	FIELD(setup, lost, FIELD_STRINGS, PUBLIC),
 	FIELD(setup, missing_shards, FIELD_INT, PUBLIC),
 	FIELD(setup, stopped, FIELD_TEXT),

@@ -19,9 +19,17 @@ enum tally_count {
 /* The metric that gives a count for each I/O. */
 extern const char *const tally_metrics[TALLY_COUNTS];
 
-/* The line moves in the functions that a run's variants change, and on the lines that they add. */
+/* The line moves in the functions that a variant changes, and on the lines that it adds. */
 #define CHANGED_MOVES_METRIC "changed_line_moves_per_io"
 #define ADDED_MOVES_METRIC "added_line_moves_per_io"
+
+/* With a function's name, the sample of its line moves for each I/O. No table shows these. */
+#define MOVES_IN_PREFIX "line_moves_in."
+
+static inline bool is_part_of_moves(const char *metric)
+{
+	return g_str_has_prefix(metric, MOVES_IN_PREFIX);
+}
 
 /* For a command, whose operations nobody counts. */
 #define WHOLE_INSNS_METRIC "kernel_insns"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/analysis/across.h"
 
+#include "model/identity.h"
 #include "model/measurement.h"
 #include "lib/process.h"
 
@@ -60,6 +61,31 @@ static void compare_environments(Strings *differences, const struct environment 
 	compare_texts(differences, "machine's fio", a->workload_version, b->workload_version);
 }
 
+static const char *method_of(const struct setup *setup)
+{
+	if (!setup->cells->len || !streq(setup->clock, CLOCK_COUNTED))
+		return NULL;
+	return ((struct cell_facts *)setup->cells->pdata[0])->kind ? "fio's measured time" :
+								     "fio's ramp";
+}
+
+/* For what has no identity: a pack, an import, or a run of an earlier release. */
+static void compare_descriptions(Strings *differences, const struct setup *a, const struct setup *b)
+{
+	FOR_EACH(struct cell_facts, cell, a->cells) {
+		const struct cell_facts *other = setup_find_cell(b, cell->name);
+
+		if (other)
+			compare_cells(differences, cell, other);
+	}
+	if (a->device_settings->len && b->device_settings->len)
+		conditions_compare(differences, a->device_settings, b->device_settings,
+				   POOL_AS_ONE);
+	compare_texts(differences, "clock", a->clock, b->clock);
+	if (method_of(a) && method_of(b))
+		compare_texts(differences, "window", method_of(a), method_of(b));
+}
+
 static Strings *machines_of(const struct run *run)
 {
 	Strings *machines = strings_new();
@@ -76,20 +102,18 @@ static Strings *differences_of(const struct run *a, const struct run *b, bool *s
 	g_autoptr(Strings) second = machines_of(b);
 	g_autofree char *first_names = strings_join(first, " and ");
 	g_autofree char *second_names = strings_join(second, " and ");
-	Strings *differences = strings_new();
+	bool have_identities = setup_has_identity(a->setup) && setup_has_identity(b->setup);
+	Strings *differences = have_identities ?
+				       identity_differences(a->setup, b->setup, POOL_ACROSS_RUNS) :
+				       strings_new();
 
-	FOR_EACH(struct cell_facts, cell, a->setup->cells) {
-		const struct cell_facts *other = setup_find_cell(b->setup, cell->name);
-
-		if (other)
-			compare_cells(differences, cell, other);
-	}
+	if (!have_identities)
+		compare_descriptions(differences, a->setup, b->setup);
 	if (!streq(first_names, second_names)) {
 		strings_add(differences, "the machine ('%s' against '%s')", first_names,
 			    second_names);
 		*same_machines = false;
 	}
-	compare_texts(differences, "clock", a->setup->clock, b->setup->clock);
 	compare_environments(differences, a->setup->environment, b->setup->environment);
 	return differences;
 }
@@ -126,6 +150,8 @@ static void take_over(struct run *joined, struct run *run, bool is_first, bool s
 	FOR_EACH(char, warning, run->setup->warnings)
 		strings_add(joined->setup->warnings, "run %" G_GINT64_FORMAT ": %s", run->id,
 			    warning);
+	FOR_EACH(char, lack, run->setup->lacks)
+		strings_add_once(joined->setup->lacks, lack);
 	strings_add_all(joined->setup->lost, strings_vector(run->setup->lost));
 	if (!is_first)
 		joined->setup->missing_shards += setup_missing_shards(run->setup);
@@ -223,12 +249,7 @@ Strings *setups_differences(const struct setup *packed, const struct setup *repe
 {
 	Strings *differences = strings_new();
 
-	FOR_EACH(struct cell_facts, cell, packed->cells) {
-		const struct cell_facts *other = setup_find_cell(repeated, cell->name);
-
-		if (other)
-			compare_cells(differences, cell, other);
-	}
+	compare_descriptions(differences, packed, repeated);
 	compare_counts(differences, "number of cells", (int)packed->cells->len,
 		       (int)repeated->cells->len);
 	FOR_EACH(char, override, repeated->overrides)
@@ -237,7 +258,7 @@ Strings *setups_differences(const struct setup *packed, const struct setup *repe
 	compare_kernels(differences, packed, repeated);
 	compare_texts(differences, "tarball's hash", packed->source_hash, repeated->source_hash);
 	compare_texts(differences, "config's hash", packed->config_hash, repeated->config_hash);
-	compare_texts(differences, "clock", packed->clock, repeated->clock);
+
 	compare_texts(differences, "version of patchbench", packed->version, repeated->version);
 	compare_environments(differences, packed->environment, repeated->environment);
 	if (packed->environment && repeated->environment)

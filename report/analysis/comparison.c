@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/analysis/comparison.h"
 
+#include "report/analysis/changed_moves.h"
+#include "report/analysis/directions.h"
 #include "report/analysis/gate.h"
-#include "report/analysis/roles.h"
 
 #include "lib/process.h"
 #include "model/tally.h"
+#include "report/analysis/vote_table.h"
 
 #include <math.h>
 
@@ -62,6 +64,61 @@ static char *cell_label(const struct measurement *measurement, bool several_mach
 			       *measurement->cell ? ";" : "",
 			       !*measurement->cell || strchr(measurement->cell, '=') ? "" : "cell=",
 			       measurement->cell);
+}
+
+static void note_keys(struct comparison *comparison, const char *label, const char *cell,
+		      const char *machine)
+{
+	g_autoptr(CellKeys) own = NULL;
+	CellKeys *keys;
+
+	if (g_hash_table_contains(comparison->keys, label))
+		return;
+	own = setup_cell_keys(comparison->run->setup, cell);
+	keys = cell_keys_new();
+	if (machine)
+		cell_keys_add(keys, "machine", machine);
+	FOR_EACH(struct cell_key, key, own)
+		cell_keys_add(keys, key->name ?: machine ? "cell" : NULL, key->value);
+	g_hash_table_insert(comparison->keys, g_strdup(label), keys);
+}
+
+const CellKeys *comparison_keys(const struct comparison *comparison, const char *cell)
+{
+	return g_hash_table_lookup(comparison->keys, cell);
+}
+
+/* For a cell that has none stored. */
+static enum cell_kind kind_shown_by(const struct measurement *measurement,
+				    const struct cell_facts *cell)
+{
+	const struct sample *iops = measurement_find(measurement, "iops");
+	const struct sample *latency = measurement_find(measurement, "lat_mean_us");
+
+	if (iops && iops->absence == ABSENT_SHARED_CLOCK)
+		return cell && cell->polls_in_turns ? CELL_SEVERAL_CPUS_POLLED : CELL_SEVERAL_CPUS;
+	if (iops && iops->absence == ABSENT_HOST_TIME)
+		return CELL_INSTRUCTIONS;
+	return latency && latency->absence == ABSENT_NOT_TIMED ? CELL_RATES : CELL_TIMED;
+}
+
+/* Where the measurements of a cell disagree, none of them is excused from its times. */
+static void note_kind(struct comparison *comparison, const char *label,
+		      const struct measurement *measurement)
+{
+	const struct cell_facts *cell = setup_find_cell(comparison->run->setup, measurement->cell);
+	enum cell_kind kind = cell_kind_named(cell ? cell->kind : NULL);
+	void *known;
+
+	if (kind == CELL_KINDS && measurement->invalid)
+		return;
+	if (kind == CELL_KINDS)
+		kind = kind_shown_by(measurement, cell);
+	if (!g_hash_table_lookup_extended(comparison->kinds, label, NULL, &known))
+		g_hash_table_insert(comparison->kinds, g_strdup(label), GUINT_TO_POINTER(kind));
+	else if (GPOINTER_TO_UINT(known) != kind)
+		g_hash_table_insert(comparison->kinds, g_strdup(label),
+				    GUINT_TO_POINTER(CELL_TIMED));
 }
 
 static void add_point(GHashTable *series, const char *cell, struct point point)
@@ -137,7 +194,13 @@ static GHashTable *gather(struct comparison *comparison, const char *const *also
 		g_autofree char *cell = cell_label(measurement, several_machines);
 
 		add_name(comparison->cells, cells, cell);
+		note_keys(comparison, cell, measurement->cell,
+			  several_machines ? measurement->machine : NULL);
+		note_keys(comparison, measurement->cell, measurement->cell, NULL);
+		note_kind(comparison, cell, measurement);
 		FOR_EACH(struct sample, sample, measurement->samples) {
+			if (is_part_of_moves(sample->metric))
+				continue;
 			add_name(comparison->metrics, metrics, sample->metric);
 			add_point(series, cell, (struct point){ measurement, sample });
 		}
@@ -148,9 +211,11 @@ static GHashTable *gather(struct comparison *comparison, const char *const *also
 		add_stopped_rates(series, measurement, cell);
 	}
 	/* A cell that was planned, and that nothing has measured. */
-	FOR_EACH(struct cell_facts, cell, comparison->run->setup->cells)
+	FOR_EACH(struct cell_facts, cell, comparison->run->setup->cells) {
+		note_keys(comparison, cell->name, cell->name, NULL);
 		if (!several_machines)
 			add_name(comparison->cells, cells, cell->name);
+	}
 	FOR_EACH(char, metric, gated)
 		add_name(comparison->metrics, metrics, metric);
 	for (; also && *also; also++)
@@ -184,7 +249,14 @@ static double rate_step_of(const struct measurement *measurement)
 	return step && !step->missing ? step->value / 100 : 0;
 }
 
-static struct side read_side(const GArray *points, struct row *row)
+/* How the points of one variant and its baseline are to be read. */
+struct reading {
+	int last_round;
+	GHashTable *changed; /* the functions whose moves a row of CHANGED_MOVES_METRIC sums up; or
+				NULL */
+};
+
+static struct side read_side(const GArray *points, const struct reading *reading, struct row *row)
 {
 	struct side side = { g_array_new(FALSE, FALSE, sizeof(double)),
 			     g_hash_table_new(NULL, NULL), g_array_new(FALSE, FALSE, sizeof(int)) };
@@ -195,15 +267,20 @@ static struct side read_side(const GArray *points, struct row *row)
 		const struct point *point = &g_array_index(points, struct point, i);
 		int round = point->measurement->paired ? point->measurement->round : -1;
 		const struct sample *count;
+		double value = point->sample->value;
 
+		if (point->measurement->round > reading->last_round)
+			continue;
 		if (point->sample->missing) {
 			if (!row->missing || row->is_untimed) {
 				row->missing = point->sample->missing;
-				row->is_untimed = point->sample->is_untimed;
+				row->is_untimed = point->sample->absence;
 			}
 			continue;
 		}
-		g_array_append_val(side.values, point->sample->value);
+		if (reading->changed && streq(row->metric, CHANGED_MOVES_METRIC))
+			value = moves_in(point->measurement, reading->changed, value);
+		g_array_append_val(side.values, value);
 		g_array_append_val(side.rounds, round);
 		if (round >= 0)
 			g_hash_table_insert(side.by_round, GINT_TO_POINTER(round),
@@ -339,14 +416,33 @@ static void row_free(void *pointer)
 	g_free(row);
 }
 
-static void fill_row(struct row *row, const GArray *baseline_points, const GArray *variant_points,
-		     const struct run *run)
+static int last_round_of(const GArray *points)
 {
-	g_auto(Side) baseline = read_side(baseline_points, row);
-	g_auto(Side) variant = read_side(variant_points, row);
+	int last = 0;
+
+	for (guint i = 0; points && i < points->len; i++)
+		last = MAX(last, g_array_index(points, struct point, i).measurement->round);
+	return last ?: G_MAXINT;
+}
+
+/* A gate of several variants stops each when it is decided, while the others go on. */
+static bool stops_each_variant(const struct run *run)
+{
+	return rules_looks(run) > 1 && run->setup->variants->len > 2 && !run->setup->extended;
+}
+
+static void fill_row(struct row *row, const GArray *baseline_points, const GArray *variant_points,
+		     const struct run *run, GHashTable *changed)
+{
+	struct reading reading = { stops_each_variant(run) ? MIN(last_round_of(baseline_points),
+								 last_round_of(variant_points)) :
+							     G_MAXINT,
+				   changed };
+	g_auto(Side) baseline = read_side(baseline_points, &reading, row);
+	g_auto(Side) variant = read_side(variant_points, &reading, row);
 
 	row->estimate = estimate_from(&baseline, &variant, run->setup->extended, &row->unpartnered);
-	row->threshold = rules_threshold_at(run, row->metric, row->estimate.baseline);
+
 	row->estimate.resolution = fmax(baseline.rate_step, variant.rate_step);
 	row->baseline_is_bound = baseline.at_top_bucket;
 	row->value_is_bound = variant.at_top_bucket;
@@ -362,9 +458,7 @@ static void fill_row(struct row *row, const GArray *baseline_points, const GArra
 	row->mean = mean_of(variant.values);
 	row->measured = baseline_points || variant_points;
 	row->interval = estimate_interval(&row->estimate, 0.025);
-	row->verdict = judge(row);
-	if (row->baseline_is_bound || row->value_is_bound)
-		keep_to_bounds(row);
+
 	if (row->missing || row->estimate.method != METHOD_NONE)
 		return;
 	if (baseline_points)
@@ -379,6 +473,8 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		     const char *cell, const char *const *also)
 {
 	const struct run *run = comparison->run;
+	g_autoptr(GHashTable) changed = changed_functions(run, variant);
+	enum cell_kind kind = GPOINTER_TO_UINT(g_hash_table_lookup(comparison->kinds, cell));
 	guint first = comparison->rows->len;
 
 	FOR_EACH(char, metric, comparison->metrics) {
@@ -386,17 +482,26 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		g_autofree char *variant_key = series_key(variant, cell, metric);
 		const GArray *baseline_points = g_hash_table_lookup(series, baseline_key);
 		const GArray *variant_points = g_hash_table_lookup(series, variant_key);
+		struct row blank = { cell, metric, variant, metric_describe(metric), kind };
 		struct row *row;
 
-		if (!baseline_points && !variant_points && !rules_votes(run, metric) &&
+		if (!baseline_points && !variant_points && !rules_names(run, metric) &&
+		    !vote_table_gives_vote(comparison->votes, run, &blank, true) &&
 		    !(also && g_strv_contains(also, metric)))
 			continue;
-		row = g_new(struct row, 1);
-		*row = (struct row){ cell, metric, variant, metric_describe(metric) };
-		fill_row(row, baseline_points, variant_points, run);
+		row = g_memdup2(&blank, sizeof(blank));
+		fill_row(row, baseline_points, variant_points, run, changed);
 		g_ptr_array_add(comparison->rows, row);
 	}
-	roles_mark(run, comparison->rows, first);
+	directions_mark(comparison->rows, first);
+	for (guint i = first; i < comparison->rows->len; i++) {
+		struct row *row = comparison->rows->pdata[i];
+
+		vote_table_apply(comparison->votes, run, row);
+		row->verdict = judge(row);
+		if (row->baseline_is_bound || row->value_is_bound)
+			keep_to_bounds(row);
+	}
 }
 
 bool comparison_check_size(const struct run *run, GError **error)
@@ -408,7 +513,8 @@ bool comparison_check_size(const struct run *run, GError **error)
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		g_hash_table_add(cells, cell_label(measurement, true));
 		FOR_EACH(struct sample, sample, measurement->samples)
-			g_hash_table_add(metrics, sample->metric);
+			if (!is_part_of_moves(sample->metric))
+				g_hash_table_add(metrics, sample->metric);
 	}
 	pairs = (double)run->variants->len * g_hash_table_size(cells);
 	if (pairs <= MOST_VARIANTS_TIMES_CELLS &&
@@ -429,6 +535,11 @@ struct comparison *comparison_make(const struct run *run, const char *const *als
 
 	*comparison = (struct comparison){ run, strings_new(), strings_new(), strings_new(),
 					   g_ptr_array_new_with_free_func(row_free) };
+	comparison->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+						 (GDestroyNotify)g_ptr_array_unref);
+	comparison->kinds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	comparison->votes = vote_table_of(run);
+	comparison->undecided = strings_new();
 	series = gather(comparison, also);
 	FOR_EACH(char, variant, run->variants)
 		if (!streq(variant, run->baseline))
@@ -446,8 +557,12 @@ void comparison_free(struct comparison *comparison)
 	g_ptr_array_unref(comparison->metrics);
 	g_ptr_array_unref(comparison->variants);
 	g_ptr_array_unref(comparison->rows);
+	g_hash_table_unref(comparison->keys);
+	g_hash_table_unref(comparison->kinds);
+	g_ptr_array_unref(comparison->votes);
+	g_ptr_array_unref(comparison->undecided);
 	g_free(comparison->broken);
 	g_free(comparison->unseen);
-	g_free(comparison->doubt);
+
 	g_free(comparison);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include "model/cell_kind.h"
 #include "model/metric.h"
 #include "report/analysis/rules.h"
 #include "report/analysis/stats.h"
@@ -22,6 +23,7 @@ enum vote { VOTE_NONE, VOTE_PASS, VOTE_INCONCLUSIVE, VOTE_FAIL, VOTE_BROKEN };
 struct row {
 	const char *cell, *metric, *variant;
 	struct metric about;
+	enum cell_kind kind;
 	struct estimate estimate;
 	struct interval interval; /* 95% */
 	GArray *baseline_values, *values; /* every sample that is not missing */
@@ -37,7 +39,7 @@ struct row {
 	int unpartnered; /* rounds that are paired, and have only one side */
 	bool in_mixed_cell; /* it is of one direction, and says more than the total */
 	bool stands_for_iops; /* its cell has none by design, so it votes in their place */
-	bool is_beyond_rounds; /* inconclusive for a reason that more rounds would not change */
+	const struct row *traded_for; /* a gain of like size, for which its loss is inconclusive */
 	bool measured; /* a side has a sample, if only a missing one */
 	enum vote vote;
 };
@@ -49,12 +51,14 @@ struct comparison {
 	Strings *cells, *metrics; /* in order */
 	Strings *variants; /* without the baseline */
 	Rows *rows; /* by variant, then cell, then metric */
+	GHashTable *keys, *kinds; /* of each cell */
+	VoteTable *votes;
 	bool is_relative; /* so is each row */
 	enum vote vote; /* the gate's */
+	Strings *undecided; /* the variants that more rounds could decide */
 	char *broken; /* with VOTE_BROKEN: why */
 	char *unseen; /* with VOTE_INCONCLUSIVE: what a pass lacks, if not just narrower intervals
 		       */
-	char *doubt; /* that of such a row, where it is not all that stands in the way; or NULL */
 	int more_rounds; /* with VOTE_INCONCLUSIVE: about how many would decide; 0 if no number is
 			    in sight */
 };
@@ -63,6 +67,7 @@ struct comparison {
 bool comparison_check_size(const struct run *run, GError **error);
 /* With the gate's votes. A metric in @also gets rows even if the run lacks it. */
 struct comparison *comparison_make(const struct run *run, const char *const *also);
+const CellKeys *comparison_keys(const struct comparison *comparison, const char *cell);
 void comparison_free(struct comparison *comparison);
 typedef struct comparison Comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)

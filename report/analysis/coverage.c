@@ -101,18 +101,14 @@ static char *list_changes(const ChangeFactsList *changes, const char *separator,
 	return strings_join(parts, separator);
 }
 
-char *coverage_gap(const struct run *run)
+char *coverage_gap(const struct run *run, const char *variant)
 {
-	FOR_EACH(char, variant, run->variants) {
-		g_auto(Reach) reach = reach_of(run, variant);
-		g_autofree char *list = NULL;
+	g_auto(Reach) reach = reach_of(run, variant);
+	g_autofree char *list = list_changes(reach.unmeasured, "; ", describe_unmeasured);
 
-		if (streq(variant, run->baseline) || !reach.unmeasured->len || reach.alters_code)
-			continue;
-		list = list_changes(reach.unmeasured, "; ", describe_unmeasured);
-		return g_strdup_printf("what %s changes was not measured: %s", variant, list);
-	}
-	return NULL;
+	if (!reach.unmeasured->len || reach.alters_code)
+		return NULL;
+	return g_strdup_printf("what %s changes was not measured: %s", variant, list);
 }
 
 static void say_cells(GString *text, const struct comparison *comparison)

@@ -96,6 +96,27 @@ char *gaps_in_samples(const struct run *run, const Rows *voters)
 	return NULL;
 }
 
+static char *find_idle_device(const struct run *run, const char *variant)
+{
+	FOR_EACH(struct measurement, measurement, run->measurements)
+		FOR_EACH(struct observation, seen, measurement->observations)
+			if (streq(seen->subject, SUBJECT_NO_IO) &&
+			    streq(measurement->variant, variant) && !reached_any(run, variant))
+				return g_strdup_printf("the command sent no request to the device "
+						       "in %s; give it ${device} or ${mount}",
+						       measurement->cell);
+	return NULL;
+}
+
+char *gaps_in_coverage(const struct run *run, const char *variant)
+{
+	if (run->setup->lacks->len)
+		return g_strdup(strings_vector(run->setup->lacks)[0]);
+	return coverage_gap(run, variant)	      ?:
+		       find_idle_device(run, variant) ?:
+							reached_gap(run, variant);
+}
+
 char *gaps_beyond_samples(const struct run *run)
 {
 	if (!streq(run->state, RUN_FINISHED))
@@ -104,5 +125,11 @@ char *gaps_beyond_samples(const struct run *run)
 		return g_strdup(strings_vector(run->setup->lost)[0]);
 	if (setup_missing_shards(run->setup))
 		return g_strdup("it lacks some of its shards");
-	return coverage_gap(run) ?: reached_gap(run);
+	FOR_EACH(char, variant, run->variants) {
+		char *gap = streq(variant, run->baseline) ? NULL : gaps_in_coverage(run, variant);
+
+		if (gap)
+			return gap;
+	}
+	return NULL;
 }

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/analysis/gate.h"
+#include "model/tally.h"
 #include "report/analysis/coverage.h"
 #include "report/analysis/gaps.h"
-#include "report/analysis/own_moves.h"
 #include "report/analysis/reached.h"
-#include "report/analysis/trades.h"
+#include "report/analysis/vote_table.h"
 
 #include <math.h>
 
-/* How often an unchanged kernel may be called worse, over all comparisons and looks together. */
+/* How often an unchanged kernel may be called worse, over all its figures and looks together. */
 #define FALSE_FAIL_RATE 0.01
 /* How often a figure at its threshold may be let through. All have to pass, so they need not share
  * it. */
 #define FALSE_PASS_RATE 0.05
+/* A loss is traded for a gain only if, in thresholds, it is at most so many times as large. */
+#define MOST_LOSS_FOR_GAIN 2
 #define MOST_ROUNDS_FORESEEN 10000
 /* Keeps a change of exactly the threshold from turning on rounding. */
 #define ROUNDING 1e-9
@@ -53,42 +55,79 @@ static enum vote vote_on(const struct row *row, const struct estimate *estimate,
 	return harm.most <= harm.allowed ? VOTE_PASS : VOTE_INCONCLUSIVE;
 }
 
-/* The metrics that some cell has. */
-static GHashTable *metrics_measured(const struct comparison *comparison)
-{
-	GHashTable *metrics = g_hash_table_new(g_str_hash, g_str_equal);
+/* One variant's rows that vote, and the risks that they share. */
+struct ballot {
+	Rows *voters;
+	struct risks risks;
+};
 
-	FOR_EACH(struct row, row, comparison->rows)
-		if (row->measured && !row->is_untimed)
-			g_hash_table_add(metrics, (void *)row->metric);
-	return metrics;
+static void ballot_clear(struct ballot *ballot)
+{
+	g_ptr_array_unref(ballot->voters);
 }
 
-static bool votes(const struct run *run, const struct row *row, GHashTable *measured)
-{
-	const char *metric = row->metric;
-	bool by_default;
+typedef struct ballot Ballot;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ballot, ballot_clear)
 
-	if (row->stands_for_iops && rules_votes_by_default(run, "iops"))
-		return true;
-	/* Whoever gates on time wants the cells judged that have counts in its place. */
-	if (row->stands_for_iops && !streq(metric, "insns_per_io") &&
-	    (rules_votes(run, "iops") || rules_votes(run, "lat_mean_us")))
-		return true;
-	/* A total can hold while one direction is halved, so each votes with it. */
-	if (row->in_mixed_cell && !rules_votes(run, metric))
-		metric = metric_without_direction(metric);
-	if (!rules_votes(run, metric))
-		return false;
-	by_default = rules_votes_by_default(run, metric);
-	if (by_default && row->is_untimed)
-		return row->estimate.n || row->estimate.baseline_n;
-	if (row->measured)
-		return !streq(row->missing, MISSING_SHARED_CLOCK);
-	/* A cell that only writes has no read_iops to miss, and one CPU has no line moves. */
-	if (g_hash_table_contains(measured, metric))
-		return !row->about.one_direction && !metric_needs_several_cpus(metric);
-	return !by_default;
+static struct ballot ballot_of(const struct comparison *comparison, const char *variant)
+{
+	g_autoptr(GHashTable) measured = g_hash_table_new(g_str_hash, g_str_equal);
+	Rows *voters = g_ptr_array_new();
+	int looks = rules_looks(comparison->run);
+
+	FOR_EACH(struct row, row, comparison->rows)
+		if (row->variant == variant && row->measured && !row->is_untimed)
+			g_hash_table_add(measured, (void *)row->metric);
+	FOR_EACH(struct row, row, comparison->rows)
+		if (row->variant == variant &&
+		    vote_table_gives_vote(comparison->votes, comparison->run, row,
+					  g_hash_table_contains(measured, row->metric)))
+			g_ptr_array_add(voters, row);
+	return (struct ballot){
+		voters, { FALSE_FAIL_RATE / MAX(voters->len, 1) / looks, FALSE_PASS_RATE / looks }
+	};
+}
+
+static double harm_in_thresholds(const struct row *row, const struct ballot *ballot)
+{
+	struct harm harm = harm_of(row, &row->estimate, ballot->risks.of_failing);
+
+	return harm.likely / harm.allowed;
+}
+
+/*
+ * Counts have no common unit, so only hardware can weigh one against another. The moves in the
+ * changed functions are a part of all moves, and so no gain of their own.
+ */
+static const struct row *gain_of_like_size(const struct row *loss, const struct ballot *ballot)
+{
+	FOR_EACH(struct row, row, ballot->voters) {
+		double gain;
+
+		if (!loss->stands_for_iops || !row->stands_for_iops || row->cell != loss->cell ||
+		    row->verdict != VERDICT_BETTER || streq(row->metric, CHANGED_MOVES_METRIC))
+			continue;
+		gain = -harm_in_thresholds(row, ballot);
+		if (gain > 1 && harm_in_thresholds(loss, ballot) <= MOST_LOSS_FOR_GAIN * gain)
+			return row;
+	}
+	return NULL;
+}
+
+/* The only place where a row gets its vote. */
+static void cast_vote(struct row *row, const struct ballot *ballot)
+{
+	enum vote shown = vote_on(row, &row->estimate, ballot->risks);
+
+	row->traded_for = shown == VOTE_FAIL ? gain_of_like_size(row, ballot) : NULL;
+	row->vote = row->traded_for || (row->missing && shown == VOTE_PASS) ? VOTE_INCONCLUSIVE :
+									      shown;
+}
+
+/* One that more rounds could decide. */
+static bool is_open(const struct row *row)
+{
+	return row->vote == VOTE_INCONCLUSIVE && !row->traded_for;
 }
 
 /* If means and noise stayed as they are. 0 if nothing in sight would decide. */
@@ -119,7 +158,7 @@ static int more_rounds(const Rows *voters, struct risks risks)
 		enum vote outcome;
 		int rounds;
 
-		if (row->vote != VOTE_INCONCLUSIVE || row->is_beyond_rounds)
+		if (!is_open(row))
 			continue;
 		rounds = rounds_to_decide(row, risks, &outcome);
 		hopeless |= !rounds;
@@ -158,12 +197,13 @@ static char *why_broken(const struct run *run, const Rows *voters)
  * A total can hold while one job is halved. How a device's time is shared varies too much for the
  * slowest job to vote, so it only stands in the way where its loss is shown.
  */
-static char *find_slowed_job(const struct comparison *comparison, struct risks risks)
+static char *find_slowed_job(const struct comparison *comparison, const char *variant,
+			     struct risks risks)
 {
-	if (!rules_votes_by_default(comparison->run, "iops"))
+	if (!rules_are_usual(comparison->run) || rules_names(comparison->run, "iops"))
 		return NULL;
 	FOR_EACH(struct row, row, comparison->rows)
-		if (streq(row->metric, "job_min_iops") && !row->vote &&
+		if (row->variant == variant && streq(row->metric, "job_min_iops") && !row->vote &&
 		    vote_on(row, &row->estimate, risks) == VOTE_FAIL)
 			return g_strdup_printf(
 				"the slowest job of %s lost %.1f%%%s%s, which the total hides; say "
@@ -173,63 +213,102 @@ static char *find_slowed_job(const struct comparison *comparison, struct risks r
 	return NULL;
 }
 
-/* What is lacking cannot undo a loss that has been shown, but it does rule a pass out. */
-static void look_for_gaps(struct comparison *comparison, const Rows *voters, struct risks risks)
+static char *describe_trade(const Rows *voters)
 {
-	comparison->broken = gaps_that_break(comparison->run, voters);
-	if (comparison->broken)
-		return;
-	comparison->unseen = gaps_in_samples(comparison->run, voters);
-	if (!comparison->unseen)
-		comparison->unseen = coverage_gap(comparison->run);
-	if (!comparison->unseen)
-		comparison->unseen = reached_gap(comparison->run);
-	if (!comparison->unseen)
-		comparison->unseen = find_slowed_job(comparison, risks);
-	if (comparison->unseen)
-		comparison->vote = VOTE_INCONCLUSIVE;
+	FOR_EACH(struct row, loss, voters)
+		if (loss->traded_for)
+			return g_strdup_printf("%s makes a trade%s%s, more %s for fewer %s; only "
+					       "hardware can weigh them",
+					       loss->variant, *loss->cell ? " in " : "", loss->cell,
+					       loss->about.heading,
+					       loss->traded_for->about.heading);
+	return NULL;
 }
 
-/* One that more rounds could decide, as they cannot a trade. */
+/* What rules a pass out, however many rounds are added. */
+static char *find_gap(const struct comparison *comparison, const char *variant,
+		      const struct ballot *ballot)
+{
+	const struct run *run = comparison->run;
+
+	return gaps_in_samples(run, ballot->voters)   ?:
+		       gaps_in_coverage(run, variant) ?:
+		       find_slowed_job(comparison, variant, ballot->risks);
+}
+
+static enum vote worst_vote(const Rows *voters)
+{
+	enum vote worst = VOTE_NONE;
+
+	FOR_EACH(struct row, row, voters)
+		worst = MAX(worst, row->vote);
+	return worst;
+}
+
 static bool has_open_row(const Rows *voters)
 {
 	FOR_EACH(struct row, row, voters)
-		if (row->vote == VOTE_INCONCLUSIVE && !row->is_beyond_rounds)
+		if (is_open(row))
 			return true;
 	return false;
 }
 
+/* What is lacking cannot undo a loss that has been shown, but it does rule a pass out. */
+static void judge_variant(struct comparison *comparison, const char *variant, Rows *all_voters)
+{
+	g_auto(Ballot) ballot = ballot_of(comparison, variant);
+	g_autofree char *gap = NULL;
+	enum vote vote;
+
+	FOR_EACH(struct row, row, ballot.voters)
+		cast_vote(row, &ballot);
+	g_ptr_array_extend(all_voters, ballot.voters, NULL, NULL);
+	vote = worst_vote(ballot.voters);
+	if (vote != VOTE_FAIL)
+		gap = find_gap(comparison, variant, &ballot);
+	if (vote == VOTE_INCONCLUSIVE && !gap && !has_open_row(ballot.voters))
+		gap = describe_trade(ballot.voters);
+	if (vote == VOTE_INCONCLUSIVE && !gap) {
+		int rounds = more_rounds(ballot.voters, ballot.risks);
+
+		strings_add(comparison->undecided, "%s", variant);
+		comparison->more_rounds = comparison->undecided->len == 1 ||
+							  (rounds && comparison->more_rounds) ?
+						  MAX(rounds, comparison->more_rounds) :
+						  0;
+	}
+	comparison->vote = MAX(comparison->vote, gap ? VOTE_INCONCLUSIVE : vote);
+	if (!comparison->unseen)
+		comparison->unseen = g_steal_pointer(&gap);
+}
+
 void gate_judge(struct comparison *comparison)
 {
-	g_autoptr(GHashTable) measured = metrics_measured(comparison);
 	g_autoptr(Rows) voters = g_ptr_array_new();
-	g_autofree char *unexplained = NULL;
-	int looks = rules_looks(comparison->run);
-	struct risks risks;
 
-	FOR_EACH(struct row, row, comparison->rows)
-		if (votes(comparison->run, row, measured))
-			g_ptr_array_add(voters, row);
-	risks = (struct risks){ FALSE_FAIL_RATE / MAX(voters->len, 1) / looks,
-				FALSE_PASS_RATE / looks };
-	FOR_EACH(struct row, row, voters) {
-		row->vote = vote_on(row, &row->estimate, risks);
-		if (row->missing && row->vote == VOTE_PASS)
-			row->vote = VOTE_INCONCLUSIVE;
-	}
-	unexplained = own_moves_settle(comparison, voters);
-	comparison->doubt = trades_settle(voters) ?: g_steal_pointer(&unexplained);
-	FOR_EACH(struct row, row, voters)
-		comparison->vote = MAX(comparison->vote, row->vote);
+	FOR_EACH(char, variant, comparison->variants)
+		judge_variant(comparison, variant, voters);
 	comparison->broken = why_broken(comparison->run, voters);
 	if (!comparison->broken && comparison->vote != VOTE_FAIL)
-		look_for_gaps(comparison, voters, risks);
+		comparison->broken = gaps_that_break(comparison->run, voters);
 	if (comparison->broken)
 		comparison->vote = VOTE_BROKEN;
-	if (comparison->vote == VOTE_INCONCLUSIVE && !comparison->unseen && !has_open_row(voters))
-		comparison->unseen = g_steal_pointer(&comparison->doubt);
-	if (comparison->vote == VOTE_INCONCLUSIVE && !comparison->unseen)
-		comparison->more_rounds = more_rounds(voters, risks);
+	if (comparison->vote != VOTE_INCONCLUSIVE)
+		g_clear_pointer(&comparison->unseen, g_free);
+	if (comparison->vote != VOTE_INCONCLUSIVE || comparison->unseen)
+		comparison->more_rounds = 0;
+}
+
+Strings *gate_open_cells(const struct comparison *comparison, const char *variant)
+{
+	Strings *cells = strings_new();
+
+	if (comparison->broken || !strings_have(comparison->undecided, variant))
+		return cells;
+	FOR_EACH(struct row, row, comparison->rows)
+		if (streq(row->variant, variant) && is_open(row))
+			strings_add_once(cells, row->cell);
+	return cells;
 }
 
 int gate_next_look(int rounds, int max_rounds)
@@ -268,6 +347,7 @@ static char *describe_thresholds(const struct comparison *comparison)
 char *gate_summary(const struct comparison *comparison)
 {
 	g_autofree char *limit = describe_thresholds(comparison);
+	g_autofree char *trade = describe_trade(comparison->rows);
 	g_autofree char *advice = NULL;
 	int voters = 0, agreeing = 0;
 
@@ -293,8 +373,8 @@ char *gate_summary(const struct comparison *comparison)
 					  "decide");
 		return g_strdup_printf("Gate: INCONCLUSIVE. %d of %d gated figures neither shown "
 				       "worse nor shown no worse than %s. %s%s%s.",
-				       agreeing, voters, limit, advice,
-				       comparison->doubt ? "; and " : "", comparison->doubt ?: "");
+				       agreeing, voters, limit, advice, trade ? "; and " : "",
+				       trade ?: "");
 	default:
 		return g_strdup_printf("Gate: BROKEN: %s.", comparison->broken);
 	}

@@ -3,8 +3,10 @@
 
 #include "report/analysis/comparison.h"
 
-/* Sets each row's vote, and the comparison's. */
+/* Sets each row's vote, and the comparison's. Each variant is judged as if it were alone. */
 void gate_judge(struct comparison *comparison);
+/* The cells in which more rounds could decide the variant; none once it is decided. */
+Strings *gate_open_cells(const struct comparison *comparison, const char *variant);
 
 /*
  * A growing run is judged only at a few sizes, fixed in advance, which share the error rates.

@@ -61,7 +61,7 @@ void percent_only_redact(struct run *run)
 		if (measurement->invalid)
 			text_set(&measurement->invalid, HIDDEN_REASON);
 		FOR_EACH(struct sample, sample, measurement->samples)
-			if (sample->missing && !sample->is_untimed)
+			if (sample->missing && !sample->absence)
 				text_set(&sample->missing, HIDDEN_REASON);
 	}
 }

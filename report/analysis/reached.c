@@ -138,22 +138,18 @@ static char *why_none_ran(const struct run *run, const char *variant)
 		variant, missed);
 }
 
-static char *gap_of(const struct run *run, const char *variant)
+char *reached_gap(const struct run *run, const char *variant)
 {
 	if (run->setup->gate && run->setup->gate->require_reached)
 		return why_not_all_ran(run, variant);
 	return why_none_ran(run, variant);
 }
 
-char *reached_gap(const struct run *run)
+bool reached_any(const struct run *run, const char *variant)
 {
-	FOR_EACH(char, variant, run->variants) {
-		char *gap = streq(variant, run->baseline) ? NULL : gap_of(run, variant);
+	g_auto(Reached) reached = reached_of(run, variant);
 
-		if (gap)
-			return gap;
-	}
-	return NULL;
+	return reached.ran->len;
 }
 
 char *reached_summary(const struct run *run, const char *variant)

@@ -15,6 +15,7 @@ typedef struct reached Reached;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reached, reached_clear)
 
 /* Why that rules a pass out; or NULL. */
-char *reached_gap(const struct run *run);
+char *reached_gap(const struct run *run, const char *variant);
+bool reached_any(const struct run *run, const char *variant);
 /* A sentence; NULL if there is nothing to say. */
 char *reached_summary(const struct run *run, const char *variant);

@@ -10,26 +10,6 @@
 
 #define REAL_THRESHOLD_PCT 3.0
 #define COUNTED_THRESHOLD_PCT 1.0
-#define USUAL_METRICS ARGV("iops", "lat_mean_us")
-
-/* A count may lie near 0, where no percentage means anything. */
-static const struct least_threshold {
-	const char *metric;
-	double per_io, percent;
-	double from; /* the baseline from which the row holds; the first that fits does */
-} least_thresholds[] = {
-	/* One that nobody contends costs under 1% of the cheapest I/O. */
-	{ "locked_ops_per_io", 1.5 },
-	/* Beside what CPUs share anyway, the heap puts one line more in some boots. */
-	{ "line_moves_per_io", 1.5, 3, 2 },
-	{ "far_line_moves_per_io", 1.5, 3, 2 },
-	{ "line_moves_per_io", 0.5, 3 },
-	{ "far_line_moves_per_io", 0.5, 3 },
-	/* A counter on the read path alone sees half of a mixed job. */
-	{ CHANGED_MOVES_METRIC, 0.25, 3 },
-	{ "ipis_per_io", 0.05 },
-	{ "mmio_per_io", 0.05 },
-};
 
 static bool read_amount(const char *text, bool percent, double *amount, GError **error)
 {
@@ -108,7 +88,7 @@ static bool read_entry(struct gate_rules *rules, const struct ini_entry *entry, 
 		return read_own_threshold(rules, metric, entry, error);
 	advice = suggest_name(entry->key,
 			      ARGV("metrics", "threshold", "threshold.METRIC", "absolute.METRIC"));
-	return fail_input(error, "unknown key '%s' in [gate]; %s", entry->key, advice);
+	return fail_unknown_key(error, "unknown key '%s' in [gate]; %s", entry->key, advice);
 }
 
 struct gate_rules *rules_from_ini(const Ini *ini, GError **error)
@@ -200,25 +180,6 @@ struct threshold rules_threshold(const struct run *run, const char *metric)
 							 REAL_THRESHOLD_PCT };
 }
 
-struct threshold rules_threshold_at(const struct run *run, const char *metric, double baseline)
-{
-	struct threshold threshold = rules_threshold(run, metric);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(least_thresholds); i++) {
-		const struct least_threshold *least = &least_thresholds[i];
-
-		if (!streq(metric, least->metric) || find_threshold(run->setup->gate, metric))
-			continue;
-		if (baseline < least->from)
-			continue;
-		threshold.amount = MAX(threshold.amount, least->percent);
-		if (baseline * threshold.amount / 100 < least->per_io)
-			return (struct threshold){ least->per_io, true };
-		break;
-	}
-	return threshold;
-}
-
 Strings *rules_named_metrics(const struct run *run)
 {
 	const struct gate_rules *rules = run->setup->gate;
@@ -232,21 +193,18 @@ Strings *rules_named_metrics(const struct run *run)
 	return named;
 }
 
-static bool is_named(const struct gate_rules *rules, const char *metric)
+bool rules_has_own_threshold(const struct run *run, const char *metric)
 {
-	return rules && (strings_have(rules->metrics, metric) || find_threshold(rules, metric));
+	return find_threshold(run->setup->gate, metric);
 }
 
-bool rules_votes_by_default(const struct run *run, const char *metric)
+bool rules_names(const struct run *run, const char *metric)
 {
-	const struct gate_rules *rules = run->setup->gate;
-
-	if (rules && (rules->metrics->len || find_threshold(rules, metric)))
-		return false;
-	return g_strv_contains(USUAL_METRICS, metric);
+	return rules_has_own_threshold(run, metric) ||
+	       (run->setup->gate && strings_have(run->setup->gate->metrics, metric));
 }
 
-bool rules_votes(const struct run *run, const char *metric)
+bool rules_are_usual(const struct run *run)
 {
-	return is_named(run->setup->gate, metric) || rules_votes_by_default(run, metric);
+	return !run->setup->gate || !run->setup->gate->metrics->len;
 }

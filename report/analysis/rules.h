@@ -24,10 +24,10 @@ void rules_set_looks(struct run *run, int looks);
 int rules_looks(const struct run *run);
 /* The usual threshold if @metric is NULL. */
 struct threshold rules_threshold(const struct run *run, const char *metric);
-/* The same, but for a count of the tally it is widened to what matters at that @baseline. */
-struct threshold rules_threshold_at(const struct run *run, const char *metric, double baseline);
+bool rules_has_own_threshold(const struct run *run, const char *metric);
 /* The metrics that were named to vote; empty if the usual ones do. */
 Strings *rules_named_metrics(const struct run *run);
-bool rules_votes(const struct run *run, const char *metric);
-/* Whether it votes only where the run has it. */
-bool rules_votes_by_default(const struct run *run, const char *metric);
+/* Whether the metric is one of those. */
+bool rules_names(const struct run *run, const char *metric);
+/* Whether no list of metrics takes the place of the vote table's. */
+bool rules_are_usual(const struct run *run);

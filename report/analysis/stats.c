@@ -29,6 +29,11 @@ static double variance_of_mean(const double *values, int n, double mean)
 	return sum / (n - 1) / n;
 }
 
+double standard_deviation(const double *values, int n)
+{
+	return n < 2 ? NAN : sqrt(n * variance_of_mean(values, n, mean_of(values, n)));
+}
+
 static struct estimate means_of(const double *baseline, int baseline_n, const double *values, int n)
 {
 	return (struct estimate){

@@ -31,6 +31,9 @@ struct interval {
 	double low, high, low_pct, high_pct;
 };
 
+/* NaN for fewer than two. */
+double standard_deviation(const double *values, int n);
+
 /* @baseline[i] and @values[i] come from one round. */
 struct estimate estimate_paired(const double *baseline, const double *values, int n);
 struct estimate estimate_unpaired(const double *baseline, int baseline_n, const double *values,

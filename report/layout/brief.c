@@ -3,7 +3,7 @@
 #include "report/layout/layouts.h"
 
 #include "lib/process.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
 
@@ -123,7 +123,7 @@ static void add_table(Document *document, struct selection *selection, const Row
 			if (comparison->cells->len > 1)
 				strings_add(table_add_row(table), "%s at", heading);
 		}
-		label = cell_label_among(row->cell, comparison->cells);
+		label = cell_label_among(comparison, row->cell);
 		add_row(table, selection, row, scale, comparison->cells->len > 1 ? label : heading);
 	}
 }

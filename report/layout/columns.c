@@ -2,7 +2,7 @@
 /* One table, with the variants as its columns. */
 #include "report/layout/layouts.h"
 
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
 
@@ -53,7 +53,7 @@ void layout_columns(Document *document, struct selection *selection)
 	const struct comparison *comparison = selection->comparison;
 	struct block *table = document_table(document);
 
-	cell_keys_add_columns(table, comparison->cells);
+	cell_keys_add_columns(table, comparison, comparison->cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	if (!comparison->is_relative)
 		table_add_column(table, "baseline", ALIGN_RIGHT);

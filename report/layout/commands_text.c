@@ -2,7 +2,7 @@
 /* The end of a report: how anyone can measure the same. */
 #include "report/layout/sections.h"
 
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 
 /* Where fio follows a worker, the plan could only guess at its CPUs. */
 static const Cpuset *placed_cpus(const struct run *run, const char *cell)
@@ -35,7 +35,8 @@ static void say_first_command(Document *document, const struct run *run)
 	const CellFactsList *cells = run->setup->cells;
 	const struct cell_facts *first = cells->pdata[0];
 	g_autoptr(Strings) command = command_as_run(run, first);
-	g_autofree char *name = cell_in_brief(first->name ?: "");
+	g_autoptr(CellKeys) keys = setup_cell_keys(run->setup, first->name ?: "");
+	g_autofree char *name = cell_in_brief(keys);
 
 	if (!command->len)
 		return;

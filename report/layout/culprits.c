@@ -2,7 +2,7 @@
 #include "report/layout/culprits.h"
 
 #include "report/analysis/shifts.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
 
@@ -68,7 +68,7 @@ static void add_cell(Document *document, const struct comparison *comparison,
 		     const struct tally_pair *pair, int most)
 {
 	g_autofree char *heading = variant_heading(comparison, pair->variant);
-	g_autofree char *cell = cell_in_brief(pair->cell);
+	g_autofree char *cell = cell_in_brief(comparison_keys(comparison, pair->cell));
 	g_autoptr(Shifts) moves = largest_shifts(pair, COUNT_MOVES, most);
 	guint shown = moves->len;
 

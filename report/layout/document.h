@@ -28,6 +28,7 @@ struct block {
 	bool keeps_keys; /* rather split the columns than move keys into titles */
 	Columns *columns;
 	guint key_count;
+	GHashTable *cell_keys; /* borrowed, while rows are added: the keys of each cell */
 	StringLists *rows; /* each has a text for each column */
 };
 

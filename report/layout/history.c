@@ -2,7 +2,7 @@
 #include "report/layout/history.h"
 
 #include "lib/process.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 
 #include <math.h>
@@ -10,7 +10,7 @@
 char *history_title(const struct history_series *series)
 {
 	const struct history_point *first = series->first;
-	g_autofree char *cell = cell_in_brief(first->cell);
+	g_autofree char *cell = cell_in_brief(first->keys);
 	GString *title = g_string_new(first->variant);
 
 	for (const char *const *part = ARGV(first->experiment, first->machine, cell); *part; part++)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/cpuset.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/sections.h"
 
 #define MOST_CELLS_IN_FULL 4
@@ -337,7 +337,7 @@ void section_observed(Document *document, const struct comparison *comparison)
 	if (queues)
 		document_say(document, "Queues are default/read/poll");
 	table = document_table(document);
-	cell_keys_add_columns(table, comparison->cells);
+	cell_keys_add_columns(table, comparison, comparison->cells);
 	table_add_column(table, "observed", ALIGN_LEFT);
 	table_add_column(table, "asked", ALIGN_LEFT);
 	FOR_EACH(char, variant, run->variants) {

@@ -4,7 +4,7 @@
 
 #include "lib/process.h"
 #include "report/analysis/across.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 
 #include <math.h>
@@ -37,7 +37,7 @@ static void add_table(Document *document, const struct selection *selection,
 	struct block *table = document_table(document);
 
 	table->title = g_strdup_printf("The change with %s, beside the packed one", variant);
-	cell_keys_add_columns(table, comparison->cells);
+	cell_keys_add_columns(table, comparison, comparison->cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	table_add_column(table, "packed", ALIGN_RIGHT);
 	table_add_column(table, "now", ALIGN_RIGHT);

@@ -49,12 +49,13 @@ static void say_what_was_measured(Document *document, const struct comparison *c
 {
 	/* A run that stopped may not have come to load its modules. */
 	bool is_finished = streq(comparison->run->state, RUN_FINISHED);
-	g_autofree char *gap = is_finished ? coverage_gap(comparison->run) : NULL;
 
-	if (gap)
-		document_say(document, "Warning: %s", gap);
 	FOR_EACH(char, variant, comparison->variants) {
+		g_autofree char *gap = is_finished ? coverage_gap(comparison->run, variant) : NULL;
 		g_autofree char *reached = reached_summary(comparison->run, variant);
+
+		if (gap)
+			document_say(document, "Warning: %s", gap);
 
 		if (reached)
 			document_say(document, "%s", reached);

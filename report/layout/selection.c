@@ -39,15 +39,22 @@ static Strings *default_metrics(const struct comparison *comparison, bool gate)
 		strings_add_once(metrics, name);
 	FOR_EACH(struct row, row, comparison->rows)
 		if (row->stands_for_iops ||
-		    (gate && row->vote && rules_votes(comparison->run, row->metric)))
+		    (gate && row->vote &&
+		     (!row->in_mixed_cell || rules_names(comparison->run, row->metric))))
 			strings_add_once(metrics, row->metric);
 	return metrics;
+}
+
+static bool is_on_shared_clock(const struct row *row)
+{
+	return row->is_untimed &&
+	       (row->kind == CELL_SEVERAL_CPUS || row->kind == CELL_SEVERAL_CPUS_POLLED);
 }
 
 static bool has_cell_without_times(const struct comparison *comparison)
 {
 	FOR_EACH(struct row, row, comparison->rows)
-		if (streq(row->missing, MISSING_SHARED_CLOCK))
+		if (is_on_shared_clock(row))
 			return true;
 	return false;
 }
@@ -64,7 +71,7 @@ static void hide_by_clock(struct selection *selection)
 			!row->stands_for_iops && !row->vote &&
 			!strings_have(comparison->run->setup->metrics, row->metric);
 
-		if (is_for_other_cells || streq(row->missing, MISSING_SHARED_CLOCK))
+		if (is_for_other_cells || is_on_shared_clock(row))
 			g_hash_table_remove(selection->rows, key);
 	}
 }

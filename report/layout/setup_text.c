@@ -292,13 +292,18 @@ static void say_reuse(Document *document, const struct setup *setup)
 {
 	FOR_EACH(struct variant_facts, variant, setup->variants) {
 		g_autofree char *runs = strings_join(variant->reused_from, " and ");
+		guint cells = variant->reused_cells->len;
+		g_autofree char *share = cells && cells < setup->cells->len ?
+						 g_strdup_printf(" in %u of %u cells", cells,
+								 setup->cells->len) :
+						 NULL;
 
 		if (variant->reused_rounds)
 			document_say(document,
-				     "%d round%s of %s reused from run %s, which had the same "
+				     "%d round%s of %s reused%s from run %s, which had the same "
 				     "kernel, cells and tools",
 				     variant->reused_rounds, plural(variant->reused_rounds),
-				     variant->name, runs);
+				     variant->name, share ?: "", runs);
 	}
 }
 

@@ -3,7 +3,7 @@
 #include "report/layout/layouts.h"
 
 #include "lib/process.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
 
@@ -48,7 +48,7 @@ static void add_figures(Document *document, struct selection *selection, const S
 	g_autofree char *heading = variant_heading(comparison, variant);
 	struct block *table = document_table(document);
 
-	cell_keys_add_columns(table, cells);
+	cell_keys_add_columns(table, comparison, cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	if (!comparison->is_relative) {
 		table_add_column(table, "baseline", ALIGN_RIGHT);
@@ -64,7 +64,7 @@ static void add_figures(Document *document, struct selection *selection, const S
 		add_row(table, selection, row);
 }
 
-static void add_noise(Document *document, const Strings *cells, const Rows *rows)
+static void add_noise(Document *document, const struct comparison *comparison, const Rows *rows)
 {
 	struct block *table;
 
@@ -73,7 +73,7 @@ static void add_noise(Document *document, const Strings *cells, const Rows *rows
 		     "Both sides are the same kernel. Noise is how far one boot strays; "
 		     "the smallest detectable change would show in 4 of 5 runs of this size");
 	table = document_table(document);
-	cell_keys_add_columns(table, cells);
+	cell_keys_add_columns(table, comparison, comparison->cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	table_add_column(table, "noise", ALIGN_RIGHT);
 	table_add_column(table, "detectable", ALIGN_RIGHT);
@@ -105,7 +105,7 @@ static Rows *rows_of(const struct selection *selection, const char *variant, con
 void layout_side(Document *document, struct selection *selection)
 {
 	const struct comparison *comparison = selection->comparison;
-	g_autoptr(StringLists) matrices = cells_by_matrix(comparison->cells);
+	g_autoptr(StringLists) matrices = cells_by_matrix(comparison);
 
 	FOR_EACH(char, variant, comparison->variants) {
 		g_autoptr(Rows) all = rows_of(selection, variant, comparison->cells);
@@ -117,6 +117,6 @@ void layout_side(Document *document, struct selection *selection)
 				add_figures(document, selection, cells, rows, variant);
 		}
 		if (all->len && comparison->run->setup->measures_noise)
-			add_noise(document, comparison->cells, all);
+			add_noise(document, comparison, all);
 	}
 }

@@ -3,7 +3,7 @@
  * changes. */
 #include "report/layout/layouts.h"
 
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 
 #include <math.h>
@@ -76,7 +76,7 @@ static void add_table(Document *document, struct stack *stack, const char *title
 	if (stack->by_pattern)
 		table_add_column(table, "pattern", ALIGN_LEFT);
 	else
-		cell_keys_add_columns(table, comparison->cells);
+		cell_keys_add_columns(table, comparison, comparison->cells);
 	table->key_count = table->columns->len;
 	table->keeps_keys = true;
 	table_add_column(table, "", ALIGN_LEFT);
@@ -91,7 +91,7 @@ static void add_table(Document *document, struct stack *stack, const char *title
 						     cell_keys_add_row(table, cell);
 
 		if (stack->by_pattern)
-			strings_take(texts, cell_pattern(comparison->run, cell));
+			strings_take(texts, cell_pattern(comparison, cell));
 		strings_add(texts, "%s", "");
 		for (guint i = 0; i < stack->columns->len; i++) {
 			const struct row *row = selection_row(stack->selection, variant, cell,

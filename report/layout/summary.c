@@ -2,7 +2,7 @@
 /* A few lines: each metric's range over the cells, and what got worse. */
 #include "report/layout/layouts.h"
 
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 
 #include <math.h>
@@ -75,8 +75,10 @@ static void append_losses(GString *text, const struct comparison *comparison, Ro
 	g_ptr_array_sort(rows, largest_change_first);
 	for (guint i = 0; i < MIN(rows->len, most); i++) {
 		const struct row *row = rows->pdata[i];
-		g_autofree char *cell = comparison->cells->len > 1 ? cell_in_brief(row->cell) :
-								     NULL;
+		g_autofree char *cell =
+			comparison->cells->len > 1 ?
+				cell_in_brief(comparison_keys(comparison, row->cell)) :
+				NULL;
 		double change = estimate_change_pct(&row->estimate);
 
 		if (!i)

@@ -7,7 +7,7 @@
 #include "report/plot/plots.h"
 
 #include "lib/process.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/selection.h"
 
@@ -63,7 +63,7 @@ static void describe_changes(json_t *panels, const struct selection *selection)
 
 		json_object_set_new(panel, "labels", labels);
 		FOR_EACH(char, cell, comparison->cells) {
-			g_autofree char *label = cell_in_brief(cell);
+			g_autofree char *label = cell_in_brief(comparison_keys(comparison, cell));
 
 			if (json_array_size(labels) == MOST_CELLS)
 				break;
@@ -102,7 +102,7 @@ static char *axis_heading(const struct row *row)
 static void describe_rounds(json_t *panels, const struct selection *selection, const char *cell,
 			    const char *metric)
 {
-	g_autofree char *label = cell_in_brief(cell);
+	g_autofree char *label = cell_in_brief(comparison_keys(selection->comparison, cell));
 	json_t *panel = NULL;
 
 	FOR_EACH(char, variant, selection->comparison->variants) {
@@ -159,23 +159,30 @@ static json_t *panel_named(struct named_panels named, const char *kind, const ch
 	return json_object_get(named.by_name, name);
 }
 
+static char *title_without_depth(const CellKeys *keys)
+{
+	g_autoptr(CellKeys) rest = cell_keys_new();
+
+	FOR_EACH(struct cell_key, key, keys)
+		if (!matches("qd|iodepth\\w*|batch|gtod_reduce", key->name))
+			cell_keys_add(rest, key->name, key->value);
+	return cell_in_brief(rest);
+}
+
 /* Cells that differ only in their depth, and what goes with that, share a panel. */
 static void describe_depths(json_t *panels, const struct comparison *comparison)
 {
-	g_autoptr(GRegex) depth_keys = g_regex_new("(^|;)(qd|iodepth\\w*|batch|gtod_reduce)=[^;]*",
-						   G_REGEX_RAW, 0, NULL);
 	g_autoptr(json_t) by_name = json_object();
 	struct named_panels named = { panels, by_name };
 	const struct row *row;
 
 	for (guint at = 0; (row = any_row(comparison, &at, "iops|lat_mean_us"));) {
-		g_autofree char *depth = first_match("(?:^|;)(?:qd|iodepth)=(\\d+)", row->cell);
-		g_autofree char *rest = g_regex_replace_literal(depth_keys, row->cell, -1, 0, "", 0,
-								NULL);
-		g_autofree char *title = cell_in_brief(rest);
+		const CellKeys *keys = comparison_keys(comparison, row->cell);
+		const char *depth = cell_keys_value(keys, "qd") ?: cell_keys_value(keys, "iodepth");
+		g_autofree char *title = title_without_depth(keys);
 		g_autofree char *heading = axis_heading(row);
 
-		if (depth)
+		if (matches("\\d+", depth))
 			add_sides(panel_named(named, "lines", title, "depth", heading), comparison,
 				  row, g_ascii_strtod(depth, NULL), 1);
 	}
@@ -188,7 +195,7 @@ static void describe_cpus(json_t *panels, const struct comparison *comparison)
 	const struct row *row;
 
 	for (guint at = 0; (row = any_row(comparison, &at, "cpu\\d+_us_per_s"));) {
-		g_autofree char *title = cell_in_brief(row->cell);
+		g_autofree char *title = cell_in_brief(comparison_keys(comparison, row->cell));
 
 		add_sides(panel_named(named, "bars", title, "CPU", "busy [%]"), comparison, row,
 			  g_ascii_strtod(row->metric + strlen("cpu"), NULL), 1e4);
@@ -196,10 +203,12 @@ static void describe_cpus(json_t *panels, const struct comparison *comparison)
 }
 
 /* The share of the I/Os that took at least so long: on a log scale, that shows the tail. */
-static void describe_latencies(json_t *panels, json_t *latencies)
+static void describe_latencies(json_t *panels, const struct comparison *comparison,
+			       json_t *latencies)
 {
 	JSON_FOR_EACH_KEY(cell, latencies) {
-		g_autofree char *title = cell_in_brief(cell);
+		const CellKeys *keys = comparison_keys(comparison, cell);
+		g_autofree char *title = keys ? cell_in_brief(keys) : g_strdup(cell);
 		json_t *panel = add_panel(panels, "steps", title, "completion latency [us]",
 					  "share of I/Os this slow or slower");
 
@@ -256,7 +265,8 @@ json_t *plots_describe(const struct comparison *comparison, const struct report_
 	describe_depths(add_plot(plots, "depth", "Throughput and latency against depth"),
 			comparison);
 	if (!comparison->is_relative) {
-		describe_latencies(add_plot(plots, "latency", "Latency distributions"), latencies);
+		describe_latencies(add_plot(plots, "latency", "Latency distributions"), comparison,
+				   latencies);
 		describe_cpus(add_plot(plots, "cpus", "Load on each CPU"), comparison);
 	}
 	rounds = add_plot(plots, "rounds", "Each round's value");

@@ -5,7 +5,6 @@
 #include "collectors/environment.h"
 #include "lib/interrupt.h"
 #include "runner/bench/context.h"
-#include "runner/bench/host_load.h"
 #include "runner/bench/measure.h"
 #include "runner/plan/order.h"
 #include "runner/plan/needs.h"
@@ -13,7 +12,9 @@
 #include "runner/bench/kernel_warnings.h"
 #include "runner/bench/checks.h"
 
-#define LEAST_BUSY_CPUS 0.25
+/* Where this many in a row stay disturbed, the host is busy for good, and is not waited for. */
+#define MOST_ATTEMPTS 3
+#define MOST_DISTURBED_IN_A_ROW 2
 
 DEFINE_LIST(Threads, GThread)
 
@@ -41,28 +42,39 @@ void bench_init(struct bench *bench)
 {
 	bench->environments = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, record_free);
 	bench->crashed = strings_new();
-	bench->decided_cells = strings_new();
+	bench->decided = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
 void bench_clear(struct bench *bench)
 {
 	g_clear_pointer(&bench->environments, g_hash_table_unref);
 	g_clear_pointer(&bench->crashed, g_ptr_array_unref);
-	g_clear_pointer(&bench->decided_cells, g_ptr_array_unref);
+	g_clear_pointer(&bench->decided, g_hash_table_unref);
+}
+
+void bench_decide(struct bench *bench, const char *variant, const char *cell)
+{
+	g_hash_table_add(bench->decided, g_strjoin("\n", variant, cell, NULL));
+}
+
+bool bench_is_decided(const struct bench *bench, const char *variant, const char *cell)
+{
+	g_autofree char *key = g_strjoin("\n", variant, cell, NULL);
+
+	return g_hash_table_contains(bench->decided, key);
 }
 
 Strings *bench_programs(const struct plan *plan)
 {
 	g_autoptr(json_t) chosen = plan_collectors(plan);
 	g_autoptr(Strings) wanted = collectors_programs(chosen);
-	g_autoptr(NeedsList) all = plan_needs(plan);
-	Strings *programs = plan_own_programs(plan);
+	Strings *programs = strings_new();
 
-	FOR_EACH(const struct needs, needs, all) {
-		g_auto(GStrv) names = split_words(needs->programs);
+	FOR_EACH(struct cell, cell, plan->cells) {
+		g_autoptr(Strings) own = cell_programs(plan, cell);
 
-		for (char **name = names; *name; name++)
-			strings_add_once(programs, *name);
+		FOR_EACH(char, name, own)
+			strings_add_once(programs, name);
 	}
 	/* Without a collector's program, only its counters are missing. */
 	FOR_EACH(char, name, wanted) {
@@ -178,8 +190,9 @@ static bool record_failure(const struct scheduled_boot *scheduled, struct measur
 		failure = boot->machine->ops->explain(boot, *error);
 	if (is_on_target)
 		g_prefix_error(error, "on the target: ");
-	bench->was_cut = failure == FAILURE_OF_LINE;
-	if (is_interrupted || bench->was_cut) {
+	if (failure == FAILURE_OF_LINE)
+		g_atomic_int_set(&bench->was_cut, true);
+	if (is_interrupted || failure == FAILURE_OF_LINE) {
 		measurement_free(measurement);
 		return false;
 	}
@@ -221,7 +234,7 @@ static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
 		if (cell->machine != scheduled->machine)
 			continue;
 		if (g_hash_table_contains(done, cell->name) ||
-		    strings_have(bench->decided_cells, cell->name) ||
+		    bench_is_decided(bench, scheduled->variant->name, cell->name) ||
 		    strings_have(bench->crashed, scheduled->variant->name))
 			scheduled->schedule->skipped++;
 		else
@@ -230,16 +243,63 @@ static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
 	return cells;
 }
 
+/* Leaves what was found before the cell was measured. */
+static void start_again(struct measurement *measurement, guint observations, json_t *evidence)
+{
+	g_clear_pointer(&measurement->invalid, g_free);
+	g_ptr_array_set_size(measurement->samples, 0);
+	g_ptr_array_set_size(measurement->observations, (int)observations);
+	json_object_clear(measurement->evidence);
+	json_object_update(measurement->evidence, evidence);
+}
+
+static bool has_kernel_warning(const struct measurement *measurement)
+{
+	FOR_EACH(struct observation, seen, measurement->observations)
+		if (streq(seen->subject, SUBJECT_KERNEL_WARNING) && !seen->asked)
+			return true;
+	return false;
+}
+
+/* Guests that feel the host's load run one at a time. A kernel may not warn a second time. */
+static bool measure_undisturbed(struct bench *bench, struct rig *rig, const struct cell *cell,
+				struct measurement *measurement, GError **error)
+{
+	g_autoptr(json_t) evidence = json_copy(measurement->evidence);
+	guint observations = measurement->observations->len;
+	int attempts = bench->disturbed_in_a_row < MOST_DISTURBED_IN_A_ROW ? MOST_ATTEMPTS : 1;
+
+	while (measure_cell(rig, cell, measurement, error)) {
+		if (!rig->host.boot->spec->feels_host_load)
+			return true;
+		if (!evidence_is_disturbed(measurement)) {
+			bench->disturbed_in_a_row = 0;
+			return true;
+		}
+		if (!--attempts || measurement->invalid || has_kernel_warning(measurement)) {
+			bench->disturbed++;
+			bench->disturbed_in_a_row++;
+			return true;
+		}
+		progress_note(bench->progress,
+			      "other programs took the guest's cores, so %s is measured again",
+			      cell->name);
+		start_again(measurement, observations, evidence);
+	}
+	return false;
+}
+
 static bool measure_in_turn(const struct scheduled_boot *scheduled, struct rig *rig,
 			    const struct cell *cell, struct measurement *measurement,
 			    GError **error)
 {
-	const struct bench *bench = scheduled->schedule->bench;
+	struct bench *bench = scheduled->schedule->bench;
 	bool is_first_round = scheduled->round == bench->first_round;
 
 	if (is_first_round && !data_check(rig, cell, measurement, error))
 		return false;
-	if (!rig_prepare(rig, cell, error) || !measure_cell(rig, cell, measurement, error))
+	if (!rig_prepare(rig, cell, error) ||
+	    !measure_undisturbed(bench, rig, cell, measurement, error))
 		return false;
 	if (is_first_round && !observe_changed_modules(measurement, rig, error))
 		return false;
@@ -314,20 +374,6 @@ static bool next_boot(struct schedule *schedule, struct scheduled_boot *schedule
 	return true;
 }
 
-static void watch_host(struct bench *bench, struct host_load start)
-{
-	const struct machine_spec *machine = bench->plan->machine;
-	double others = machine->feels_host_load ? host_load_of_others(start, host_load_now()) : 0;
-
-	if (!(others > LEAST_BUSY_CPUS) || g_get_num_processors() - others >= machine->cpus)
-		return;
-	if (!bench->busy_boots++)
-		progress_note(bench->progress,
-			      "warning: other programs keep %.1f of this host's CPUs busy, which "
-			      "spoils the figures; stop them, or use --machine counted",
-			      others);
-}
-
 static void *work(void *data)
 {
 	struct schedule *schedule = data;
@@ -335,12 +381,12 @@ static void *work(void *data)
 	struct scheduled_boot scheduled = { 0 };
 
 	while (next_boot(schedule, &scheduled)) {
-		struct host_load start = host_load_now();
+
 		bool ok = measure_boot(&scheduled, &error);
 
 		g_clear_pointer(&scheduled.host, boot_stop);
 		g_clear_pointer(&scheduled.target, boot_stop);
-		watch_host(schedule->bench, start);
+
 		if (ok)
 			continue;
 		g_prefix_error(&error, "%s, round %d: ", scheduled.variant->name, scheduled.round);

@@ -15,14 +15,16 @@ struct bench {
 	const struct setup *setup; /* the run's */
 	int first_round; /* of its variants in the run; what is checked once is checked there */
 	const Measurements *measurements; /* those that the run has are not taken again */
-	Strings *decided_cells; /* nor are these */
+	GHashTable *decided; /* nor are those that bench_decide() was told of */
 
 	/* What it learns. */
 	GHashTable *environments; /* a variant's name to the struct environment of its first boot */
 	Strings *crashed; /* the names of the variants that are not booted again */
-	int busy_boots; /* during which other programs took the guest's cores */
+	int disturbed; /* measurements that have no figures, since others kept taking the guest's
+			  cores */
+	int disturbed_in_a_row;
 	bool has_begun;
-	bool was_cut; /* it stopped because a box was lost, with no kernel to blame */
+	int was_cut; /* it stopped because a box was lost, with no kernel to blame */
 	bool drive_is_preconditioned;
 };
 
@@ -33,6 +35,10 @@ void bench_clear(struct bench *bench);
 /* Learns what the machine was like from a measurement, if it has that among its evidence. */
 void bench_recall_environment(struct bench *bench, const struct variant *variant,
 			      const struct measurement *measurement);
+/* The cell gets no more rounds on that variant. */
+void bench_decide(struct bench *bench, const char *variant, const char *cell);
+bool bench_is_decided(const struct bench *bench, const char *variant, const char *cell);
+
 /* The programs that this plan runs on the machine. */
 Strings *bench_programs(const struct plan *plan);
 /*

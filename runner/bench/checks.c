@@ -37,7 +37,8 @@ void check_evidence(struct measurement *measurement, const struct job *job,
 		return;
 	}
 	job->kind->check(measurement, job);
-	if (iops && iops->missing && !iops->is_untimed && !measurement->invalid)
+	if (iops && iops->missing && !iops->absence && !measurement->invalid &&
+	    !evidence_is_disturbed(measurement))
 		measurement_invalidate(measurement, "it has no IOPS: %s", iops->missing);
 	if (placement->fio)
 		check_cpus(measurement, job->kind->name, placement->fio);

@@ -3,7 +3,8 @@
 
 #include "runner/device/layer/stack.h"
 
-static bool precondition(struct rig *rig, struct measurement *measurement, GError **error)
+static bool precondition(struct rig *rig, const struct cell *cell, struct measurement *measurement,
+			 GError **error)
 {
 	const struct hooks *hooks = &rig->plan->hooks;
 	const struct job *job = hooks->precondition;
@@ -11,7 +12,8 @@ static bool precondition(struct rig *rig, struct measurement *measurement, GErro
 	g_autoptr(Strings) argv = NULL;
 	g_autofree char *output = NULL;
 
-	if (!job || (rig->is_preconditioned && !streq(hooks->precondition_each, "cell")))
+	if (!hooks_precondition_cell(hooks, cell) ||
+	    (rig->is_preconditioned && !streq(hooks->precondition_each, "cell")))
 		return true;
 	paths = device_paths_to_open(rig->device, error);
 	if (!paths)
@@ -31,18 +33,19 @@ static bool run_hook(const struct rig *rig, const struct ini_entry *hook,
 		     struct measurement *measurement, GError **error)
 {
 	g_autofree char *round = g_strdup_printf("%d", measurement->round);
-	g_autofree char *mount = stack_mount_point(rig->device);
+
 	g_autoptr(Strings) argv = NULL;
 	g_autoptr(json_t) reply = NULL;
 	g_autoptr(GError) failure = NULL;
 
 	if (!hook)
 		return true;
-	argv = expand_words(ini_words(hook),
-			    ARGV("device", rig->device->paths->pdata[0], "variant",
-				 measurement->variant, "sysfs",
-				 rig->device->disks->len ? rig->device->disks->pdata[0] : "",
-				 "cell", measurement->cell, "round", round, "mount", mount));
+	argv = stack_expand_command(rig->device, ini_words(hook),
+				    ARGV("variant", measurement->variant, "cell", measurement->cell,
+					 "round", round),
+				    error);
+	if (!argv)
+		return fail_within(error, "%s: ", hook->origin);
 	reply = agent_try(rig->host.boot->agent, strings_vector(argv),
 			  (int)(rig->plan->hooks.timeout / G_TIME_SPAN_SECOND), error);
 	if (!reply)
@@ -57,9 +60,10 @@ static bool run_hook(const struct rig *rig, const struct ini_entry *hook,
 	return true;
 }
 
-bool hooks_before(struct rig *rig, struct measurement *measurement, GError **error)
+bool hooks_before(struct rig *rig, const struct cell *cell, struct measurement *measurement,
+		  GError **error)
 {
-	return precondition(rig, measurement, error) &&
+	return precondition(rig, cell, measurement, error) &&
 	       run_hook(rig, rig->plan->hooks.before, measurement, error);
 }
 

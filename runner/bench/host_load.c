@@ -1,42 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/bench/host_load.h"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include "collectors/proc_text.h"
 #include "lib/file.h"
 
-#include <math.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
-/* Of the "cpu" line of /proc/stat. Niced work gives way to a guest, and is left out. */
+/* Of a CPU's line in /proc/stat. Niced work gives way to a guest, and is left out. */
 enum { USER = 0, SYSTEM = 2, STEAL = 7 };
-#define LEAST_SECONDS 2
 
-static double cpu_seconds(int who)
-{
-	struct rusage usage;
+#define LEAST_BUSY_CPUS 0.25
+/* /proc/stat counts in ticks, and may be off by a few. */
+#define SLACK_SECONDS 0.05
 
-	getrusage(who, &usage);
-	return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-	       (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
-struct host_load host_load_now(void)
+static double busy_seconds(void)
 {
 	g_autofree char *stat = read_file_or_null("/proc/stat");
-	const char *all = after_label(stat ?: "", "cpu");
-	double ticks = nth_number(all, USER) + nth_number(all, SYSTEM) + nth_number(all, STEAL);
+	double ticks = 0;
+	cpu_set_t allowed;
 
-	return (struct host_load){ (double)g_get_monotonic_time() / 1e6,
-				   ticks / (double)sysconf(_SC_CLK_TCK),
-				   cpu_seconds(RUSAGE_SELF) + cpu_seconds(RUSAGE_CHILDREN) };
+	if (!stat || sched_getaffinity(0, sizeof(allowed), &allowed))
+		return 0;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		g_autofree char *label = CPU_ISSET(cpu, &allowed) ? g_strdup_printf("cpu%d", cpu) :
+								    NULL;
+		const char *line = label ? after_label(stat, label) : NULL;
+
+		if (line)
+			ticks += nth_number(line, USER) + nth_number(line, SYSTEM) +
+				 nth_number(line, STEAL);
+	}
+	return ticks / (double)sysconf(_SC_CLK_TCK);
 }
 
-double host_load_of_others(struct host_load start, struct host_load end)
+struct host_load host_load_now(const struct boot *boot)
 {
-	double seconds = end.time - start.time;
+	struct timespec own;
 
-	return seconds < LEAST_SECONDS ?
-		       NAN :
-		       (end.busy - start.busy - (end.ours - start.ours)) / seconds;
+	if (!boot->spec->feels_host_load)
+		return (struct host_load){ 0 };
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+	return (struct host_load){ (double)g_get_monotonic_time() / 1e6, busy_seconds(),
+				   (double)own.tv_sec + (double)own.tv_nsec / 1e9 +
+					   boot->machine->ops->host_seconds(boot) };
+}
+
+bool host_load_disturbs(const struct boot *boot, struct host_load start)
+{
+	struct host_load end = host_load_now(boot);
+	double others = (end.busy - start.busy - (end.ours - start.ours) - SLACK_SECONDS) /
+			(end.time - start.time);
+
+	return boot->spec->feels_host_load && others > LEAST_BUSY_CPUS &&
+	       g_get_num_processors() - others < boot->spec->cpus;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* CPU seconds on this host so far. */
+#include "runner/machine/machine.h"
+
+/* CPU seconds so far, on the CPUs of this host that we may use. */
 struct host_load {
 	double time, busy, ours;
 };
 
-/* Ours counts the children that have ended. */
-struct host_load host_load_now(void);
-/* How many CPUs other programs kept busy in between; NaN if that was too short to tell. */
-double host_load_of_others(struct host_load start, struct host_load end);
+struct host_load host_load_now(const struct boot *boot);
+/* Whether other programs have since taken cores that the guest needed. */
+bool host_load_disturbs(const struct boot *boot, struct host_load start);

@@ -161,7 +161,7 @@ Strings *kernel_warnings_describe(const struct run *run)
 				strings_add(sentences, "%s: %s", excuse, seen->observed);
 			else
 				strings_add(sentences,
-					    UNJUDGED_WARNING "%s has printed this warning: %s",
+					    "so far only %s has printed this warning: %s",
 					    measurement->variant, seen->observed);
 		}
 	}

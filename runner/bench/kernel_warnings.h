@@ -8,9 +8,6 @@
 #include "model/run.h"
 #include "runner/bench/rig.h"
 
-/* Starts the sentence on a warning of a run that stopped before it could be judged. */
-#define UNJUDGED_WARNING "so far only "
-
 /* Goes through all that the host and the target have logged since the last measurement. */
 bool kernel_warnings_note(struct measurement *measurement, const struct rig *rig, GError **error);
 /* The same for what they logged while the last cell was taken down, which goes with that cell. */

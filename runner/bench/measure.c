@@ -9,6 +9,7 @@
 #include "runner/bench/checks.h"
 #include "runner/bench/context.h"
 #include "runner/bench/hooks.h"
+#include "runner/bench/host_load.h"
 #include "runner/bench/kernel_warnings.h"
 #include "runner/bench/passage.h"
 #include "runner/bench/tally.h"
@@ -174,7 +175,6 @@ static bool run_to_its_end(struct rig *rig, const struct job *job,
 	g_autoptr(json_t) reply = NULL;
 
 	measurement_keep(measurement, job->kind->name, "command", command);
-	keep_json(measurement, "context", context);
 	reply = agent_call(rig->host.boot->agent, JSON_FROM(request), host_length + HOST_SLACK_US,
 			   error);
 	if (!reply)
@@ -227,7 +227,6 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 
 	measurement_keep(measurement, job->kind->name, "command", command);
 
-	keep_json(measurement, "context", context);
 	reply = agent_call(rig->host.boot->agent, JSON_FROM(request), patience, error);
 	if (rig->target.boot && json_get_text(reply, "event")) {
 		target_probe = watch_target(rig->target.boot->agent, job, window.margin,
@@ -251,9 +250,15 @@ static bool run_workload(struct rig *rig, const struct job *job, const struct pl
 			 const Strings *paths, json_t *context, struct measurement *measurement,
 			 GError **error)
 {
-	if (job->kind->runs_to_its_end)
-		return run_to_its_end(rig, job, placement, paths, context, measurement, error);
-	return run_with_window(rig, job, placement, paths, context, measurement, error);
+	struct host_load load = host_load_now(rig->host.boot);
+	bool ran = job->kind->runs_to_its_end ?
+			   run_to_its_end(rig, job, placement, paths, context, measurement, error) :
+			   run_with_window(rig, job, placement, paths, context, measurement, error);
+
+	if (ran && host_load_disturbs(rig->host.boot, load))
+		json_object_set_new(context, "disturbed", json_true());
+	keep_json(measurement, "context", context);
+	return ran;
 }
 
 /* Runs the cell's job briefly on @fio_cpu, where it cannot send directly unless the worker is there
@@ -362,7 +367,7 @@ bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *
 	g_autoptr(Strings) paths = NULL;
 	g_autofree char *log = NULL;
 
-	if (!hooks_before(rig, measurement, error) || measurement->invalid)
+	if (!hooks_before(rig, cell, measurement, error) || measurement->invalid)
 		return measurement->invalid;
 	if (placement == &followed) {
 		if (!place_by_worker(rig, cell, &followed, error))
@@ -374,7 +379,7 @@ bool measure_cell(struct rig *rig, const struct cell *cell, struct measurement *
 	if (!cell->job.direct && !cell->job.kind->runs_to_its_end && rig->device->files->len)
 		measurement_observe(measurement, "page cache", NULL, "empty at the start");
 	paths = device_paths_to_open(rig->device, error);
-	if (!paths || !passage_begin(rig->device, measurement, error) ||
+	if (!paths || !passage_begin(rig->device, &cell->job, measurement, error) ||
 	    !keep_log(rig->target.boot, measurement, "target-setup.log", error))
 		return false;
 	log = agent_log(rig->host.boot->agent, error);

@@ -36,9 +36,15 @@ static bool keep_counts(const struct device *device, const char *edge,
 	return true;
 }
 
-bool passage_begin(const struct device *device, struct measurement *measurement, GError **error)
+static bool is_watched(const struct device *device, const struct job *job)
 {
-	return !device->spec->layers->len || keep_counts(device, "before", measurement, error);
+	return device->spec->layers->len || job->kind->runs_to_its_end;
+}
+
+bool passage_begin(const struct device *device, const struct job *job,
+		   struct measurement *measurement, GError **error)
+{
+	return !is_watched(device, job) || keep_counts(device, "before", measurement, error);
 }
 
 static double bytes_through(const struct measurement *measurement, guint index)
@@ -49,6 +55,14 @@ static double bytes_through(const struct measurement *measurement, guint index)
 	       bytes_of_disks(evidence_text(measurement, name, "before"));
 }
 
+static bool stayed_idle(const struct measurement *measurement)
+{
+	g_autofree char *name = evidence_name(0);
+
+	return streq(evidence_text(measurement, name, "before"),
+		     evidence_text(measurement, name, "after"));
+}
+
 bool passage_check(const struct device *device, const struct job *job,
 		   struct measurement *measurement, GError **error)
 {
@@ -56,10 +70,14 @@ bool passage_check(const struct device *device, const struct job *job,
 	guint lowest = device->is_uncounted || !device->counters->len ? 1 : 0;
 	double bytes;
 
-	if (!device->spec->layers->len)
+	if (!is_watched(device, job))
 		return true;
 	if (!keep_counts(device, "after", measurement, error))
 		return false;
+	if (job->kind->runs_to_its_end && device->counters->len && !device->is_uncounted &&
+	    stayed_idle(measurement))
+		measurement_observe(measurement, SUBJECT_NO_IO, NULL,
+				    "no request reached the disks");
 	/* The page cache may serve all of a buffered job. */
 	if (!job->direct || !rate || rate->missing)
 		return true;

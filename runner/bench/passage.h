@@ -5,6 +5,7 @@
 #include "runner/device/device.h"
 
 /* Before the workload and after it. False only if the machine failed. */
-bool passage_begin(const struct device *device, struct measurement *measurement, GError **error);
+bool passage_begin(const struct device *device, const struct job *job,
+		   struct measurement *measurement, GError **error);
 bool passage_check(const struct device *device, const struct job *job,
 		   struct measurement *measurement, GError **error);

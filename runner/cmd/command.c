@@ -158,7 +158,9 @@ int command_dispatch(const struct command *const *commands, int argc, char **arg
 		fail_broken(&error, "cannot write the output: %s", g_strerror(errno));
 	if (error) {
 		print_remark("patchbench: %s\n", error->message);
-		status = error_is(error, PB_ERROR_INPUT) ? STATUS_BAD_INPUT : STATUS_BROKEN;
+		status = error_is(error, PB_ERROR_INPUT) || error_is(error, PB_ERROR_UNKNOWN_KEY) ?
+				 STATUS_BAD_INPUT :
+				 STATUS_BROKEN;
 	}
 	/* Dying by the signal tells a shell's loop to stop too. */
 	if (interrupt_signal()) {

@@ -41,11 +41,17 @@ static enum exit_status explain_by_profile(const char *const *arguments, GError 
 	return STATUS_DONE;
 }
 
-static void keep_cells(struct run *run, const char *wanted)
+static void keep_cells(struct run *run, const char *option)
 {
-	for (guint i = run->measurements->len; wanted && i--;)
-		if (!cell_has(((struct measurement *)run->measurements->pdata[i])->cell, wanted))
+	g_autoptr(CellKeys) wanted = cell_keys_wanted(option ?: "");
+
+	for (guint i = run->measurements->len; i--;) {
+		const struct measurement *measurement = run->measurements->pdata[i];
+		g_autoptr(CellKeys) keys = setup_cell_keys(run->setup, measurement->cell);
+
+		if (!cell_keys_match(keys, wanted))
 			g_ptr_array_remove_index(run->measurements, i);
+	}
 }
 
 static enum exit_status explain_by_tally(GError **error)

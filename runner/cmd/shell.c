@@ -52,7 +52,7 @@ static enum exit_status shell(const char *const *variants, GError **error)
 	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
 	terminal.rows = size.ws_row;
 	terminal.columns = size.ws_col;
-	options.starts_one_variant = true;
+	request->gives_shell = true;
 	strings_set(request->variants, *variants ? variants : ARGV(BASELINE_VARIANT));
 	if (!request_take_options(request, error))
 		return STATUS_BAD_INPUT;

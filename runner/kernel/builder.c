@@ -9,7 +9,7 @@
 #include "runner/kernel/functions.h"
 #include "runner/kernel/object_tree.h"
 #include "runner/kernel/sandbox.h"
-#include "runner/kernel/storage_code.h"
+#include "runner/plan/file_map.h"
 #include "runner/kernel/tools.h"
 #include "runner/kernel/trial.h"
 #include "runner/plan/needs.h"
@@ -22,6 +22,8 @@
 /* Of the shipped config on 6.1. */
 #define FULL_BUILD_STEPS 1350
 #define FULL_BUILD_CPU_SECONDS 1000.0
+/* Raise it when a kernel in the cache is to have other files beside it. */
+#define KEPT_FORMAT "2"
 
 static bool find_bases(struct builder *builder, const Variants *variants, GError **error)
 {
@@ -163,6 +165,7 @@ static char *identity_of(const struct builder *builder, const struct variant *va
 
 	hash_add(hash, builder_source(builder, variant)->identity);
 	hash_add(hash, builder->compiler.identity);
+	hash_add(hash, config_only ? "" : KEPT_FORMAT);
 	hash_add(hash, builder->kconfig.from_tinyconfig ? "tinyconfig" : "");
 	hash_add(hash, builder->kconfig.is_trimmed ? modules : "");
 	hash_add(hash, missing_tools);

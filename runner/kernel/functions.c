@@ -4,10 +4,9 @@
 #include "lib/file.h"
 #include "runner/kernel/object_code.h"
 
-/* Raise its number when the same code would get another name or hash. */
-#define LIST_FILE "functions-1"
+#define LIST_FILE "functions"
 /* Each line has these words. */
-enum { BINARY, OBJECT, NAME, HASH, USE, WORDS };
+enum { BINARY, OBJECT, NAME, HASH, USE, TARGETS, WORDS };
 #define UNUSED "unused"
 
 DEFINE_LIST(HashesByObject, json_t)
@@ -22,22 +21,29 @@ bool functions_write(const struct kbuild *kbuild, const Objects *objects, const 
 {
 	g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(HashesByObject) all = g_ptr_array_new_with_free_func(hashes_free);
+	g_autoptr(HashesByObject) targets = g_ptr_array_new_with_free_func(hashes_free);
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *list_path = path_join(dir, LIST_FILE);
 
 	FOR_EACH(struct object, object, objects) {
 		g_autofree char *path = path_join(kbuild->objects, object->path);
 
-		g_ptr_array_add(all, object_code_hashes(path, used));
+		g_ptr_array_add(targets, json_object());
+		g_ptr_array_add(all,
+				object_code_hashes(path, used, targets->pdata[targets->len - 1]));
 	}
 	for (guint i = 0; i < objects->len; i++) {
 		const struct object *object = objects->pdata[i];
 		json_t *hashes = all->pdata[i];
 
-		JSON_FOR_EACH_KEY(name, hashes)
-			g_string_append_printf(text, "%s %s %s %s %s\n", object->binary,
+		JSON_FOR_EACH_KEY(name, hashes) {
+			g_string_append_printf(text, "%s %s %s %s %s ", object->binary,
 					       object->path, name, json_get_text(hashes, name),
 					       g_hash_table_contains(used, name) ? "used" : UNUSED);
+			JSON_FOR_EACH_KEY(target, json_object_get(targets->pdata[i], name))
+				g_string_append_printf(text, "%s,", target);
+			g_string_append_c(text, '\n');
+		}
 	}
 	return write_file(list_path, text->str, -1, error);
 }
@@ -100,4 +106,52 @@ void functions_list_changed(FunctionFactsList *changed, const struct kernel *bas
 		if (g_hash_table_contains(known, words[NAME]) || !streq(words[USE], UNUSED))
 			g_ptr_array_add(changed, describe_function(words));
 	}
+}
+
+/* Each is "CALLER CALLEE". Adds the names of all its functions to the set @functions. */
+static GHashTable *calls_from(const struct kernel *kernel, GHashTable *callers,
+			      GHashTable *functions)
+{
+	GHashTable *calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_auto(GStrv) lines = read_list(kernel);
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) words = g_strsplit(*line, " ", WORDS);
+		g_auto(GStrv) targets = NULL;
+
+		if (g_strv_length(words) < WORDS)
+			continue;
+		g_hash_table_add(functions, g_strdup(words[NAME]));
+		targets = split_on(
+			g_hash_table_contains(callers, words[NAME]) ? words[TARGETS] : "", ",");
+		for (char **target = targets; *target; target++)
+			g_hash_table_add(calls, g_strconcat(words[NAME], " ", *target, NULL));
+	}
+	return calls;
+}
+
+void functions_list_other_callees(Strings *callees, GHashTable *changed,
+				  const struct kernel *baseline, const struct kernel *kernel)
+{
+	g_autoptr(GHashTable) unlisted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							       NULL);
+	g_autoptr(GHashTable) before = calls_from(baseline, changed, unlisted);
+	g_autoptr(GHashTable) after = calls_from(kernel, changed, unlisted);
+	GHashTable *sides[] = { before, after };
+
+	for (int side = 0; side < 2; side++) {
+		GHashTableIter walk;
+		void *call;
+
+		for (g_hash_table_iter_init(&walk, sides[side]);
+		     g_hash_table_iter_next(&walk, &call, NULL);) {
+			const char *callee = strchr(call, ' ') + 1;
+
+			if (!g_hash_table_contains(sides[!side], call) &&
+			    !g_hash_table_contains(changed, callee) &&
+			    g_hash_table_remove(unlisted, callee))
+				strings_add(callees, "%s", callee);
+		}
+	}
+	strings_sort(callees);
 }

@@ -15,3 +15,10 @@ bool functions_write(const struct kbuild *kbuild, const Objects *objects, const 
  */
 void functions_list_changed(FunctionFactsList *changed, const struct kernel *baseline,
 			    const struct kernel *kernel);
+
+/*
+ * Adds the functions that one in the set @changed calls in only one of the kernels. With these, the
+ * set holds the same work on both sides, whatever the compiler has inlined.
+ */
+void functions_list_other_callees(Strings *callees, GHashTable *changed,
+				  const struct kernel *baseline, const struct kernel *kernel);

@@ -26,6 +26,7 @@ struct reading {
 	const struct elf_file *file;
 	Pieces *pieces; /* by section and start */
 	GHashTable *used;
+	json_t *targets;
 };
 
 static void piece_free(void *pointer)
@@ -106,6 +107,8 @@ static void note_target(const struct reading *reading, struct piece *from, const
 {
 	if (from)
 		g_string_append_printf(from->targets, " %s", name);
+	if (from && *name && reading->targets)
+		json_member_object(json_member_object(reading->targets, from->name), name);
 	if (!from || !streq(from->name, name))
 		g_hash_table_add(reading->used, g_strdup(name));
 }
@@ -198,12 +201,12 @@ static void add_to_hash(json_t *hashes, const struct piece *piece)
 			    json_stringn(g_checksum_get_string(hash), HASH_DIGITS));
 }
 
-json_t *object_code_hashes(const char *path, GHashTable *used)
+json_t *object_code_hashes(const char *path, GHashTable *used, json_t *targets)
 {
 	g_autoptr(GRegex) bookkeeping = g_regex_new("^(" BOOKKEEPING ")$", G_REGEX_RAW, 0, NULL);
 	g_auto(ElfFile) file = { 0 };
 	g_autoptr(Pieces) pieces = NULL;
-	struct reading reading = { &file, .used = used };
+	struct reading reading = { &file, .used = used, .targets = targets };
 	json_t *hashes = json_object();
 
 	if (!elf_file_open(&file, path))

@@ -8,7 +8,7 @@
 #include "runner/kernel/elf_file.h"
 #include "runner/kernel/objects.h"
 #include "runner/kernel/source_map.h"
-#include "runner/kernel/storage_code.h"
+#include "runner/plan/file_map.h"
 
 #define LINES_DIR "lines"
 #define WITH_LINES "with-lines.o"

@@ -3,9 +3,9 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "runner/kernel/storage_code.h"
+#include "runner/plan/file_map.h"
 
-#define MAP_FILE "sources.json"
+#define SOURCES_FILE "sources.json"
 #define EXCERPT_DIR "source"
 
 struct mapping {
@@ -102,7 +102,7 @@ bool source_map_write(const struct kbuild *kbuild, const Objects *objects,
 	g_autofree char *tree = g_strconcat(real ?: kbuild->build_tree->source_dir, "/", NULL);
 	g_autoptr(json_t) map = json_object();
 	struct mapping mapping = { kbuild, tree, paths, map };
-	g_autofree char *path = path_join(dir, MAP_FILE);
+	g_autofree char *path = path_join(dir, SOURCES_FILE);
 	g_autofree char *text = NULL;
 
 	if (!keep_patched_files(kbuild, variant, dir, error))
@@ -122,14 +122,14 @@ static char *path_in(const struct kernel *kernel, const char *name, const char *
 
 bool source_map_exists(const struct kernel *kernel)
 {
-	g_autofree char *path = path_in(kernel, MAP_FILE, NULL);
+	g_autofree char *path = path_in(kernel, SOURCES_FILE, NULL);
 
 	return file_exists(path);
 }
 
 json_t *source_map_read(const struct kernel *kernel)
 {
-	g_autofree char *path = path_in(kernel, MAP_FILE, NULL);
+	g_autofree char *path = path_in(kernel, SOURCES_FILE, NULL);
 
 	return json_load_file(path, 0, NULL) ?: json_object();
 }

@@ -43,7 +43,7 @@ void machine_free(struct machine *machine)
 	g_free(machine->survey.no_turns);
 	g_free(machine->drive_identity);
 	g_free(machine->array_identity);
-	g_free(machine->tools_identity);
+
 	g_free(machine);
 }
 

@@ -27,8 +27,6 @@ struct machine {
 	struct builder *builder; /* NULL if nothing has to be built for it */
 	Kernels *kernels; /* one for each of the plan's variants; NULL without a builder */
 	char *array_identity; /* a hash, from the run's first connection to an array */
-	char *tools_identity; /* once it is prepared: a hash of all that runs beside the kernel, if
-				 that is known */
 };
 
 /* One variant, running on one machine. */
@@ -57,6 +55,9 @@ struct machine_ops {
 	bool (*has_program)(const char *name, void *machine);
 	/* Whether it can do what machine->plan asks. Changes nothing. */
 	bool (*check_plan)(struct machine *machine, bool builds, GError **error);
+	/* Adds the conditions that only the kind knows; and gives a hash of a program, or NULL. */
+	void (*identify)(const struct machine *machine, Strings *conditions);
+	char *(*identify_program)(const char *name);
 	/* Needed. Completes @choice, which has --config as its path. */
 	bool (*choose_config)(struct machine *machine, struct kconfig_choice *choice,
 			      GError **error);
@@ -74,6 +75,8 @@ struct machine_ops {
 	const char *module_dir; /* where modules are put on their way in */
 	/* Needed for a tally. What the plugin wrote at the end of the latest window. */
 	char *(*take_tally)(const struct boot *boot);
+	/* Needed where it feels this host's load. How much of this host's CPU time it has had. */
+	double (*host_seconds)(const struct boot *boot);
 	/* Both needed. The second adds to @error what became of it, and gets it back if it can. */
 	char *(*console)(const struct boot *boot);
 	enum boot_failure (*explain)(struct boot *boot, GError *error);

@@ -16,7 +16,7 @@ static void make_public(struct run *run)
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		text_set(&measurement->machine, MACHINE_LABEL);
 		FOR_EACH(struct sample, sample, measurement->samples)
-			if (sample->missing && !sample->is_untimed)
+			if (sample->missing && !sample->absence)
 				text_set(&sample->missing, "the packed run lacks it");
 	}
 }

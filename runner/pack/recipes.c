@@ -56,16 +56,14 @@ static bool is_kept_elsewhere(const char *override)
 static void describe_experiment(struct recipe *recipe, const struct plan *plan)
 {
 	const char *section = plan->workload->section;
-	const struct ini_entry *job = ini_find(plan->settings, section, JOB_FILE_KEY);
-	g_autofree char *job_path = job ? ini_path(job) : NULL;
+
 	g_autoptr(Ini) file = ini_new();
 
 	ini_overlay(file, plan->file, NULL);
 	ini_remove(file, section, JOB_FILE_KEY);
 	ini_remove(file, "experiment", "machine");
 	recipe->experiment = ini_to_text(file);
-	if (job_path)
-		recipe->job = read_text_input(job_path, MIB, NULL);
+	recipe->job = g_strdup(plan->job_text);
 	FOR_EACH(char, override, plan->request->overrides)
 		if (!is_kept_elsewhere(override))
 			strings_add(recipe->overrides, "%s", override);

@@ -13,6 +13,7 @@ static const struct setting hook_settings[] = {
 static const struct setting precondition_settings[] = {
 	{ "each", offsetof(struct hooks, precondition_each), SETTING_TEXT, "run",
 	  .choices = "run boot cell" },
+	{ "cases", offsetof(struct hooks, precondition_cases), SETTING_ENTRY },
 	{ "deadline", offsetof(struct hooks, precondition_timeout), SETTING_DURATION, "12h",
 	  G_TIME_SPAN_SECOND, 7 * G_TIME_SPAN_DAY },
 	{ 0 },
@@ -86,4 +87,25 @@ Strings *hooks_programs(const struct hooks *hooks)
 	FOR_EACH(struct ini_entry, entry, hooks->metrics)
 		strings_add_once(programs, entry->words[0]);
 	return programs;
+}
+
+const struct ini_entry *hooks_find_use(const struct hooks *hooks, const char *variable)
+{
+	const struct ini_entry *around[] = { hooks->before, hooks->after };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(around); i++)
+		if (words_use(ini_words(around[i]), variable))
+			return around[i];
+	FOR_EACH(struct ini_entry, entry, hooks->metrics)
+		if (words_use(ini_words(entry), variable))
+			return entry;
+	return NULL;
+}
+
+bool hooks_precondition_cell(const struct hooks *hooks, const struct cell *cell)
+{
+	return hooks->precondition &&
+	       (!hooks->precondition_cases ||
+		g_strv_contains(ini_words(hooks->precondition_cases),
+				cell_keys_value(cell->keys, CASE_AXIS) ?: ""));
 }

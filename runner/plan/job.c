@@ -116,6 +116,7 @@ bool job_add_companion(struct job *job, const Ini *ini, const struct device_spec
 	strings_add_all(job->notes, strings_vector(companion->notes));
 	strings_add_all(job->warnings, strings_vector(companion->warnings));
 	job->writes |= companion->writes;
+	job->takes_no_latency |= companion->takes_no_latency;
 	job->direct &= companion->direct;
 	job->mixes_blocks |= companion->mixes_blocks ||
 			     companion->largest_block != job->largest_block;

@@ -13,6 +13,7 @@ struct job {
 	bool mixes_blocks; /* some may be smaller */
 	int depth;
 	int clones; /* how many run it at once */
+	bool takes_no_latency; /* or one of its companions takes none */
 	bool hipri; /* it polls for completions */
 	bool passes_through; /* it sends NVMe commands, which no disk counts */
 	bool spans_paths; /* it goes over all the paths, and is not repeated for each */
@@ -23,6 +24,9 @@ struct job {
 	Strings *warnings; /* what a reader of its figures has to know */
 	Jobs *companions; /* the other jobs of a job file's group, which run beside it; or NULL */
 };
+
+/* A job that came from a job file has each of its options in this section too, with its origin. */
+#define JOB_FILE_SECTION "job file"
 
 /* Jobs of a job file that run together. */
 struct job_group {

@@ -3,11 +3,13 @@
 
 #include "lib/process.h"
 #include "lib/units.h"
-#include "runner/plan/cell_lists.h"
+#include "runner/plan/cell_selection.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/matrices.h"
 #include "runner/plan/stack_spec.h"
 
 #define MAX_CELLS 4096
+#define MAX_KEYS_OF_CELL 256
 
 /* A matrix while it is being expanded. */
 struct expansion {
@@ -17,7 +19,6 @@ struct expansion {
 	Ini *base, *flags; /* the keys of those sections, from each */
 	const char *matrix; /* the section that is being expanded */
 	guint points; /* of that */
-	char *first_name; /* of all cells, wanted or not */
 };
 
 static void expansion_clear(struct expansion *expansion)
@@ -26,7 +27,6 @@ static void expansion_clear(struct expansion *expansion)
 	g_ptr_array_unref(expansion->merged);
 	g_ptr_array_unref(expansion->base);
 	g_ptr_array_unref(expansion->flags);
-	g_free(expansion->first_name);
 }
 
 typedef struct expansion Expansion;
@@ -37,6 +37,7 @@ static void cell_free(void *pointer)
 	struct cell *cell = pointer;
 
 	g_free(cell->name);
+	g_ptr_array_unref(cell->keys);
 	device_spec_clear(&cell->device);
 	job_clear(&cell->job);
 	placement_clear(&cell->placement);
@@ -103,6 +104,9 @@ static bool gather_keys(const struct expansion *expansion, Ini *keys, const Ini 
 					entry->origin, entry->key, earlier->origin);
 		}
 		ini_overlay(keys, renamed, NULL);
+		if (keys->len > MAX_KEYS_OF_CELL)
+			return fail_input(error, "%s: a cell has more than the limit of %d keys",
+					  entry->origin, MAX_KEYS_OF_CELL);
 	}
 	return true;
 }
@@ -150,7 +154,7 @@ static bool set_case(const struct expansion *expansion, Ini *point, const char *
 				  "%s: there is no section [%s]; add it, or take '%s' off the axis",
 				  origin, section, name);
 	INI_FOR_EACH(entry, expansion->merged, section)
-		if (!matches(EXCEPT_KEY "|" STEADY_KEY, entry->key) &&
+		if (!streq(entry->key, EXCEPT_KEY) &&
 		    !set_varied_key(expansion, point, entry->key, entry->raw, entry->origin, error))
 			return false;
 	return true;
@@ -173,7 +177,7 @@ static bool set_axis_key(const struct expansion *expansion, Ini *point, const ch
 }
 
 /* Adds one value of an axis to the cell, unless a flag has set that key: then the flag names it. */
-static bool add_axis_value(const struct expansion *expansion, struct cell *cell, GString *name,
+static bool add_axis_value(const struct expansion *expansion, struct cell *cell,
 			   const struct ini_entry *axis, const char *word, GError **error)
 {
 	g_auto(GStrv) keys = g_strsplit(axis->key, "/", -1);
@@ -209,7 +213,7 @@ static bool add_axis_value(const struct expansion *expansion, struct cell *cell,
 				value = flag->value;
 		}
 		ini_overlay(cell->point, added, NULL);
-		g_string_append_printf(name, "%s%s=%s", name->len ? ";" : "", keys[i], value);
+		cell_keys_add(cell->keys, keys[i], value);
 	}
 	return true;
 }
@@ -220,6 +224,8 @@ static bool count_cells(struct expansion *expansion, guint groups, GError **erro
 
 	*count = 1;
 	INI_FOR_EACH(axis, expansion->merged, expansion->matrix) {
+		if (streq(axis->key, COMMON_KEY))
+			continue;
 		if (!axis->words[0])
 			return fail_input(
 				error,
@@ -245,20 +251,37 @@ static bool count_cells(struct expansion *expansion, guint groups, GError **erro
 static bool choose_point(const struct expansion *expansion, struct cell *cell, guint index,
 			 const char *group, GError **error)
 {
-	g_autoptr(GString) name = g_string_new(NULL);
 	guint stride = expansion->points;
 
 	if (group)
-		g_string_printf(name, JOB_FILE_KEY "=%s", group);
+		cell_keys_add(cell->keys, JOB_FILE_KEY, group);
 	INI_FOR_EACH(axis, expansion->merged, expansion->matrix) {
 		guint length = g_strv_length(axis->words);
 
+		if (streq(axis->key, COMMON_KEY))
+			continue;
 		stride /= length;
-		if (!add_axis_value(expansion, cell, name, axis,
-				    axis->words[index / stride % length], error))
+		if (!add_axis_value(expansion, cell, axis, axis->words[index / stride % length],
+				    error))
 			return false;
 	}
-	cell->name = g_strdup(name->len ? name->str : "default");
+	if (!cell->keys->len)
+		cell_keys_add(cell->keys, NULL, "default");
+	cell->name = cell_keys_name(cell->keys);
+	return true;
+}
+
+/* Under the cell's own values. */
+static bool add_common_case(const struct expansion *expansion, struct cell *cell, GError **error)
+{
+	const struct ini_entry *name = ini_find(expansion->merged, expansion->matrix, COMMON_KEY);
+	g_autoptr(Ini) lines = ini_new();
+
+	if (name && !set_case(expansion, lines, name->value, name->origin, error))
+		return false;
+	FOR_EACH(struct ini_entry, line, lines)
+		if (!ini_find(cell->point, line->section, line->key))
+			ini_set(cell->point, line->section, line->key, line->raw, line->origin);
 	return true;
 }
 
@@ -273,6 +296,13 @@ static void lay_settings(const struct expansion *expansion, Ini *settings, const
 
 static bool check_same_placement(const Ini *companion, const Ini *first, GError **error)
 {
+	if (!streq(ini_value(companion, "queue", "scheduler"),
+		   ini_value(first, "queue", "scheduler")))
+		return fail_input(
+			error, "%s: jobs that run together have one scheduler; set it in [global]",
+			setting_origin(ini_find(companion, "queue", "scheduler") ? companion :
+										   first,
+				       "queue", "scheduler"));
 	for (const char *const *key = ARGV("fio", "mem"); *key; key++) {
 		const struct ini_entry *entry = ini_find(companion, "placement", *key) ?:
 							ini_find(first, "placement", *key);
@@ -301,9 +331,9 @@ static bool add_companions(const struct expansion *expansion, struct cell *cell,
 	return true;
 }
 
-static bool resolve_cell(const struct expansion *expansion, struct cell *cell,
-			 const struct job_group *group, GError **error)
+static bool resolve_cell(const struct expansion *expansion, struct cell *cell, GError **error)
 {
+	const struct job_group *group = g_steal_pointer(&cell->group);
 	const struct matrix_source *source = expansion->source;
 	const struct machine_spec *machine = machine_spec_vary(source->machine, source->kinds,
 							       cell->point, error);
@@ -316,7 +346,6 @@ static bool resolve_cell(const struct expansion *expansion, struct cell *cell,
 				   "QEMU 7.2 and 10.0 pass it",
 				   source->no_turns);
 	cell->machine = machine;
-	lay_settings(expansion, cell->settings, group->jobs->pdata[0], cell);
 	cell->job.kind = source->workload;
 	if (!device_spec_read(&cell->device, source->kinds, cell->settings, machine, error) ||
 	    !job_read(&cell->job, cell->settings, &cell->device, machine, error))
@@ -328,82 +357,42 @@ static bool resolve_cell(const struct expansion *expansion, struct cell *cell,
 	       add_companions(expansion, cell, group, error);
 }
 
-static const struct ini_entry *key_of_case(const struct expansion *expansion, const char *cell,
-					   const char *key)
+static bool is_excepted(const struct expansion *expansion, const struct cell *cell)
 {
-	g_autofree char *name = first_match("(?:^|;)" CASE_AXIS "=([^;]*)", cell);
-	g_autofree char *section = g_strconcat(CASE_SECTION_PREFIX, name, NULL);
+	g_autofree char *section = g_strconcat(CASE_SECTION_PREFIX,
+					       cell_keys_value(cell->keys, CASE_AXIS), NULL);
+	const char *excepted = ini_value(expansion->merged, section, EXCEPT_KEY);
+	g_autoptr(CellKeys) keys = excepted ? cell_keys_wanted(excepted) : NULL;
 
-	return name ? ini_find(expansion->merged, section, key) : NULL;
-}
-
-static bool is_excepted(const struct expansion *expansion, const char *cell)
-{
-	const struct ini_entry *keys = key_of_case(expansion, cell, EXCEPT_KEY);
-
-	return keys && cell_has(cell, keys->value);
-}
-
-static bool read_steadiness(const struct expansion *expansion, struct cell *cell, GError **error)
-{
-	const struct ini_entry *entry = key_of_case(expansion, cell->name, STEADY_KEY);
-	bool is_steady = true;
-
-	if (entry && !parse_boolean(entry->value, &is_steady))
-		return fail_input(error, "%s: " STEADY_KEY " = %s: expected yes or no",
-				  entry->origin, entry->value);
-	cell->is_unsteady = !is_steady;
-	return true;
+	return keys && cell_keys_match(cell->keys, keys);
 }
 
 static bool add_cells(struct expansion *expansion, Cells *cells, const struct job_group *group,
 		      bool names_group, GError **error)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-	const char *wanted = expansion->source->wanted;
 
 	FOR_EACH(struct cell, earlier, cells)
 		g_hash_table_add(names, earlier->name);
 	for (guint index = 0; index < expansion->points; index++) {
 		struct cell *cell = g_new(struct cell, 1);
 
-		*cell = (struct cell){ .settings = ini_new(), .point = ini_new() };
+		*cell = (struct cell){ cell_keys_new(), .group = group, .settings = ini_new(),
+				       .point = ini_new() };
 		g_ptr_array_add(cells, cell);
 		if (!choose_point(expansion, cell, index,
-				  names_group ? group->names->pdata[0] : NULL, error))
+				  names_group ? group->names->pdata[0] : NULL, error) ||
+		    !add_common_case(expansion, cell, error))
 			return false;
-		if (is_excepted(expansion, cell->name)) {
-			g_ptr_array_remove_index(cells, cells->len - 1);
-			continue;
-		}
-		if (!expansion->first_name)
-			expansion->first_name = g_strdup(cell->name);
 		/* A flag can make several values of an axis into one. */
-		if (g_hash_table_contains(names, cell->name) ||
-		    (wanted && !cell_has(cell->name, wanted))) {
+		if (is_excepted(expansion, cell) || g_hash_table_contains(names, cell->name)) {
 			g_ptr_array_remove_index(cells, cells->len - 1);
 			continue;
 		}
 		g_hash_table_add(names, cell->name);
-		if (!read_steadiness(expansion, cell, error) ||
-		    !resolve_cell(expansion, cell, group, error))
-			return false;
+		lay_settings(expansion, cell->settings, group->jobs->pdata[0], cell);
 	}
 	return true;
-}
-
-/* Without a job file, there is one group of one job that has no keys. */
-static JobGroups *load_groups(const struct expansion *expansion, GError **error)
-{
-	const struct workload_kind *workload = expansion->source->workload;
-	const struct ini_entry *file = find_job_file(workload, expansion->merged);
-	JobGroups *groups;
-
-	if (file)
-		return workload->load_job_file(file, error);
-	groups = job_groups_new();
-	g_ptr_array_add(job_groups_add(groups)->jobs, ini_new());
-	return groups;
 }
 
 static bool check_jobs(const struct workload_kind *workload, const Cells *cells, GError **error)
@@ -416,55 +405,6 @@ static bool check_jobs(const struct workload_kind *workload, const Cells *cells,
 			g_ptr_array_extend(jobs, cell->job.companions, NULL, NULL);
 	}
 	return !workload->check_jobs || workload->check_jobs(jobs, error);
-}
-
-/* A matrix that sets machine.cpus is there for the tally, so other machines go without it. */
-static bool suits_machine(const struct expansion *expansion, const char *section)
-{
-	const struct matrix_source *source = expansion->source;
-
-	if (!ini_find(expansion->merged, section, "machine.cpus"))
-		return true;
-	if (source->no_turns)
-		strings_add(source->warnings, "the cells of [%s] were not measured, since %s",
-			    section, source->no_turns);
-	return source->machine->has_tally && !source->no_turns;
-}
-
-/* Whoever changes cells by a flag has those of [matrix] in mind, unless --cell says otherwise. */
-static bool suits_flags(const struct expansion *expansion, const char *section)
-{
-	const struct matrix_source *source = expansion->source;
-
-	if (matches("(.*;)?machine\\.cpus=.*", source->wanted ?: ""))
-		return true;
-	FOR_EACH(struct ini_entry, flag, source->overrides) {
-		bool makes_cells = streq(flag->section, "matrix") ||
-				   strings_have(expansion->sections, flag->section);
-
-		if (!makes_cells || matches("runtime|ramp_time", flag->key))
-			continue;
-		if (!source->wanted)
-			strings_add(source->warnings,
-				    "the cells of [%s] were left out, since --set changes %s.%s",
-				    section, flag->section, flag->key);
-		return false;
-	}
-	return true;
-}
-
-static Strings *matrices_in_force(const struct expansion *expansion)
-{
-	g_autoptr(Strings) further = strings_new();
-	Strings *matrices = strings_of(ARGV("matrix"));
-
-	FOR_EACH(struct ini_entry, entry, expansion->merged)
-		if (entry->key && g_str_has_prefix(entry->section, FURTHER_MATRIX_PREFIX))
-			strings_add_once(further, entry->section);
-	FOR_EACH(char, section, further)
-		if (suits_machine(expansion, section) && suits_flags(expansion, section))
-			strings_add(matrices, "%s", section);
-	return matrices;
 }
 
 static bool add_matrix(struct expansion *expansion, Cells *cells, const JobGroups *groups,
@@ -481,38 +421,55 @@ static bool add_matrix(struct expansion *expansion, Cells *cells, const JobGroup
 			  expansion->matrix, MAX_CELLS);
 }
 
-static bool expand(struct expansion *expansion, Cells *cells, GError **error)
+/* Where only some cells have several CPUs, the others can still show a loss. */
+static void leave_out_several_cpus(const struct matrix_source *source, Cells *cells)
+{
+	g_autoptr(Cells) several = g_ptr_array_new();
+
+	FOR_EACH(struct cell, cell, cells)
+		if (!streq(ini_value(cell->point, "machine", "cpus") ?: "1", "1"))
+			g_ptr_array_add(several, cell);
+	if (!several->len || several->len == cells->len)
+		return;
+	strings_add(source->lacks, "the cells on several CPUs were not measured, since %s",
+		    source->no_turns);
+	FOR_EACH(struct cell, cell, several)
+		g_ptr_array_remove(cells, cell);
+}
+
+static bool expand(struct expansion *expansion, const JobGroups *groups, Cells *cells,
+		   GError **error)
 {
 	const struct matrix_source *source = expansion->source;
-	g_autoptr(Strings) matrices = matrices_in_force(expansion);
-	g_autoptr(JobGroups) groups = NULL;
+	g_autoptr(Strings) matrices = matrices_in_force(expansion->merged, source->overrides,
+							source->machine);
 
 	if (!gather_keys(expansion, expansion->base, source->experiment, error) ||
 	    !gather_keys(expansion, expansion->flags, source->overrides, error))
-		return false;
-	groups = load_groups(expansion, error);
-	if (!groups)
 		return false;
 	FOR_EACH(char, matrix, matrices) {
 		expansion->matrix = matrix;
 		if (!add_matrix(expansion, cells, groups, error))
 			return false;
 	}
-	if (!expansion->first_name)
+	if (!cells->len)
 		return fail_input(error,
 				  "the " EXCEPT_KEY " lines of the cases leave no cell; give "
 				  "the matrix other values");
-	if (!cells->len)
-		return fail_input(error,
-				  "--cell %s: no cell has all that; they are named like '%s'",
-				  source->wanted, expansion->first_name);
-	return cell_lists_settle(source->wanted, cells, error) &&
-	       check_jobs(source->workload, cells, error);
+	if (source->wanted && !cells_select(cells, source->wanted, source->workload, error))
+		return false;
+	if (source->no_turns)
+		leave_out_several_cpus(source, cells);
+	FOR_EACH(struct cell, cell, cells)
+		if (!resolve_cell(expansion, cell, error))
+			return false;
+	return check_jobs(source->workload, cells, error);
 }
 
 Cells *matrix_expand(const struct matrix_source *source, GError **error)
 {
 	g_autoptr(Cells) cells = g_ptr_array_new_with_free_func(cell_free);
+	g_autoptr(JobGroups) without_file = job_groups_new();
 	g_auto(Expansion) expansion = {
 		.source = source, .merged = ini_new(), .base = ini_new(), .flags = ini_new()
 	};
@@ -522,6 +479,8 @@ Cells *matrix_expand(const struct matrix_source *source, GError **error)
 	FOR_EACH_KIND(layer_kind, layer, source->kinds->layers)
 		strings_add(expansion.sections, LAYER_SECTION_PREFIX "%s", layer->name);
 	ini_overlay(expansion.merged, source->experiment, NULL);
-	ini_overlay(expansion.merged, source->overrides, NULL);
-	return expand(&expansion, cells, error) ? g_steal_pointer(&cells) : NULL;
+	g_ptr_array_add(job_groups_add(without_file)->jobs, ini_new());
+	return expand(&expansion, source->groups ?: without_file, cells, error) ?
+		       g_steal_pointer(&cells) :
+		       NULL;
 }

@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include "model/cell_keys.h"
 #include "runner/plan/job.h"
 
 /* Each value of this axis names a section, whose SECTION.KEY lines hold for those cells. */
 #define CASE_AXIS "case"
 #define CASE_SECTION_PREFIX "case "
 #define FURTHER_MATRIX_PREFIX "matrix "
-/* These keys of a case say something of its cells, and set nothing in them. */
+/* This key of a case leaves some of its cells out. */
 #define EXCEPT_KEY "except"
-#define STEADY_KEY "steady"
+/* This key of a matrix names a case that holds for all its cells, and is in none of their names. */
+#define COMMON_KEY "common"
 /* In a workload's section, it names a file with more of its keys. */
 #define JOB_FILE_KEY "job"
 
 /* One point of the matrix. */
 struct cell {
+	CellKeys *keys;
 	char *name; /* "qd=1;batch=1" */
+	const struct job_group *group; /* while the matrix is expanded */
 	Ini *settings; /* the experiment, with this point's values in it */
 	Ini *point; /* those values alone */
 	const struct machine_spec *machine; /* the plan's, or a variation of it */
-	bool is_unsteady; /* its case says so */
+
 	struct device_spec device;
 	struct job job;
 	struct placement placement;
@@ -44,7 +48,8 @@ struct matrix_source {
 	const Ini *experiment;
 	const Ini *overrides; /* which beat the experiment */
 	const char *no_turns; /* as in a survey */
-	Strings *warnings; /* gets what was left out, and why */
+	Strings *lacks; /* gets what was left out, and why */
+	const JobGroups *groups; /* of the job file; NULL without one */
 	const char *wanted; /* --cell; the other cells are not even checked */
 };
 

@@ -14,8 +14,8 @@ static const struct home {
 	const char *section, *keys;
 } homes[] = {
 	{ "experiment", "title|machine|rounds|max_rounds|layout" },
-	{ "device",
-	  "stack|io_queues|write_queues|poll_queues|queue_size|queue_limits|subsystems|count" },
+	{ "device", "stack|io_queues|write_queues|poll_queues|queue_size|queue_limits|subsystems|"
+		    "count|latency" },
 	{ "fio", "rw|pattern|bs|qd|iodepth|batch|jobs|numjobs|engine|ioengine|direct|hipri|runtime|"
 		 "ramp_time|rwmixread|job" },
 	{ "workload", "command" },
@@ -47,6 +47,8 @@ static char *home_of(const struct kinds *kinds, const struct ini_entry *entry)
 
 void hint_at_right_section(const struct plan *plan, GError *error)
 {
+	if (!error_is(error, PB_ERROR_UNKNOWN_KEY))
+		return;
 	FOR_EACH(struct ini_entry, entry, plan->settings) {
 		g_autofree char *blame = g_strconcat(entry->origin, ": ", NULL);
 		g_autofree char *home = NULL;

@@ -9,21 +9,42 @@ static void add_needs(NeedsList *all, const struct needs *needs)
 		g_ptr_array_add(all, (void *)needs);
 }
 
+static void add_needs_of_cell(NeedsList *all, const struct plan *plan, const struct cell *cell)
+{
+	add_needs(all, &plan->workload->needs);
+	if (hooks_precondition_cell(&plan->hooks, cell))
+		add_needs(all, &plan->hooks.precondition->kind->needs);
+	add_needs(all, &cell->device.kind->needs);
+	if (cell->device.more_needs)
+		add_needs(all, cell->device.more_needs);
+	FOR_EACH(struct layer_spec, layer, cell->device.layers)
+		add_needs(all, &layer->kind->needs);
+}
+
 NeedsList *plan_needs(const struct plan *plan)
 {
 	NeedsList *all = g_ptr_array_new();
 
-	add_needs(all, &plan->workload->needs);
-	if (plan->hooks.precondition)
-		add_needs(all, &plan->hooks.precondition->kind->needs);
-	FOR_EACH(struct cell, cell, plan->cells) {
-		add_needs(all, &cell->device.kind->needs);
-		if (cell->device.more_needs)
-			add_needs(all, cell->device.more_needs);
-		FOR_EACH(struct layer_spec, layer, cell->device.layers)
-			add_needs(all, &layer->kind->needs);
-	}
+	FOR_EACH(struct cell, cell, plan->cells)
+		add_needs_of_cell(all, plan, cell);
 	return all;
+}
+
+Strings *cell_programs(const struct plan *plan, const struct cell *cell)
+{
+	g_autoptr(NeedsList) all = g_ptr_array_new();
+	Strings *programs = hooks_programs(&plan->hooks);
+
+	add_needs_of_cell(all, plan, cell);
+	FOR_EACH(char, name, cell->job.programs)
+		strings_add_once(programs, name);
+	FOR_EACH(const struct needs, needs, all) {
+		g_auto(GStrv) names = split_words(needs->programs);
+
+		for (char **name = names; *name; name++)
+			strings_add_once(programs, *name);
+	}
+	return programs;
 }
 
 Strings *plan_kconfig(const struct plan *plan, const struct machine_spec *machine)

@@ -17,3 +17,6 @@ Strings *plan_own_programs(const struct plan *plan);
 /* All the programs that a machine lacks, and how to get them; NULL if it has all. */
 char *needs_lacking(const NeedsList *all, bool (*has_program)(const char *name, void *data),
 		    void *data);
+
+/* All that are run for one cell, but for the collectors'. */
+Strings *cell_programs(const struct plan *plan, const struct cell *cell);

@@ -6,14 +6,15 @@
 #include "lib/process.h"
 #include "lib/settings.h"
 #include "lib/units.h"
-#include "runner/plan/auto_experiment.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/given_job.h"
 #include "runner/plan/lineup.h"
 #include "runner/plan/misplaced.h"
 #include "runner/plan/tuning.h"
 #include "runner/plan/stack_spec.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
+#define DEFAULT_MACHINE "qemu"
 #define MAX_ROUNDS 10000
 #define MAX_ROUNDS_FACTOR 4
 
@@ -26,7 +27,7 @@
 
 static const struct setting experiment_settings[] = {
 	SETTING(plan, title, SETTING_TEXT),
-	{ "machine", offsetof(struct plan, default_machine), SETTING_TEXT, "qemu" },
+	{ "machine", offsetof(struct plan, default_machine), SETTING_TEXT, DEFAULT_MACHINE },
 	SETTING(plan, rounds, SETTING_INT, "5", 1, MAX_ROUNDS),
 	SETTING(plan, max_rounds, SETTING_INT, NULL, 1, MAX_ROUNDS),
 	SETTING(plan, metrics, SETTING_ENTRY),
@@ -56,52 +57,44 @@ static const char *experiment_of_variants(const struct plan *plan)
 	return NULL;
 }
 
-static const char *stock_experiment(const struct plan *plan)
+/* With no patch, there is nothing to choose by. */
+static const char *name_of_experiment(const struct plan *plan, const Strings *files)
 {
-	const char *stock = plan->request->gate ? GATE_EXPERIMENT : DEFAULT_EXPERIMENT;
+	const char *named = plan->request->experiment ?: experiment_of_variants(plan);
 
-	return experiment_of_variants(plan) ?: stock;
-}
-
-/* A call that names a device, or a stock experiment's own axis, was written for that experiment. */
-static bool is_written_for_stock(const struct plan *plan)
-{
-	const struct request *request = plan->request;
-	g_autoptr(MachineSpec) machine = NULL;
-
-	if (experiment_of_variants(plan) ||
-	    matches("(.*;)?(device\\.|hipri).*", request->cell ?: ""))
-		return true;
-	FOR_EACH(char, override, request->overrides) {
-		if (matches("(matrix\\.)?(device\\.|placement|(fio\\.)?hipri).*|experiment\\.full=."
-			    "*",
-			    override))
-			return true;
-		/* Without --gate, the stock experiment has another machine. */
-		if (g_str_has_prefix(override, "machine.") && !request->gate && !request->machine)
-			return true;
-	}
-	if (request->machine)
-		machine = machine_spec_load(plan->kinds, request->machine, plan->overrides, NULL);
-	return machine && machine->target;
+	if (named || files->len)
+		return named ?: AUTO_EXPERIMENT;
+	return plan->request->gate ? GATE_EXPERIMENT : DEFAULT_EXPERIMENT;
 }
 
 static bool load_experiment(struct plan *plan, GError **error)
 {
-	const char *named = plan->request->experiment;
-	bool is_auto = named ? streq(named, AUTO_EXPERIMENT) : !is_written_for_stock(plan);
+	g_autoptr(Strings) files = changed_files(plan->variants);
 
-	if (is_auto && !auto_experiment_choose(plan->variants, &plan->file, plan->reasons, error))
-		return false;
-	if (plan->file) {
-		plan->experiment_reference = g_strdup(AUTO_EXPERIMENT);
+	plan->experiment_reference = g_strdup(name_of_experiment(plan, files));
+	if (streq(plan->experiment_reference, AUTO_EXPERIMENT)) {
 		plan->experiment = g_strdup(AUTO_EXPERIMENT);
-		return true;
+		plan->file = choose_experiment(files, plan->reasons, error);
+	} else {
+		plan->file = config_file_load("experiment", plan->experiment_reference,
+					      &plan->experiment, error);
 	}
-	plan->experiment_reference = g_strdup(named && !is_auto ? named : stock_experiment(plan));
-	plan->file = config_file_load("experiment", plan->experiment_reference, &plan->experiment,
-				      error);
 	return plan->file;
+}
+
+/* It took the vote from most counts of a case. */
+static void drop_steady_keys(struct plan *plan)
+{
+	for (guint i = plan->file->len; i--;) {
+		const struct ini_entry *entry = plan->file->pdata[i];
+
+		if (!streq(entry->key, "steady") ||
+		    !g_str_has_prefix(entry->section, CASE_SECTION_PREFIX))
+			continue;
+		strings_add(plan->notes, "%s: steady has no effect; remove the line",
+			    entry->origin);
+		g_ptr_array_remove_index(plan->file, i);
+	}
 }
 
 static bool check_words(const struct ini_entry *list,
@@ -194,19 +187,48 @@ static bool settle_rounds(struct plan *plan, GError **error)
 	return true;
 }
 
-static bool read_experiment(struct plan *plan, GError **error)
+static void lay_flags_over_file(struct plan *plan)
 {
-	if (!load_experiment(plan, error) || !apply_full_length(plan->file, plan->overrides, error))
-		return false;
+	g_ptr_array_set_size(plan->settings, 0);
 	ini_overlay(plan->settings, plan->file, NULL);
 	ini_overlay(plan->settings, plan->overrides, NULL);
 	if (plan->request->profile) {
 		ini_remove(plan->settings, "counters", "perf_events");
 		ini_set(plan->settings, "counters", "collect", "profile", "explain");
 	}
+}
+
+/* The file is complete only once the machine and the job file are known. */
+static bool complete_file(struct plan *plan, GError **error)
+{
+	const char *machine;
+
+	drop_steady_keys(plan);
+	lay_flags_over_file(plan);
+	if (!choose_workload(plan, error) || !check_sections(plan, error))
+		return false;
+	machine = plan->request->machine ?: ini_value(plan->settings, "experiment", "machine");
+	plan->machine = machine_spec_load(plan->kinds, machine ?: DEFAULT_MACHINE, plan->overrides,
+					  error);
+	if (!plan->machine)
+		return false;
+	if (streq(plan->experiment_reference, AUTO_EXPERIMENT))
+		fit_chosen_experiment(plan->file, plan->machine);
+	if (!apply_full_length(plan->file, plan->overrides, error))
+		return false;
+	lay_flags_over_file(plan);
+	if (!given_job_load(plan, error))
+		return false;
+	lay_flags_over_file(plan);
+	return check_sections(plan, error);
+}
+
+static bool read_experiment(struct plan *plan, GError **error)
+{
+	if (!load_experiment(plan, error) || !complete_file(plan, error))
+		return false;
 	plan->title = plan->experiment;
-	return choose_workload(plan, error) && check_sections(plan, error) &&
-	       settings_read(plan->settings, "experiment", experiment_settings, plan, error) &&
+	return settings_read(plan->settings, "experiment", experiment_settings, plan, error) &&
 	       settings_read(plan->settings, "counters", counter_settings, plan, error) &&
 	       hooks_read(&plan->hooks, plan->kinds, plan->settings, error) &&
 	       check_words(plan->metrics, metric_check_name, error) &&
@@ -292,8 +314,12 @@ static const char *why_it_writes(const struct plan *plan, const struct cell *cel
 {
 	if (cell->job.writes)
 		return "the job writes";
-	if (plan->hooks.precondition)
+	if (hooks_precondition_cell(&plan->hooks, cell))
 		return "[precondition] writes";
+	if (hooks_find_use(&plan->hooks, "device"))
+		return "a hook that is given ${device} may write";
+	if (plan->request->gives_shell)
+		return "a shell may write";
 	if (stack_first_keeping_data(&cell->device))
 		return "its stack writes";
 	return cell->device.exports_path ? "nvmet opens what it exports for writing" : NULL;
@@ -314,13 +340,22 @@ static bool check_writing(const struct plan *plan, GError **error)
 	return true;
 }
 
-static bool read_machine(struct plan *plan, GError **error)
+static bool check_mounts(const struct plan *plan, GError **error)
 {
-	const char *name = plan->request->machine ?: plan->default_machine;
+	const struct ini_entry *hook = hooks_find_use(&plan->hooks, "mount");
 
-	plan->machine = machine_spec_load(plan->kinds, name, plan->overrides, error);
-	return plan->machine && read_allowed_warnings(plan, plan->machine->ini, error) &&
-	       read_shard(plan, plan->request->shard, error);
+	FOR_EACH(struct cell, cell, plan->cells) {
+		bool has_filesystem = false;
+
+		FOR_EACH(struct layer_spec, layer, cell->device.layers)
+			has_filesystem |= layer->kind->gives == OFFER_FILE;
+		if (hook && !has_filesystem)
+			return fail_input(error,
+					  "%s: the hook has ${mount}, and the cell %s has no "
+					  "filesystem; put one in stack in [device]",
+					  hook->origin, cell->name);
+	}
+	return true;
 }
 
 struct plan *plan_read(const struct request *request, const struct kinds *kinds,
@@ -334,14 +369,16 @@ struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 	plan->variants = g_ptr_array_new_with_free_func(variant_free);
 	plan->arguments = strings_new();
 	plan->reasons = strings_new();
-	plan->warnings = strings_new();
+	plan->lacks = strings_new();
+	plan->notes = strings_new();
 	plan->settings = ini_new();
 	plan->allowed_warnings = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
 	plan->overrides = config_overrides(strings_vector(request->overrides), error);
 	if (!plan->overrides || !lineup_make(plan, request, error))
 		return NULL;
 	if (read_experiment(plan, error) && read_allowed_warnings(plan, plan->settings, error) &&
-	    read_machine(plan, error) && add_common_kconfig(plan, error))
+	    read_allowed_warnings(plan, plan->machine->ini, error) &&
+	    read_shard(plan, request->shard, error) && add_common_kconfig(plan, error))
 		return g_steal_pointer(&plan);
 	if (error)
 		hint_at_right_section(plan, *error);
@@ -356,12 +393,13 @@ bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
 					.experiment = plan->file,
 					.overrides = plan->overrides,
 					.no_turns = survey->no_turns,
-					.warnings = plan->warnings,
+					.lacks = plan->lacks,
+					.groups = plan->job_groups,
 					.wanted = plan->request->cell };
 
 	machine_spec_take_survey(plan->machine, survey);
 	if (survey->no_tally)
-		strings_add(plan->warnings, "there is no tally, since %s", survey->no_tally);
+		strings_add(plan->lacks, "there is no tally, since %s", survey->no_tally);
 	plan->cells = matrix_expand(&source, error);
 	if (!plan->cells && error)
 		hint_at_right_section(plan, *error);
@@ -372,7 +410,7 @@ bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
 		if (!g_ptr_array_find(plan->machines, cell->machine, NULL))
 			g_ptr_array_add(plan->machines, (void *)cell->machine);
 	return check_one_cell(plan, error) && check_writing(plan, error) &&
-	       plan_check_tuning(plan, error);
+	       check_mounts(plan, error) && plan_check_tuning(plan, error);
 }
 
 void plan_free(struct plan *plan)
@@ -383,7 +421,10 @@ void plan_free(struct plan *plan)
 	g_free(plan->patchwork_patch);
 	g_ptr_array_unref(plan->arguments);
 	g_ptr_array_unref(plan->reasons);
-	g_ptr_array_unref(plan->warnings);
+	g_ptr_array_unref(plan->lacks);
+	g_ptr_array_unref(plan->notes);
+	g_clear_pointer(&plan->job_groups, g_ptr_array_unref);
+	g_free(plan->job_text);
 	g_free(plan->experiment_reference);
 	hooks_clear(&plan->hooks);
 	g_clear_pointer(&plan->cells, g_ptr_array_unref);

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "model/request.h"
+#include "runner/plan/chooser.h"
 #include "runner/plan/hooks.h"
 #include "runner/plan/matrix.h"
 #include "runner/plan/variant.h"
-
-#define GATE_EXPERIMENT "gate"
 
 DEFINE_LIST(Patterns, GRegex)
 
@@ -17,7 +16,10 @@ struct plan {
 	const struct workload_kind *workload;
 	char *experiment, *experiment_reference; /* its short name, and what finds it again */
 	Strings *reasons; /* if the patch chose it: each case, and the file that chose that */
-	Strings *warnings; /* what the machine cannot measure of it */
+	Strings *lacks; /* what the machine cannot measure of it */
+	Strings *notes; /* on what was changed or left out */
+	JobGroups *job_groups; /* of the job file; NULL without one */
+	char *job_text; /* that file, as it was when they were read */
 	const char *title, *default_machine, *layout;
 	bool full; /* [full] is in force */
 	int rounds, max_rounds;

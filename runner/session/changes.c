@@ -4,7 +4,7 @@
 #include "lib/process.h"
 #include "runner/kernel/functions.h"
 #include "runner/kernel/source_map.h"
-#include "runner/kernel/storage_code.h"
+#include "runner/plan/file_map.h"
 #include "runner/kernel/symbols.h"
 #include "runner/plan/scheduler.h"
 
@@ -210,6 +210,40 @@ static void list_former_functions(Strings *names, const struct difference *diffe
 		strings_add(names, "%s", function->name);
 }
 
+static void list_other_callees(struct variant_facts *facts, const struct difference *difference)
+{
+	g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
+
+	FOR_EACH(struct function_facts, function, facts->functions)
+		g_hash_table_add(changed, function->name);
+	FOR_EACH(char, name, facts->former_functions)
+		g_hash_table_add(changed, name);
+	functions_list_other_callees(facts->other_callees, changed, difference->baseline_kernel,
+				     difference->kernel);
+}
+
+/* A Makefile, a Kconfig file or another subsystem's header can change storage code too. */
+static void add_files_of_functions(struct variant_facts *facts, struct difference *difference)
+{
+	g_autoptr(Strings) files = strings_new();
+
+	FOR_EACH(struct function_facts, function, facts->functions)
+		if (is_storage_code(function->file))
+			strings_add_once(files, function->file);
+	FOR_EACH(char, file, files)
+		g_ptr_array_add(facts->changes,
+				describe_change(difference, file,
+						facts->changes->len < MOST_FILES_READ));
+}
+
+static bool alters_any_code(const ChangeFactsList *changes)
+{
+	FOR_EACH(struct change_facts, change, changes)
+		if (change->alters_code)
+			return true;
+	return false;
+}
+
 static bool describe_on_side(struct variant_facts *facts, const struct machine *side, guint index,
 			     GError **error)
 {
@@ -233,6 +267,7 @@ static bool describe_on_side(struct variant_facts *facts, const struct machine *
 		return false;
 	functions_list_changed(facts->functions, difference.baseline_kernel, difference.kernel);
 	list_former_functions(facts->former_functions, &difference);
+	list_other_callees(facts, &difference);
 	kernel_list_changed_modules(difference.baseline_kernel, difference.kernel,
 				    difference.altered);
 	if (!kernel_same_image(difference.baseline_kernel, difference.kernel))
@@ -245,6 +280,8 @@ static bool describe_on_side(struct variant_facts *facts, const struct machine *
 		else
 			facts->other_changes++;
 	}
+	if (facts->other_changes && !alters_any_code(facts->changes))
+		add_files_of_functions(facts, &difference);
 	return true;
 }
 

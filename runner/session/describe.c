@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/describe.h"
 
+#include "model/cell_kind.h"
 #include "runner/bench/context.h"
 #include "runner/device/device.h"
 #include "runner/session/changes.h"
@@ -151,6 +152,17 @@ static void list_shared_options(Strings *shared, const struct job *job)
 	}
 }
 
+static enum cell_kind kind_of(const struct cell *cell)
+{
+	if (cell->job.kind->runs_to_its_end)
+		return CELL_COMMAND;
+	if (cell->machine->shares_clock)
+		return cell->job.hipri ? CELL_SEVERAL_CPUS_POLLED : CELL_SEVERAL_CPUS;
+	if (cell->device.completes_in_host_time)
+		return CELL_INSTRUCTIONS;
+	return cell->job.takes_no_latency ? CELL_RATES : CELL_TIMED;
+}
+
 static struct cell_facts *describe_cell(const struct plan *plan, const struct cell *cell)
 {
 	g_autoptr(Strings) paths = device_typical_paths(cell);
@@ -162,8 +174,8 @@ static struct cell_facts *describe_cell(const struct plan *plan, const struct ce
 	facts->device = device_describe(cell, cell->machine);
 	if (cell->machine != plan->machine)
 		facts->cpus = cell->machine->cpus;
-	facts->polls_in_turns = cell->machine->shares_clock && cell->job.hipri;
-	facts->is_unsteady = cell->is_unsteady;
+	facts->kind = g_strdup(cell_kind_name(kind_of(cell)));
+	g_ptr_array_extend_and_steal(facts->keys, cell_keys_copy(cell->keys));
 	facts->placement = placement_describe(&cell->placement);
 	list_shared_options(facts->options, &cell->job);
 	strings_set(facts->command, strings_vector(command));
@@ -185,41 +197,32 @@ static void list_extra_metrics(Strings *metrics, const struct plan *plan)
 		strings_add(metrics, "perf.%s_per_io", *event);
 }
 
-static bool describe_cells(struct setup *setup, const struct plan *plan, GError **error)
+static void describe_cells(struct setup *setup, const struct plan *plan,
+			   const struct setup *identity)
 {
-	g_autoptr(CellFactsList) cells = g_ptr_array_new_with_free_func(record_free);
+	for (guint i = 0; i < plan->cells->len; i++) {
+		struct cell_facts *facts = describe_cell(plan, plan->cells->pdata[i]);
 
-	FOR_EACH(struct cell, cell, plan->cells)
-		g_ptr_array_add(cells, describe_cell(plan, cell));
-	if (!setup->cells->len) {
-		g_ptr_array_extend_and_steal(setup->cells, g_steal_pointer(&cells));
-		return true;
+		strings_set(facts->conditions,
+			    strings_vector(
+				    ((struct cell_facts *)identity->cells->pdata[i])->conditions));
+		g_ptr_array_add(setup->cells, facts);
 	}
-	if (records_equal(cells, setup->cells) && streq(setup->machine, plan->machine->name))
-		return true;
-	return fail_input(error, "the experiment or the machine is not what it was in this run; "
-				 "put its file back, or start a new run");
 }
 
-/* A variant that the run has already must still be the same, or its samples would be of two things.
- */
-static bool add_variant(struct setup *setup, struct variant_facts *taken, GError **error)
+static bool add_variant(struct setup *setup, const struct machine *machine, guint index,
+			const struct variant_facts *identity, GError **error)
 {
-	g_autoptr(VariantFacts) variant = taken;
-	const struct variant_facts *known = setup_find_variant(setup, variant->name);
+	g_autoptr(VariantFacts) variant = NULL;
 
-	if (!known) {
-		g_ptr_array_add(setup->variants, g_steal_pointer(&variant));
+	if (setup_find_variant(setup, identity->name))
 		return true;
-	}
-	if (streq(known->identity, variant->identity) &&
-	    record_equal(known->kernel, variant->kernel) &&
-	    record_equal(known->target_kernel, variant->target_kernel))
-		return true;
-	return fail_input(error,
-			  "'%s' is not what it was in this run: its patches, "
-			  "settings, source, config or compiler have changed; start a new run",
-			  known->name);
+	variant = describe_variant(machine, index);
+	strings_set(variant->conditions, strings_vector(identity->conditions));
+	if (!describe_changes(variant, machine, index, error))
+		return false;
+	g_ptr_array_add(setup->variants, g_steal_pointer(&variant));
+	return true;
 }
 
 static bool changes_what_is_measured(const struct plan *plan, const char *override)
@@ -261,19 +264,17 @@ static void identify_source(struct setup *setup, const struct machine *machine)
 		text_set(&setup->source_hash, machine->builder->source->identity);
 }
 
-bool describe_run(struct setup *setup, const struct machine *machine, GError **error)
+bool describe_run(struct setup *setup, const struct machine *machine, const struct setup *identity,
+		  GError **error)
 {
 	const struct plan *plan = machine->plan;
 
-	if (!describe_cells(setup, plan, error))
-		return false;
-	for (guint i = 0; i < plan->variants->len; i++) {
-		g_autoptr(VariantFacts) variant = describe_variant(machine, i);
-
-		if (!describe_changes(variant, machine, i, error) ||
-		    !add_variant(setup, g_steal_pointer(&variant), error))
+	strings_set(setup->conditions, strings_vector(identity->conditions));
+	if (!setup->cells->len)
+		describe_cells(setup, plan, identity);
+	for (guint i = 0; i < plan->variants->len; i++)
+		if (!add_variant(setup, machine, i, identity->variants->pdata[i], error))
 			return false;
-	}
 	identify_source(setup, machine);
 	list_device_settings(setup->device_settings, plan);
 	record_show(setup, SHOWN_FOR_RUNS);

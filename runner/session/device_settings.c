@@ -53,24 +53,21 @@ static json_t *settings_of_cell(const struct cell *cell)
 }
 
 /* Otherwise a setting of one cell would read as if it held for all. */
-static char *describe_scope(const char *key, const json_t *by_cell)
+static char *describe_scope(const char *key, const Cells *cells, const json_t *by_cell)
 {
-	const char *last = NULL;
+	const struct cell *last = NULL;
 	size_t count = 0;
 
-	JSON_FOR_EACH_KEY(cell, (json_t *)by_cell) {
-		if (!json_object_get(json_object_get(by_cell, cell), key))
+	FOR_EACH(struct cell, cell, cells) {
+		if (!json_object_get(json_object_get(by_cell, cell->name), key))
 			continue;
 		count++;
 		last = cell;
 	}
 	if (count == json_object_size(by_cell))
 		return g_strdup("");
-	if (count == 1 && strstr(last, "case=")) {
-		g_autofree char *name = first_match("case=([^;]*)", last);
-
-		return g_strdup_printf(" (only %s)", name);
-	}
+	if (count == 1 && cell_keys_value(last->keys, CASE_AXIS))
+		return g_strdup_printf(" (only %s)", cell_keys_value(last->keys, CASE_AXIS));
 	return g_strdup_printf(" (%zu of %zu cells)", count, json_object_size(by_cell));
 }
 
@@ -86,7 +83,7 @@ void list_device_settings(Strings *lines, const struct plan *plan)
 	strings_clear(lines);
 	JSON_FOR_EACH_KEY(key, all) {
 		g_autoptr(GString) values = g_string_new(NULL);
-		g_autofree char *scope = describe_scope(key, by_cell);
+		g_autofree char *scope = describe_scope(key, plan->cells, by_cell);
 
 		JSON_FOR_EACH_KEY(value, json_object_get(all, key))
 			list_append(values, "|", value);

@@ -4,7 +4,7 @@
 #include "collectors/collector.h"
 #include "collectors/profile.h"
 #include "lib/file.h"
-#include "report/layout/cell_keys.h"
+#include "report/layout/cell_names.h"
 #include "report/layout/culprits.h"
 #include "report/layout/ranking.h"
 #include "report/layout/sections.h"
@@ -69,7 +69,7 @@ static bool explain_cell(Document *document, struct session *session, guint inde
 			 const char *folder, GError **error)
 {
 	const struct cell *cell = session->plan->cells->pdata[index];
-	g_autofree char *name = cell_in_brief(cell->name);
+	g_autofree char *name = cell_in_brief(cell->keys);
 	g_autoptr(ProfilesBySide) sides =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 

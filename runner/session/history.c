@@ -5,7 +5,9 @@
 
 static bool is_wanted(const struct history_point *point, const struct history_filter *filter)
 {
-	return (!filter->cell || cell_has(point->cell, filter->cell)) &&
+	g_autoptr(CellKeys) wanted = cell_keys_wanted(filter->cell ?: "");
+
+	return cell_keys_match(point->keys, wanted) &&
 	       (!filter->machine || streq(point->machine, filter->machine)) &&
 	       (!filter->experiment || streq(point->experiment, filter->experiment));
 }

@@ -31,7 +31,7 @@ static bool store(struct measurement *measurement, void *data, GError **error)
 	recipe_keep(measurement, session->unstored_recipe);
 	g_clear_pointer(&session->unstored_recipe, record_free);
 	latency_add_named(measurement, session->run);
-	tally_add_own_moves(measurement, session->run);
+	tally_add_changed_moves(measurement, session->run);
 	stored = db_add_measurement(session->db, session->run->id, measurement, error);
 	g_ptr_array_add(session->run->measurements, measurement);
 	json_object_clear(measurement->evidence);
@@ -43,16 +43,25 @@ static bool store(struct measurement *measurement, void *data, GError **error)
 	return stored && (session->run->measurements->len > 1 || save_run(session, error));
 }
 
-static void list_decided_cells(Strings *cells, const struct comparison *comparison)
+/* A variant stops when its own verdict is in, whatever the others need. */
+static bool note_decisions(struct bench *bench, const struct comparison *comparison)
 {
-	g_autoptr(Strings) open = strings_new();
+	g_autoptr(Strings) open_on_any = strings_new();
 
-	FOR_EACH(struct row, row, comparison->rows)
-		if (row->vote == VOTE_INCONCLUSIVE && !row->is_beyond_rounds)
-			strings_add_once(open, row->cell);
+	FOR_EACH(char, variant, comparison->variants) {
+		g_autoptr(Strings) open = gate_open_cells(comparison, variant);
+
+		FOR_EACH(char, cell, comparison->cells) {
+			if (strings_have(open, cell) && !bench_is_decided(bench, variant, cell))
+				strings_add_once(open_on_any, cell);
+			else
+				bench_decide(bench, variant, cell);
+		}
+	}
 	FOR_EACH(char, cell, comparison->cells)
-		if (!strings_have(open, cell))
-			strings_add_once(cells, cell);
+		if (!strings_have(open_on_any, cell))
+			bench_decide(bench, comparison->run->baseline, cell);
+	return open_on_any->len;
 }
 
 /*
@@ -71,8 +80,7 @@ static bool look_at_gate(struct session *session, int rounds)
 	seen.measurements = so_far;
 	seen.state = (char *)RUN_FINISHED;
 	comparison = comparison_make(&seen, NULL);
-	list_decided_cells(session->bench.decided_cells, comparison);
-	return comparison->vote == VOTE_INCONCLUSIVE && !comparison->unseen;
+	return note_decisions(&session->bench, comparison);
 }
 
 static bool store_reused(struct session *session, int first, int last, GError **error)
@@ -157,17 +165,19 @@ static void add_warnings(const struct session *session)
 {
 	Strings *warnings = session->run->setup->warnings;
 	g_autoptr(Strings) from_kernel = kernel_warnings_describe(session->run);
-	int busy_boots = session->bench.busy_boots;
+	int disturbed = session->bench.disturbed;
 
 	/* When the run stopped before, it could not tell yet whose these were. */
 	for (guint i = warnings->len; i--;)
-		if (g_str_has_prefix(warnings->pdata[i], UNJUDGED_WARNING))
+		if (strings_have(session->run->setup->kernel_warnings, warnings->pdata[i]))
 			strings_remove(warnings, i);
-	if (busy_boots)
-		strings_add(warnings,
-			    "other programs used the host's cores during %d boot%s; times and "
-			    "counts may be wrong",
-			    busy_boots, plural(busy_boots));
+	if (disturbed)
+		strings_add(
+			warnings,
+			"%d measurement%s no figures, since other programs used the host's cores; "
+			"stop those, or use --machine counted",
+			disturbed, disturbed == 1 ? " has" : "s have");
+	strings_set(session->run->setup->kernel_warnings, strings_vector(from_kernel));
 	FOR_EACH(char, sentence, from_kernel)
 		strings_add_once(warnings, sentence);
 }
@@ -186,9 +196,8 @@ static bool begin_run(struct session *session, GError **error)
 							rounds_before_shard(session->plan) + 1,
 					 .measurements = run->measurements };
 	bench_init(&session->bench);
-	if (!describe_run(run->setup, session->machine, error))
+	if (!describe_run(run->setup, session->machine, session->identity, error))
 		return false;
-	reuse_note_contents(session);
 	session->unstored_recipe = recipe_of_plan(session->machine);
 	FOR_EACH(struct variant, variant, session->plan->variants)
 		strings_add_once(run->variants, variant->name);

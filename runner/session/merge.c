@@ -2,6 +2,8 @@
 #include "runner/session/merge.h"
 
 #include "db/db.h"
+#include "model/identity.h"
+#include "report/analysis/across.h"
 
 DEFINE_LIST(Databases, struct db)
 
@@ -66,47 +68,53 @@ static bool share_a_shard(const struct setup *a, const struct setup *b)
 	return false;
 }
 
-static const char *source_of(const struct variant_facts *variant)
+static bool have_same_names(const struct setup *a, const struct setup *b)
 {
-	return variant->kernel ? variant->kernel->source : NULL;
-}
-
-static bool have_same_variants(const struct setup *a, const struct setup *b)
-{
-	if (a->variants->len != b->variants->len)
-		return false;
-	for (guint i = 0; i < a->variants->len; i++) {
-		const struct variant_facts *first = a->variants->pdata[i];
-		const struct variant_facts *second = b->variants->pdata[i];
-
-		if (!streq(first->name, second->name) ||
-		    !streq(first->identity, second->identity) ||
-		    !streq(source_of(first), source_of(second)))
+	FOR_EACH(struct variant_facts, variant, a->variants)
+		if (!setup_find_variant(b, variant->name))
 			return false;
-	}
-	return true;
+	return a->variants->len == b->variants->len;
 }
 
-static bool have_same_cells(const struct setup *a, const struct setup *b)
+/* Those of a machine that is the same everywhere go under one name. */
+static bool are_pooled(const struct setup *a, const struct setup *b)
 {
-	if (a->cells->len != b->cells->len)
+	return streq(((struct run_part *)a->parts->pdata[0])->machine,
+		     ((struct run_part *)b->parts->pdata[0])->machine);
+}
+
+static Strings *differences_of_shards(const struct setup *a, const struct setup *b)
+{
+	Strings *differences;
+
+	if (setup_has_identity(a) && setup_has_identity(b))
+		return identity_differences(a, b,
+					    are_pooled(a, b) ? POOL_SHARDS : POOL_SIDE_BY_SIDE);
+	differences = setups_differences(a, b);
+	FOR_EACH(struct variant_facts, variant, a->variants)
+		if (!streq(variant->identity, setup_find_variant(b, variant->name)->identity))
+			strings_add(differences, "%s's patches or settings", variant->name);
+	return differences;
+}
+
+/* Sets @obstacle where they seem to be, and were measured differently. */
+static bool are_shards_of_one_run(const struct run *run, const struct setup *incoming,
+				  char **obstacle)
+{
+	const struct setup *known = run->setup;
+	g_autoptr(Strings) differences = NULL;
+
+	if (!known->shards || known->shards != incoming->shards ||
+	    !streq(known->label, incoming->label) ||
+	    !streq(known->experiment, incoming->experiment) || !have_same_names(known, incoming) ||
+	    share_a_shard(known, incoming))
 		return false;
-	for (guint i = 0; i < a->cells->len; i++) {
-		const struct cell_facts *first = a->cells->pdata[i];
-		const struct cell_facts *second = b->cells->pdata[i];
-
-		if (!streq(first->name, second->name) ||
-		    !g_strv_equal(strings_vector(first->options), strings_vector(second->options)))
-			return false;
-	}
-	return true;
-}
-
-static bool are_shards_of_one_run(const struct setup *a, const struct setup *b)
-{
-	return a->shards && a->shards == b->shards && streq(a->label, b->label) &&
-	       streq(a->experiment, b->experiment) && have_same_variants(a, b) &&
-	       have_same_cells(a, b) && !share_a_shard(a, b);
+	differences = differences_of_shards(known, incoming);
+	if (differences->len && !*obstacle)
+		*obstacle = g_strdup_printf("it is no shard of run %" G_GINT64_FORMAT
+					    ", since they differ in %s",
+					    run->id, strings_vector(differences)[0]);
+	return !differences->len;
 }
 
 static void known_runs_add(struct known_runs *known, const struct run *run)
@@ -133,7 +141,8 @@ static void known_runs_add(struct known_runs *known, const struct run *run)
 }
 
 /* The id of the run that @incoming is, or is a further shard of; 0 if there is none. */
-static gint64 find_counterpart(const struct known_runs *known, const struct run *incoming)
+static gint64 find_counterpart(const struct known_runs *known, const struct run *incoming,
+			       char **remark)
 {
 	gint64 id = 0;
 
@@ -144,18 +153,20 @@ static gint64 find_counterpart(const struct known_runs *known, const struct run 
 			return run->id;
 	}
 	FOR_EACH(struct run, run, known->lacking_shards)
-		if (are_shards_of_one_run(run->setup, incoming->setup))
+		if (are_shards_of_one_run(run, incoming->setup, remark))
 			id = MAX(id, run->id);
+	if (id)
+		g_clear_pointer(remark, g_free);
 	return id;
 }
 
-static void take_part(struct run *run, const struct run_part *part)
+static void take_part(struct run *run, const struct run_part *part, bool is_further)
 {
 	struct run_part *known = find_part(run, part->uid);
 
 	if (!known) {
 		g_ptr_array_add(run->setup->parts, record_copy(part));
-	} else if (!streq(known->state, RUN_FINISHED)) {
+	} else if (run->setup->shards ? !streq(known->state, RUN_FINISHED) : is_further) {
 		text_set(&known->state, part->state);
 		record_free(known->environment);
 		known->environment = record_copy(part->environment);
@@ -163,13 +174,13 @@ static void take_part(struct run *run, const struct run_part *part)
 }
 
 /* A run whose shards are not all there is unfinished, so that no gate passes on a part of it. */
-static void join_parts(struct run *run, const struct run *incoming)
+static void join_parts(struct run *run, const struct run *incoming, bool is_further)
 {
 	struct setup *setup = run->setup;
 
 	complete_parts(run);
 	FOR_EACH(struct run_part, part, incoming->setup->parts)
-		take_part(run, part);
+		take_part(run, part, is_further);
 	FOR_EACH(char, name, incoming->variants)
 		strings_add_once(run->variants, name);
 	run_set_state(run, RUN_FINISHED);
@@ -199,26 +210,58 @@ static void take_setup(struct run *run, const struct run *incoming)
 	run->setup = setup;
 }
 
+/* Of two copies of a run that agree, it is the one that has been resumed or extended since. */
+static bool is_further_on(const struct run *copy, const struct run *other)
+{
+	if (copy->measurements->len != other->measurements->len)
+		return copy->measurements->len > other->measurements->len;
+	if (copy->variants->len != other->variants->len)
+		return copy->variants->len > other->variants->len;
+	return streq(other->state, RUN_UNFINISHED);
+}
+
+static struct run *new_counterpart(const struct run *incoming)
+{
+	struct run *run = run_new();
+
+	run->started = g_strdup(incoming->started);
+	run->baseline = g_strdup(incoming->baseline);
+	run_set_state(run, incoming->state);
+	take_setup(run, incoming);
+	return run;
+}
+
+/* The same copy gets the same mark each time that it is merged. */
+static void set_apart(struct run *incoming, const char *divergence)
+{
+	FOR_EACH(struct run_part, part, incoming->setup->parts) {
+		g_autofree char *text = g_strconcat(part->uid ?: "", divergence, NULL);
+
+		g_free(part->uid);
+		part->uid = hash_of_text(text);
+	}
+}
+
 /* The run in @db that is to take in @incoming: one that is there, or a new one. */
 static struct run *load_counterpart(struct db *db, const struct known_runs *known,
-				    const struct run *incoming, GError **error)
+				    struct db *source, struct run *incoming, char **remark,
+				    GError **error)
 {
-	gint64 id = find_counterpart(known, incoming);
-	struct run *run;
+	gint64 id = find_counterpart(known, incoming, remark);
+	g_autoptr(Run) run = id ? db_load_run(db, id, error) : NULL;
+	g_autofree char *divergence = NULL;
 
-	if (!id) {
-		run = run_new();
-		run->started = g_strdup(incoming->started);
-		run->baseline = g_strdup(incoming->baseline);
-		run_set_state(run, incoming->state);
-		take_setup(run, incoming);
-		return run;
-	}
-	run = db_load_run(db, id, error);
-	/* A run that has been extended since says more of itself than our copy does. */
-	if (run && incoming->variants->len > run->variants->len && !run->setup->shards)
-		take_setup(run, incoming);
-	return run;
+	if (!id)
+		return new_counterpart(incoming);
+	if (!run || !db_find_divergence(db, run, source, incoming, &divergence, error))
+		return NULL;
+	if (!divergence)
+		return g_steal_pointer(&run);
+	g_free(*remark);
+	*remark = g_strdup_printf(
+		"it began as run %" G_GINT64_FORMAT ", and the two copies went on differently", id);
+	set_apart(incoming, divergence);
+	return load_counterpart(db, known, source, incoming, remark, error);
 }
 
 static bool merge_run(struct db *db, struct known_runs *known, struct db *source, const char *path,
@@ -226,23 +269,30 @@ static bool merge_run(struct db *db, struct known_runs *known, struct db *source
 {
 	g_autoptr(Run) incoming = db_load_run(source, id, error);
 	g_autoptr(Run) run = NULL;
+	g_autofree char *remark = NULL;
+	bool is_further;
 	int count = 0;
 
 	if (!incoming)
 		return false;
 	complete_parts(incoming);
-	run = load_counterpart(db, known, incoming, error);
+	run = load_counterpart(db, known, source, incoming, &remark, error);
 	if (!run)
 		return false;
-	join_parts(run, incoming);
+	is_further = run->id && is_further_on(incoming, run);
+	if (is_further && !run->setup->shards) {
+		take_setup(run, incoming);
+		run_set_state(run, incoming->state);
+	}
+	join_parts(run, incoming, is_further);
 	if (!db_copy_run(db, run, source, incoming, &count, error))
 		return false;
 	known_runs_add(known, run);
 	if (count)
 		progress_note(progress,
 			      "%s: run %" G_GINT64_FORMAT " is run %" G_GINT64_FORMAT
-			      " here; %d measurements added",
-			      path, id, run->id, count);
+			      " here; %d measurements added%s%s",
+			      path, id, run->id, count, remark ? "; " : "", remark ?: "");
 	return true;
 }
 

@@ -1,189 +1,143 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/reuse.h"
 
-#include "model/paths.h"
-
-static void add_ini(GChecksum *hash, const Ini *ini)
-{
-	/* These say how often a cell is measured, and what is made of it. */
-	FOR_EACH(struct ini_entry, entry, ini) {
-		if (matches("experiment|gate", entry->section))
-			continue;
-		hash_add(hash, entry->section);
-		hash_add(hash, entry->key);
-		hash_add(hash, entry->raw);
-	}
-}
-
-/* All cells count, since each is measured in the boot that the ones before it have used. */
-static char *key_of_conditions(const struct session *session)
-{
-	const struct plan *plan = session->plan;
-	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-	g_autofree char *program = cached_file_hash("/proc/self/exe", NULL);
-
-	if (!program || !plan->machine->is_reproducible || !session->machine->tools_identity)
-		return NULL;
-	hash_add(hash, program);
-	hash_add(hash, session->machine->tools_identity);
-	hash_add(hash, session->request->no_verify ? "no-verify" : "");
-	add_ini(hash, plan->machine->ini);
-	add_ini(hash, plan->settings);
-	add_ini(hash, plan->overrides);
-	FOR_EACH(struct cell, cell, plan->cells) {
-		if (cell->device.completes_in_host_time)
-			return NULL;
-		add_ini(hash, cell->settings);
-	}
-	FOR_EACH(struct cell_facts, cell, session->run->setup->cells) {
-		g_autofree char *text = record_to_text(cell, JSON_SORT_KEYS);
-
-		hash_add(hash, text);
-	}
-	return hash_finish(hash);
-}
-
-void reuse_note_contents(struct session *session)
-{
-	g_autofree char *conditions = key_of_conditions(session);
-
-	FOR_EACH(struct variant, variant, session->plan->variants) {
-		struct variant_facts *facts = setup_find_variant(session->run->setup,
-								 variant->name);
-		g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
-		g_autofree char *key = NULL;
-
-		hash_add(hash, conditions);
-		hash_add(hash, facts->kernel ? facts->kernel->identity : NULL);
-		add_ini(hash, variant->settings);
-		key = hash_finish(hash);
-		/* A run that goes on with other tools holds two kinds of round. */
-		if (!session->run->measurements->len && conditions)
-			text_set(&facts->content_key, key);
-		else if (!streq(facts->content_key, key))
-			text_set(&facts->content_key, NULL);
-	}
-}
-
-/*
- * Not where the baseline is held against itself, or rounds are numbered on, or a boot has fewer
- * cells than the earlier ones had.
- */
-static bool may_reuse(const struct session *session)
-{
-	const struct request *request = session->request;
-
-	return !request->no_reuse && !request->profile && !request->after_round &&
-	       !session->plan->measures_noise && !session->plan->shards &&
-	       !session->bench.decided_cells->len;
-}
-
-static const char *variant_with_key(const struct run *run, const char *key)
-{
-	if (!streq(run->state, RUN_FINISHED) || run->setup->extended || run->setup->shards)
-		return NULL;
-	FOR_EACH(struct variant_facts, variant, run->setup->variants)
-		if (streq(variant->content_key, key))
-			return variant->name;
-	return NULL;
-}
-
-static guint count_in_round(const struct run *run, const char *variant, int round)
-{
-	guint count = 0;
-
-	FOR_EACH(struct measurement, measurement, run->measurements)
-		count += measurement->round == round && streq(measurement->variant, variant);
-	return count;
-}
-
-/* What it says of changed code was said of another comparison. */
-static bool make_own(struct session *session, struct measurement *measurement, GError **error)
-{
-	const struct variant *baseline = session->plan->variants->pdata[0];
-	Observations *observations = measurement->observations;
-
-	if (!db_load_evidence(session->db, measurement, error))
-		return false;
-	text_set(&measurement->variant, baseline->name);
-	text_set(&measurement->machine, session->plan->machine_label);
-	for (guint i = observations->len; i--;)
-		if (matches(SUBJECT_REACHED "|" SUBJECT_CHANGED_MODULE,
-			    ((struct observation *)observations->pdata[i])->subject))
-			g_ptr_array_remove_index(observations, i);
-	bench_recall_environment(&session->bench, baseline, measurement);
-	return true;
-}
+#include "model/identity.h"
 
 struct taking {
 	struct session *session;
 	struct variant_facts *baseline;
+	int first, last;
+	GHashTable *present; /* a key for each cell and round that the baseline has */
 	Measurements *taken;
-	GHashTable *rounds; /* the set of those that are still wanted */
 };
+
+/* Not where the baseline is held against itself, or rounds are numbered on. */
+static bool may_reuse(const struct session *session)
+{
+	const struct request *request = session->request;
+
+	return session->plan->machine->is_reproducible && !request->no_reuse && !request->profile &&
+	       !request->after_round && !session->plan->measures_noise && !session->plan->shards;
+}
+
+static const char *variant_like_baseline(const struct taking *taking, const struct run *run)
+{
+	const struct run *own = taking->session->run;
+
+	if (run->id == own->id || !streq(run->state, RUN_FINISHED) || run->setup->extended ||
+	    run->setup->shards ||
+	    !conditions_agree(run->setup->conditions, own->setup->conditions, POOL_AS_ONE))
+		return NULL;
+	FOR_EACH(struct variant_facts, variant, run->setup->variants)
+		if (conditions_agree(variant->conditions, taking->baseline->conditions,
+				     POOL_AS_ONE))
+			return variant->name;
+	return NULL;
+}
+
+static bool is_new(GHashTable *present, const char *cell, int round)
+{
+	return g_hash_table_add(present, g_strdup_printf("%d %s", round, cell));
+}
+
+/* What it says of changed code was said of another comparison. */
+static bool make_own(struct taking *taking, struct measurement *measurement, const char *cell,
+		     gint64 run_id, GError **error)
+{
+	struct session *session = taking->session;
+	g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, run_id);
+	Observations *observations = measurement->observations;
+
+	if (!db_load_evidence(session->db, measurement, error))
+		return false;
+	text_set(&measurement->variant, taking->baseline->name);
+	text_set(&measurement->cell, cell);
+	for (guint i = observations->len; i--;)
+		if (g_strv_contains(ARGV(SUBJECT_REACHED, SUBJECT_CHANGED_MODULE, SUBJECT_REUSED),
+				    ((struct observation *)observations->pdata[i])->subject))
+			g_ptr_array_remove_index(observations, i);
+	measurement_observe(measurement, SUBJECT_REUSED, NULL, number);
+	bench_recall_environment(&session->bench, session->plan->variants->pdata[0], measurement);
+	/* Not a sum: a run that is resumed may have counted this round already. */
+	taking->baseline->reused_rounds = MAX(taking->baseline->reused_rounds, measurement->round);
+	strings_add_once(taking->baseline->reused_cells, cell);
+	strings_add_once(taking->baseline->reused_from, number);
+	return true;
+}
+
+/* The name of each of its cells that is one of ours, to the name that it has here. */
+static GHashTable *match_cells(const struct session *session, const struct setup *earlier)
+{
+	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+
+	FOR_EACH(struct cell, cell, session->plan->cells) {
+		const struct cell_facts *own = setup_find_cell(session->run->setup, cell->name);
+
+		if (cell->device.completes_in_host_time ||
+		    bench_is_decided(&session->bench, session->run->baseline, cell->name))
+			continue;
+		FOR_EACH(struct cell_facts, other, earlier->cells) {
+			if (other->conditions->len != own->conditions->len ||
+			    !conditions_agree(other->conditions, own->conditions, POOL_AS_ONE) ||
+			    g_hash_table_contains(names, other->name))
+				continue;
+			g_hash_table_insert(names, other->name, cell->name);
+			break;
+		}
+	}
+	return names;
+}
 
 static bool take_from(struct taking *taking, const struct run *listed, const char *variant,
 		      GError **error)
 {
-	struct session *session = taking->session;
-	g_autoptr(Run) earlier = db_load_run(session->db, listed->id, error);
-	g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, listed->id);
-	g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) cells = match_cells(taking->session, listed->setup);
+	g_autoptr(Run) earlier = NULL;
 
-	if (!earlier)
-		return false;
-	FOR_EACH(struct measurement, measurement, earlier->measurements) {
-		void *round = GINT_TO_POINTER(measurement->round);
-
-		if (!g_hash_table_contains(taking->rounds, round) ||
-		    count_in_round(earlier, variant, measurement->round) !=
-			    session->plan->cells->len)
-			continue;
-		g_hash_table_remove(taking->rounds, round);
-		g_hash_table_add(whole, round);
-		/* Not a sum: a run that is resumed may have counted this round already. */
-		taking->baseline->reused_rounds = MAX(taking->baseline->reused_rounds,
-						      measurement->round);
-		strings_add_once(taking->baseline->reused_from, number);
-	}
-	for (guint i = 0; i < earlier->measurements->len;) {
+	if (!g_hash_table_size(cells))
+		return true;
+	earlier = db_load_run(taking->session->db, listed->id, error);
+	for (guint i = 0; earlier && i < earlier->measurements->len;) {
 		struct measurement *measurement = earlier->measurements->pdata[i];
+		const char *cell = g_hash_table_lookup(cells, measurement->cell);
 
-		if (!streq(measurement->variant, variant) ||
-		    !g_hash_table_contains(whole, GINT_TO_POINTER(measurement->round))) {
+		if (!cell || !streq(measurement->variant, variant) ||
+		    measurement->round < taking->first || measurement->round > taking->last ||
+		    !is_new(taking->present, cell, measurement->round)) {
 			i++;
 			continue;
 		}
 		g_ptr_array_add(taking->taken, g_ptr_array_steal_index(earlier->measurements, i));
-		if (!make_own(session, measurement, error))
+		if (!make_own(taking, measurement, cell, listed->id, error))
 			return false;
 	}
-	return true;
+	return earlier;
 }
 
 Measurements *reuse_baseline(struct session *session, int first, int last, GError **error)
 {
-	const struct variant *baseline = session->plan->variants->pdata[0];
+	const struct run *own = session->run;
 	g_autoptr(Measurements) taken = g_ptr_array_new_with_free_func(measurement_free);
-	g_autoptr(GHashTable) rounds = g_hash_table_new(NULL, NULL);
-	struct taking taking = { session, setup_find_variant(session->run->setup, baseline->name),
-				 taken, rounds };
+	g_autoptr(GHashTable) present = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      NULL);
+	struct taking taking = { session, setup_find_variant(own->setup, own->baseline),
+				 first,	  last,
+				 present, taken };
 	g_autoptr(Runs) runs = NULL;
 
-	if (!may_reuse(session) || !taking.baseline->content_key)
+	if (!may_reuse(session))
 		return g_steal_pointer(&taken);
 	runs = db_list_runs(session->db, error);
 	if (!runs)
 		return NULL;
-	for (int round = first; round <= last; round++)
-		if (!count_in_round(session->run, baseline->name, round))
-			g_hash_table_add(rounds, GINT_TO_POINTER(round));
+	FOR_EACH(struct measurement, measurement, own->measurements)
+		if (streq(measurement->variant, own->baseline))
+			is_new(present, measurement->cell, measurement->round);
 	/* Oldest first, so that the run that is named is the one that measured them. */
 	FOR_EACH(struct run, run, runs) {
-		const char *variant = variant_with_key(run, taking.baseline->content_key);
+		const char *variant = variant_like_baseline(&taking, run);
 
-		if (variant && g_hash_table_size(rounds) && run->id != session->run->id &&
-		    !take_from(&taking, run, variant, error))
+		if (variant && !take_from(&taking, run, variant, error))
 			return NULL;
 	}
 	return g_steal_pointer(&taken);

@@ -5,6 +5,8 @@
 #include "model/metric.h"
 #include "model/paths.h"
 #include "report/analysis/gate.h"
+#include "report/analysis/vote_table.h"
+#include "runner/session/identify.h"
 #include "runner/session/kinds.h"
 #include "runner/session/repeat.h"
 #include "runner/session/reproduce.h"
@@ -19,6 +21,7 @@ void session_free(struct session *session)
 	g_clear_pointer(&session->run, run_free);
 	g_clear_pointer(&session->db, db_close);
 	record_free(session->request);
+	record_free(session->identity);
 	record_free(session->unstored_recipe);
 	g_free(session);
 }
@@ -41,7 +44,8 @@ static bool make_plan(struct session *session, GError **error)
 	session->plan = plan_read(session->request, &all_kinds, intake, error);
 	if (!session->plan)
 		return false;
-	if (options->starts_one_variant)
+	/* The others only help to choose the experiment. */
+	if (session->request->gives_shell)
 		keep_one_variant(session->plan);
 	session->machine = machine_open(session->plan->machine, options->dry_run, options->progress,
 					error);
@@ -85,6 +89,7 @@ static bool start_new_run(struct session *session, GError **error)
 		hint_at_right_section(plan, *error);
 		return false;
 	}
+	vote_table_fill(setup->gate->votes);
 	choose_voters(setup->gate, plan);
 	rules_set_looks(run, gate_count_looks(plan->rounds, plan->max_rounds));
 	return run_set_label(run, session->options.label, error);
@@ -136,11 +141,7 @@ static bool bind_drive(const struct session *session, GError **error)
 			"the device of machine '%s' is not the one that run %" G_GINT64_FORMAT
 			" measured; connect that one, or start a new run",
 			session->plan->machine->name, run->id);
-	if (identity && !setup->drive && run->id)
-		progress_note(session->options.progress,
-			      "warning: run %" G_GINT64_FORMAT " has no record of which device it "
-			      "measured; the present one is taken for the same",
-			      run->id);
+
 	text_set(&setup->drive, identity);
 	session->machine->array_identity = g_strdup(setup->array);
 	return true;
@@ -153,9 +154,12 @@ static void pass_on_remarks(const struct session *session)
 
 	FOR_EACH(char, reason, session->plan->reasons)
 		progress_note(progress, "the patch chooses the case %s", reason);
-	FOR_EACH(char, warning, session->plan->warnings) {
-		progress_note(progress, "warning: %s", warning);
-		strings_add_once(session->run->setup->warnings, warning);
+	FOR_EACH(char, note, session->plan->notes)
+		progress_note(progress, "note: %s", note);
+	FOR_EACH(char, lack, session->plan->lacks) {
+		progress_note(progress, "warning: %s", lack);
+		strings_add_once(session->run->setup->warnings, lack);
+		strings_add_once(session->run->setup->lacks, lack);
 	}
 	FOR_EACH(struct cell, cell, session->plan->cells) {
 		FOR_EACH(char, note, cell->job.notes)
@@ -186,6 +190,10 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 		return NULL;
 	if (!machine_take_plan(session->machine, session->plan, error) ||
 	    !bind_drive(session, error))
+		return NULL;
+	if (earlier || !options->dry_run)
+		session->identity = identify_plan(session->machine);
+	if (earlier && !check_same_identity(earlier, session->identity, error))
 		return NULL;
 	if (!earlier)
 		g_ptr_array_add(session->run->setup->reproduce,

@@ -11,7 +11,6 @@ struct session_options {
 	const char *command_line; /* as it was typed */
 	const char *label; /* for a new run; or NULL */
 	bool dry_run;
-	bool starts_one_variant; /* the last; the others only help to choose the experiment */
 };
 
 /* A run that is under way. */
@@ -22,6 +21,8 @@ struct session {
 	struct machine *machine;
 	struct db *db;
 	struct run *run;
+	struct setup
+		*identity; /* of what the plan measures; NULL where nothing is to be measured */
 	struct bench bench;
 	struct recipe *unstored_recipe; /* the next measurement takes it into the database */
 };

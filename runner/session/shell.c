@@ -40,11 +40,10 @@ static void show_text(const struct terminal *terminal, int stream, const char *t
 static bool run_program(const struct rig *rig, const char *const *program,
 			const struct terminal *terminal, int *status, GError **error)
 {
-	g_autofree char *mount = stack_mount_point(rig->device);
-	g_autoptr(Strings) argv =
-		expand_words(program, ARGV("device", rig->device->paths->pdata[0], "mount", mount));
-	g_autoptr(json_t) reply = agent_try(rig->host.boot->agent, strings_vector(argv),
-					    PROGRAM_TIMEOUT_S, error);
+	g_autoptr(Strings) argv = stack_expand_command(rig->device, program, NULL, error);
+	g_autoptr(json_t) reply = argv ? agent_try(rig->host.boot->agent, strings_vector(argv),
+						   PROGRAM_TIMEOUT_S, error) :
+					 NULL;
 
 	if (!reply || (json_get_bool(reply, "too_long") &&
 		       !agent_check_status(reply, strings_vector(argv), error)))

@@ -185,7 +185,7 @@ bool derive_run(struct db *db, struct run *run, struct progress *progress, GErro
 			g_ptr_array_set_size(measurement->samples, 0);
 			collectors_derive(measurement);
 			latency_add_named(measurement, run);
-			tally_add_own_moves(measurement, run);
+			tally_add_changed_moves(measurement, run);
 			if (!db_replace_samples(db, measurement, error))
 				return false;
 			count++;

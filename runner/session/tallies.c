@@ -2,6 +2,7 @@
 #include "runner/session/tallies.h"
 
 #include "collectors/tally.h"
+#include "report/analysis/changed_moves.h"
 
 #include <math.h>
 
@@ -25,19 +26,6 @@ Tallies *load_tallies(struct run *run, struct db *db, GError **error)
 	return g_steal_pointer(&tallies);
 }
 
-static GHashTable *changed_names(const struct setup *setup)
-{
-	GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
-
-	FOR_EACH(struct variant_facts, variant, setup->variants) {
-		FOR_EACH(struct function_facts, function, variant->functions)
-			g_hash_table_add(names, function->name);
-		FOR_EACH(char, name, variant->former_functions)
-			g_hash_table_add(names, name);
-	}
-	return names;
-}
-
 /* A measurement that is reused has one from another comparison. */
 static void replace_sample(struct measurement *measurement, const char *metric, double value,
 			   const char *missing)
@@ -46,13 +34,15 @@ static void replace_sample(struct measurement *measurement, const char *metric, 
 	measurement_add(measurement, metric, value, missing);
 }
 
-void tally_add_own_moves(struct measurement *measurement, const struct run *run)
+/* For a CSV, which has no functions. The baseline's is that of the first comparison. */
+void tally_add_changed_moves(struct measurement *measurement, const struct run *run)
 {
 	const struct sample *all = measurement_find(measurement, tally_metrics[COUNT_MOVES]);
 	g_autoptr(Tally) tally = all ? tally_of(measurement) : NULL;
-	g_autoptr(GHashTable) names = NULL;
 	bool is_baseline = streq(measurement->variant, run->baseline);
-	double changed = 0, added = 0;
+	const char *variant = is_baseline ? strings_vector(run->variants)[1] : measurement->variant;
+	g_autoptr(GHashTable) names = all ? changed_functions(run, variant) : NULL;
+	double added = 0;
 
 	if (!all)
 		return;
@@ -60,13 +50,10 @@ void tally_add_own_moves(struct measurement *measurement, const struct run *run)
 		replace_sample(measurement, CHANGED_MOVES_METRIC, NAN, all->missing);
 		return;
 	}
-	names = changed_names(run->setup);
-	FOR_EACH(struct tally_line, line, tally->lines) {
-		if (g_hash_table_contains(names, line->function))
-			changed += line->moves / tally->ios;
+	FOR_EACH(struct tally_line, line, tally->lines)
 		if (line->source_line && !is_baseline)
 			added += line->moves / tally->ios;
-	}
-	replace_sample(measurement, CHANGED_MOVES_METRIC, changed, all->missing);
+	replace_sample(measurement, CHANGED_MOVES_METRIC,
+		       names ? moves_in(measurement, names, 0) : 0, all->missing);
 	replace_sample(measurement, ADDED_MOVES_METRIC, added, all->missing);
 }

@@ -7,4 +7,4 @@
 /* Those of all valid measurements that have one, from the evidence. They point into @run. */
 Tallies *load_tallies(struct run *run, struct db *db, GError **error);
 /* Gives a measurement on several CPUs its samples of the moves that the variants are behind. */
-void tally_add_own_moves(struct measurement *measurement, const struct run *run);
+void tally_add_changed_moves(struct measurement *measurement, const struct run *run);

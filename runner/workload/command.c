@@ -23,13 +23,6 @@ static const struct setting settings[] = {
 	{ 0 },
 };
 
-static bool uses(const struct ini_entry *command, const char *name)
-{
-	g_autofree char *variable = g_strdup_printf("${%s}", name);
-
-	return strstr(command->value, variable);
-}
-
 static bool check_figure(const struct ini_entry *figure, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
@@ -55,7 +48,8 @@ static bool take_keys(struct job *job, const Ini *ini, const struct keys *keys, 
 			if (!check_figure(entry, error))
 				return false;
 			json_set_text(job->figures, entry->key, entry->value);
-		} else if (!uses(keys->command, entry->key) && !streq(entry->key, "command")) {
+		} else if (!words_use(ini_words(keys->command), entry->key) &&
+			   !streq(entry->key, "command")) {
 			continue;
 		} else {
 			ini_set(job->options, SECTION, entry->key, entry->raw, entry->origin);
@@ -78,7 +72,7 @@ static bool read_job(struct job *job, const Ini *ini, const struct device_spec *
 	if (!keys.command || !keys.command->raw || !keys.command->words[0])
 		return fail_input(error, "%s: there is nothing to run; add command = PROGRAM ...",
 				  setting_origin(ini, SECTION, "type"));
-	if (uses(keys.command, "mount") && device->top.offer != OFFER_FILE)
+	if (words_use(ini_words(keys.command), "mount") && device->top.offer != OFFER_FILE)
 		return fail_input(error,
 				  "%s: the command has ${mount}, and the cell has no filesystem; "
 				  "put one on top of stack in [device]",
@@ -125,7 +119,8 @@ static void check(struct measurement *measurement, const struct job *job)
 	JSON_FOR_EACH_KEY(name, job->figures) {
 		const struct sample *figure = measurement_find(measurement, name);
 
-		if (figure && figure->missing && !measurement->invalid)
+		if (figure && figure->missing && !measurement->invalid &&
+		    !evidence_is_disturbed(measurement))
 			measurement_invalidate(measurement, "%s: %s", name, figure->missing);
 	}
 }

@@ -22,9 +22,6 @@ bool fio_check_no_variable(const char *text, const char *origin, GError **error)
 /* Refuses a job, or @clones of it, that would lie beyond the end of the device. */
 bool fio_check_fit(struct job *job, int clones, const struct device_spec *device, GError **error);
 
-/* A job that came from a job file has each of its options in this section too, with its origin. */
-#define JOB_FILE_SECTION "job file"
-
 /* fio_job_groups.c. Takes @jobs apart into those that run together, and gives each group one
  * timing. */
 JobGroups *fio_group_jobs(const Strings *names, const Inis *jobs, GError **error);

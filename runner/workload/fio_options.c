@@ -54,7 +54,7 @@ struct known {
 	const char *ioengine;
 	gint64 runtime, ramp_time, startdelay;
 	int iodepth, iodepth_batch_submit, iodepth_batch_complete_min, numjobs;
-	bool hipri, direct, buffered, time_based;
+	bool hipri, direct, buffered, time_based, gtod_reduce, disable_lat;
 };
 
 static const struct setting settings[] = {
@@ -71,6 +71,8 @@ static const struct setting settings[] = {
 	SETTING(known, direct, SETTING_BOOL),
 	SETTING(known, buffered, SETTING_BOOL),
 	SETTING(known, time_based, SETTING_BOOL),
+	SETTING(known, gtod_reduce, SETTING_BOOL),
+	SETTING(known, disable_lat, SETTING_BOOL),
 	{ 0 },
 };
 
@@ -174,6 +176,7 @@ static bool read_known(struct job *job, struct known *known, GError **error)
 	job->depth = known->iodepth;
 	job->clones = MAX(known->numjobs, 1);
 	job->hipri = known->hipri;
+	job->takes_no_latency = known->gtod_reduce || known->disable_lat;
 	job->passes_through = streq(known->ioengine, PASSTHROUGH_ENGINE);
 	job->direct = ini_find(job->options, "fio", "buffered") ? !known->buffered : known->direct;
 	job->writes = !g_regex_match_simple("^(rand)?read(:|$)", pattern, 0, 0);

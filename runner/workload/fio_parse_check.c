@@ -35,28 +35,30 @@ static bool ask_fio(const GString *file, char **complaint, GError **error)
 static bool check_one_job(const struct job *job, GError **error)
 {
 	g_autofree char *complaint = NULL;
+	guint taken = 0, refused = job->options->len + 1;
+	const struct ini_entry *option;
 
-	for (guint count = job->options->len; count; count--) {
+	for (guint count = refused - 1; count > taken; count = (taken + refused) / 2) {
 		g_autoptr(GString) file = g_string_new(NULL);
-		const struct ini_entry *option;
-		char *found = NULL;
+		g_autofree char *found = NULL;
 
 		append_job(file, job, count);
 		if (!ask_fio(file, &found, error))
 			return false;
-		if (!found && !complaint)
-			return true;
-		if (found) {
-			g_free(complaint);
-			complaint = found;
-		}
-		if (found && count > 1)
+		if (!found) {
+			taken = count;
 			continue;
-		option = job->options->pdata[found ? 0 : count];
-		return fail_input(error, "%s: fio refuses '%s = %s':\n%s", option->origin,
-				  option->key, option->value, complaint);
+		}
+		refused = count;
+		text_set(&complaint, found);
 	}
-	return true;
+	if (!complaint)
+		return true;
+	option = job->options->pdata[taken];
+	return fail_with(error,
+			 strstr(complaint, "Bad option") ? PB_ERROR_UNKNOWN_KEY : PB_ERROR_INPUT,
+			 "%s: fio refuses '%s = %s':\n%s", option->origin, option->key,
+			 option->value, complaint);
 }
 
 bool fio_check_options(const Jobs *jobs, GError **error)

@@ -2,7 +2,7 @@
 /* Which symbols keep a change from being compiled. */
 #include "tests/unit/unit.h"
 
-#include "runner/kernel/storage_code.h"
+#include "runner/plan/file_map.h"
 #include "runner/kernel/symbols.h"
 
 #define CONFIG "CONFIG_ON=y\nCONFIG_MODULE=m\n# CONFIG_OFF is not set\n"

@@ -46,7 +46,7 @@ static json_t *compile(const char *define, GRand *random, GHashTable *used)
 	}
 	gcc.input = source->str;
 	g_assert_true(process_check(&gcc, NULL));
-	hashes = object_code_hashes(object, used);
+	hashes = object_code_hashes(object, used, NULL);
 	remove_tree(dir);
 	return hashes;
 }
@@ -74,7 +74,7 @@ static void test_changed_functions(void)
 	g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
 	g_autoptr(json_t) plain = compile("-DNOTHING", NULL, used);
-	g_autoptr(json_t) of_no_object = object_code_hashes("/dev/null", used);
+	g_autoptr(json_t) of_no_object = object_code_hashes("/dev/null", used, NULL);
 
 	g_assert_cmpuint(json_object_size(plain), ==, 5);
 	g_assert_cmpuint(json_object_size(of_no_object), ==, 0);

@@ -95,11 +95,32 @@ bool stack_check(const struct device *device, const struct job *job,
 	return true;
 }
 
-char *stack_mount_point(const struct device *device)
+static char *stack_mount_point(const struct device *device)
 {
 	if (!device->files->len)
 		return g_strdup("");
 	if (device->spec->top.offer == OFFER_FILE)
 		return g_path_get_dirname(device->paths->pdata[0]);
 	return g_path_get_dirname(device->files->pdata[device->files->len - 1]);
+}
+
+Strings *stack_expand_command(const struct device *device, const char *const *words,
+			      const char *const *values, GError **error)
+{
+	g_autofree char *mount = stack_mount_point(device);
+	const char *sysfs = device->disks->len ? device->disks->pdata[0] : "";
+	g_autoptr(Strings) all =
+		strings_of(ARGV("device", device->paths->pdata[0], "mount", mount, "sysfs", sysfs));
+
+	/* As the empty string, either would lead to the machine's own root. */
+	if (!*mount && words_use(words, "mount"))
+		fail_input(error,
+			   "there is no filesystem for ${mount}; put one in stack in [device]");
+	else if (!*sysfs && words_use(words, "sysfs"))
+		fail_input(error, "the file is on no disk, so there is nothing for ${sysfs}");
+	else {
+		strings_add_all(all, values);
+		return expand_words(words, strings_vector(all));
+	}
+	return NULL;
 }

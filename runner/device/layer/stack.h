@@ -12,5 +12,6 @@ bool stack_set_up(struct device *device, GError **error);
 bool stack_settle(const struct device *device, GError **error);
 bool stack_check(const struct device *device, const struct job *job,
 		 struct measurement *measurement, GError **error);
-/* Of the topmost filesystem, on the first disk; "" if there is none. */
-char *stack_mount_point(const struct device *device);
+/* Fills in ${device}, ${mount}, ${sysfs} and the NAME, VALUE pairs of @values. */
+Strings *stack_expand_command(const struct device *device, const char *const *words,
+			      const char *const *values, GError **error);

@@ -133,10 +133,14 @@ static void check_cache(Findings *findings)
 
 static void check_tally(Findings *findings)
 {
-	g_autofree char *on_one = tally_fault(false);
-	g_autofree char *on_several = on_one ? NULL : tally_fault(true);
+	g_autofree char *on_one = NULL;
+	g_autofree char *on_several = NULL;
+	g_autoptr(GError) cause = NULL;
 
-	if (on_one)
+	if (!tally_try(false, &on_one, &cause) ||
+	    (!on_one && !tally_try(true, &on_several, &cause)))
+		findings_add(findings, FINDING_NOTE, "%s", cause->message);
+	else if (on_one)
 		findings_add(findings, FINDING_NOTE, "there is no tally, since %s", on_one);
 	else if (on_several)
 		findings_add(findings, FINDING_NOTE, "the tally counts only one CPU, since %s",

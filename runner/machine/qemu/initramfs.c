@@ -169,6 +169,15 @@ static bool hash_files(GChecksum *hash, const Strings *files, GError **error)
 	return true;
 }
 
+char *initramfs_program_hash(const char *name)
+{
+	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autoptr(Strings) files = strings_new();
+
+	return add_program(files, name, NULL) && hash_files(hash, files, NULL) ? hash_finish(hash) :
+										 NULL;
+}
+
 char *initramfs_get(const char *const *programs, GError **error)
 {
 	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);

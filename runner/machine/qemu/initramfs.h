@@ -8,3 +8,6 @@
 char *initramfs_get(const char *const *programs, GError **error);
 /* The file of this host that a guest gets for the program @name; NULL if there is none. */
 char *initramfs_find_program(const char *name);
+
+/* Of a program and its libraries; NULL if it is not there. */
+char *initramfs_program_hash(const char *name);

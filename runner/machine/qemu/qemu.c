@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A QEMU guest, which is started for each boot and then simply ended. */
+#include "model/identity.h"
 #include "runner/machine/modules.h"
 #include "runner/machine/qemu/host_checks.h"
 #include "runner/machine/qemu/initramfs.h"
@@ -12,6 +13,7 @@
 #include "runner/plan/needs.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -44,9 +46,10 @@ static bool survey(struct machine *machine, GError **error)
 	machine->state = g_new0(struct guests, 1);
 	if (!machine->spec->has_tally || machine->only_looks)
 		return true;
-	machine->survey.no_tally = tally_fault(false);
-	machine->survey.no_turns = g_strdup(machine->survey.no_tally) ?: tally_fault(true);
-	return true;
+	if (!tally_try(false, &machine->survey.no_tally, error))
+		return false;
+	machine->survey.no_turns = g_strdup(machine->survey.no_tally);
+	return machine->survey.no_turns || tally_try(true, &machine->survey.no_turns, error);
 }
 
 static void free_state(void *state)
@@ -89,33 +92,44 @@ static bool choose_config(struct machine *machine, struct kconfig_choice *choice
 	return true;
 }
 
-/* An initramfs is named by its content. */
-static bool identify_tools(struct machine *machine, const char *qemu, GError **error)
+static const char *accelerator_of(const struct machine_spec *spec)
 {
-	struct guests *guests = machine->state;
-	g_autofree char *banner = process_output(ARGV(qemu, "--version"), error);
-	g_autofree char *plugin = tally_plugin_hash();
-	g_autofree char *initramfs = g_path_get_basename(guests->initramfs);
-	g_autofree char *emulator = cached_file_hash(qemu, NULL);
-	g_autofree char *all = NULL;
+	return spec->counts_instructions ? "tcg" : guest_keys_of(spec)->accel;
+}
 
-	if (!banner)
-		return false;
-	all = g_strjoin(" ", banner, emulator ?: "", plugin ?: "", initramfs, NULL);
-	g_free(machine->tools_identity);
-	machine->tools_identity = hash_of_text(all);
+static bool takes_kvm(const struct machine_spec *spec)
+{
+	return !streq(accelerator_of(spec), "tcg") && !qemu_kvm_obstacle();
+}
+
+static void identify(const struct machine *machine, Strings *conditions)
+{
+	g_autofree char *qemu = find_program(QEMU_PROGRAM);
+	g_autofree char *emulator = qemu ? cached_file_hash(qemu, NULL) : NULL;
+	g_autofree char *plugin = tally_plugin_hash();
+	g_autofree char *path = agent_path();
+	g_autofree char *agent = cached_file_hash(path, NULL);
+
+	conditions_add(conditions, "machine.kvm", takes_kvm(machine->spec) ? "yes" : "no");
+	conditions_add(conditions, "tool.qemu", emulator);
+	conditions_add(conditions, "tool.tally", plugin);
+	conditions_add(conditions, "tool.agent", agent);
+}
+
+static bool read_version(struct guests *guests, const char *qemu, GError **error)
+{
+	g_autofree char *banner = process_output(ARGV(qemu, "--version"), error);
+
 	g_free(guests->qemu_version);
 	guests->qemu_version = first_match("version (\\d\\S*)", banner);
-	return true;
+	return banner;
 }
 
 static bool prepare(struct machine *machine, const char *const *programs, GError **error)
 {
 	struct guests *guests = machine->state;
 	g_autofree char *qemu = find_program(QEMU_PROGRAM);
-	const char *accel = machine->spec->counts_instructions ?
-				    "tcg" :
-				    guest_keys_of(machine->spec)->accel;
+	const char *accel = accelerator_of(machine->spec);
 	const char *obstacle = qemu_kvm_obstacle();
 
 	if (!qemu)
@@ -127,10 +141,10 @@ static bool prepare(struct machine *machine, const char *const *programs, GError
 			error,
 			"machine '%s' asks for KVM, but %s; accel = auto falls back on emulation",
 			machine->spec->name, obstacle);
-	guests->kvm = !obstacle && !streq(accel, "tcg");
+	guests->kvm = takes_kvm(machine->spec);
 	guests->kvm_on_trial = guests->kvm && streq(accel, "auto");
 	guests->initramfs = initramfs_get(programs, error);
-	return guests->initramfs && identify_tools(machine, qemu, error);
+	return guests->initramfs && read_version(guests, qemu, error);
 }
 
 static bool launch(struct boot *boot, const char *arguments, GError **error)
@@ -301,6 +315,17 @@ static char *take_tally(const struct boot *boot)
 	return tally_file_take(guest->tally);
 }
 
+static double host_seconds(const struct boot *boot)
+{
+	const struct guest *guest = boot->state;
+	struct timespec used;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(guest->qemu.pid, &clock) || clock_gettime(clock, &used))
+		return NAN;
+	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
 static bool load_module(struct boot *boot, const char *name, const Ini *tuning, GError **error)
 {
 	g_autoptr(Strings) files = kernel_module_files(boot->kernel, name);
@@ -366,6 +391,9 @@ static const struct machine_ops ops = {
 	.survey = survey,
 	.has_program = has_program,
 	.check_plan = check_plan,
+	.identify = identify,
+	.identify_program = initramfs_program_hash,
+	.host_seconds = host_seconds,
 	.choose_config = choose_config,
 	.prepare = prepare,
 	.start = start,

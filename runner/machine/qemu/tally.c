@@ -144,17 +144,21 @@ static bool run_known_program(int file, int cpus, GError **error)
 }
 
 /* It takes a tenth of a second, so no result is kept that an upgrade of QEMU could outdate. */
-char *tally_fault(bool on_several_cpus)
+bool tally_try(bool on_several_cpus, char **fault, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
-	int file = tally_file_new(&cause);
+	int file = tally_file_new(error);
 
-	if (file >= 0) {
-		run_known_program(file, on_several_cpus ? 2 : 1, &cause);
-		close(file);
+	if (file < 0)
+		return false;
+	run_known_program(file, on_several_cpus ? 2 : 1, &cause);
+	close(file);
+	if (error_is(cause, PB_ERROR_TIMEOUT) || error_is(cause, PB_ERROR_INTERRUPTED)) {
+		g_propagate_error(error, g_steal_pointer(&cause));
+		return fail_within(error, "trying the tally: ");
 	}
-	if (!cause)
-		return NULL;
-	return g_strdup_printf("this QEMU failed the tally's test on a known program: %s",
-			       g_strdelimit(cause->message, "\n", ' '));
+	if (cause)
+		*fault = g_strdup_printf("this QEMU failed the tally's test on a known program: %s",
+					 g_strdelimit(cause->message, "\n", ' '));
+	return true;
 }

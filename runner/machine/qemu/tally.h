@@ -11,7 +11,7 @@ char *tally_option(int file, int cpus, int nodes);
 /* What the plugin has written since the last call. */
 char *tally_file_take(int file);
 
-/* Runs a program with known counts. Returns what this host's QEMU got wrong, or NULL. */
-char *tally_fault(bool on_several_cpus);
+/* Counts a known program, and sets @fault if that goes wrong. False if it could not be tried. */
+bool tally_try(bool on_several_cpus, char **fault, GError **error);
 /* NULL if there is no plugin. */
 char *tally_plugin_hash(void);

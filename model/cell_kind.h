@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* What a cell gives, and so which rows of the vote table hold for it. */
+enum cell_kind {
+	CELL_TIMED, /* rates and latencies */
+	CELL_RATES, /* its workload was told to take no latencies */
+	CELL_INSTRUCTIONS, /* its drive takes the host's time */
+	CELL_SEVERAL_CPUS, /* they take turns on the counted clock, so there are only counts */
+	CELL_SEVERAL_CPUS_POLLED, /* and polls that find nothing count as work */
+	CELL_COMMAND,
+	CELL_KINDS,
+};
+
+/* As it is stored. */
+const char *cell_kind_name(enum cell_kind kind);
+/* CELL_KINDS for any other text. */
+enum cell_kind cell_kind_named(const char *name);
