@@ -10,6 +10,7 @@
 #include <ftw.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -164,6 +165,29 @@ bool write_file(const char *path, const char *bytes, gssize length, GError **err
 	return write_with_mode(path, bytes, length, 0666, error);
 }
 
+bool rewrite_users_file(const char *path, const char *bytes, gssize length, GError **error)
+{
+	g_autofree char *real = realpath(path, NULL);
+	g_autoptr(GError) cause = NULL;
+	struct stat status;
+
+	if (!real || stat(real, &status))
+		return write_file(path, bytes, length, error);
+	if (!S_ISREG(status.st_mode) || !(status.st_mode & 0222) || access(real, W_OK))
+		return fail_input(
+			error,
+			"%s: it is read-only, or no plain file; name one that may be written",
+			path);
+	/* A new file in its place would lose its other names, or its owner. */
+	if (status.st_nlink > 1 || status.st_uid != geteuid() || status.st_gid != getegid())
+		return g_file_set_contents_full(real, bytes, length, G_FILE_SET_CONTENTS_NONE, 0,
+						&cause) ||
+		       fail_broken(error, "%s", cause->message);
+	return write_with_mode(real, bytes, length, 0600, error) &&
+	       (!chmod(real, status.st_mode & 0777) ||
+		fail_broken(error, "%s: %s", path, g_strerror(errno)));
+}
+
 static la_ssize_t append_bytes(struct archive *archive, void *packed, const void *bytes,
 			       size_t length)
 {
@@ -190,7 +214,7 @@ bool write_gzipped(const char *path, const char *text, GError **error)
 		fail_broken(error, "cannot compress %s: %s", path, archive_error_string(archive));
 	archive_entry_free(entry);
 	archive_write_free(archive);
-	return is_packed && write_file(path, packed->str, (gssize)packed->len, error);
+	return is_packed && rewrite_users_file(path, packed->str, (gssize)packed->len, error);
 }
 
 bool copy_file(const char *from, const char *to, GError **error)

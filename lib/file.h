@@ -19,6 +19,8 @@ char *read_text_input(const char *path, size_t limit, GError **error);
 char *read_file_or_null(const char *path);
 /* Whole or not at all, making the folders on the way. A @length of -1 means a string. */
 bool write_file(const char *path, const char *bytes, gssize length, GError **error);
+/* The same for a file that the user named: a link stays a link, and the file keeps its mode. */
+bool rewrite_users_file(const char *path, const char *bytes, gssize length, GError **error);
 bool write_gzipped(const char *path, const char *text, GError **error);
 bool copy_file(const char *from, const char *to, GError **error);
 bool move_file(const char *from, const char *to, GError **error);

@@ -87,5 +87,5 @@ bool cover_letter_fill(const char *path, const char *report, GError **error)
 		g_string_replace(block, "\n", "\r\n", 0);
 	g_string_erase(letter, (gssize)start, (gssize)(MIN(end, letter->len) - start));
 	g_string_insert(letter, (gssize)start, block->str);
-	return write_file(path, letter->str, (gssize)letter->len, error);
+	return rewrite_users_file(path, letter->str, (gssize)letter->len, error);
 }

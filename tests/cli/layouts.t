@@ -88,6 +88,11 @@ test_expect_success 'the blurb of a cover letter is filled, and later refreshed 
 	has err "would be lost" && cmp edited letter && exits 2 report --cover-letter own
 '
 
+test_expect_success 'a cover letter keeps its mode, and a link to it stays a link' '
+	echo "*** BLURB HERE ***" >private && chmod 600 private && ln -s private link && exits 0 report --cover-letter link &&
+	test -L link && test "$(stat -c %a private)" = 600 && has private "figures by patchbench"
+'
+
 test_expect_success 'the brief layout has every loss and the largest gains, and counts the rest' '
 	{
 		echo variant,cell,round,paired,metric,value
