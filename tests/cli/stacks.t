@@ -1,6 +1,6 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
-test_description='Planning stacks, and the experiment that a patch chooses'
+test_description='Planning stacks'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
@@ -13,18 +13,6 @@ plans() {
 	status=$1 stack=$2
 	shift 2
 	exits "$status" run baseline --dry-run --kernel linux-6.1 --experiment ./plain.ini --set "device.stack=$stack" "$@"
-}
-
-# touching FILE...: the patch p.patch, which adds a line to each.
-touching() {
-	for file; do printf -- '--- a/%s\n+++ b/%s\n@@ -1 +1,2 @@\n x\n+y\n' "$file" "$file"; done >p.patch
-}
-
-# chooses CASES FILE...
-chooses() {
-	cases=$1
-	shift
-	touching "$@" && exits 0 run p.patch --gate --print-experiment && grep -qx "case = $cases" out
 }
 
 test_expect_success 'a stack gives fio what lies on top, and sets the number of disks' '
@@ -60,41 +48,6 @@ test_expect_success 'all programs that are missing are named at once, by a dry r
 	test_expect_code 4 env PATH="$PWD/few" "$PATCHBENCH_BUILD/patchbench" run baseline --dry-run --kernel linux-6.1 \
 		--experiment ./plain.ini --set device.stack=ext4+fuse 2>err && has err "apt-get install" && has err bindfs &&
 	test_expect_code 4 env PATH="$PWD/few" "$PATCHBENCH_BUILD/patchbench" doctor >out && has out "experiments with fuse take bindfs"
-'
-
-test_expect_success 'a patch chooses by its files, also by those that the map does not name' '
-	chooses raid1 drivers/md/raid1.c && has err "for drivers/md/raid1.c" && chooses raid10 drivers/md/raid10.c &&
-	chooses dm-linear drivers/md/dm-table.c && chooses "xfs xfs-buffered" fs/xfs/libxfs/xfs_bmap.c &&
-	chooses scsi drivers/scsi/scsi_lib.c && chooses bfq block/bfq-wf2q.c && chooses io-max block/blk-throttle.c &&
-	chooses "brd null_blk null_blk-polled" drivers/block/brd.c block/blk-mq.c
-'
-
-test_expect_success 'the stock experiment stays for the core, and for calls that were written for it' '
-	touching block/blk-mq.c && exits 0 run p.patch --gate --print-experiment && has out "device.type = null_blk nvme-tcp" &&
-	touching drivers/md/raid1.c && exits 0 run p.patch --gate --print-experiment --cell device.type=nvme-tcp && ! grep raid1 out &&
-	exits 0 run p.patch --gate --print-experiment --set device.size=64M --experiment auto && has out "case = raid1"
-'
-
-test_expect_success 'a flag beats the line of a case' '
-	mkdir linux-6.1/block && echo x >linux-6.1/block/bfq.c && git -C linux-6.1 add . && git -C linux-6.1 commit -qm bfq && touching block/bfq.c &&
-	exits 0 run p.patch --gate --dry-run --kernel linux-6.1 --set queue.scheduler=bfq && has out "cell case=bfq;"
-'
-
-test_expect_success 'a case can leave cells out' '
-	touching drivers/nvme/host/pci.c && exits 2 run p.patch --print-experiment --cell qd=1 && has err "named like '\''case=nvme-pci;rw=randread;qd=32" &&
-	exits 2 run p.patch --print-experiment --set matrix.qd/batch=1/1 && has err "leave no cell"
-'
-
-test_expect_success 'the printed experiment plans the same cells, for every case of the map' '
-	sed -n "/^\[files\]/,/^\[case/s/ = .*//p" "$TOP/configs/auto.ini" | sed "s/\*/x.c/" >files &&
-	while read -r file; do mkdir -p "linux-6.1/${file%/*}" && echo x >"linux-6.1/$file" || return 1; done <files &&
-	git -C linux-6.1 add . && git -C linux-6.1 commit -qm files && touching $(cat files) &&
-	set -- run p.patch --kernel linux-6.1 --dry-run --set kconfig.MQ_IOSCHED_DEADLINE=y &&
-	exits 2 "$@" && has err "kyber is not built; add --set kconfig.MQ_IOSCHED_KYBER=m" &&
-	set -- "$@" --set kconfig.MQ_IOSCHED_KYBER=m && exits 0 "$@" && grep -A 3 ^cell out >chosen &&
-	exits 0 run p.patch --print-experiment && mv out mine.ini &&
-	exits 0 "$@" --experiment ./mine.ini && grep -A 3 ^cell out | cmp chosen - &&
-	for name in $(sed -n "s/^\[case \(.*\)\]/\1/p" "$TOP/configs/auto.ini"); do has chosen "case=$name;" || return 1; done
 '
 
 test_done

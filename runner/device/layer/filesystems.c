@@ -10,8 +10,18 @@
 #define SHARED_PROGRAMS " mount umount dd sync"
 
 #define OPTIONS_OF_DEVICES "device|journal_dev|journal_path|logdev|rtdev|name=|file\\b"
-/* Each of these takes a value in every mkfs that has it, or makes it write nothing. */
-#define MKFS_OPTIONS_WITH_VALUE "-[bdEiIJlmnNOsT]|--(csum|checksum)"
+
+/* Of mkfs's options, those that are known to name no file and no other disk. */
+struct mkfs_options {
+	const char *alone, *with_value;
+};
+
+static const struct mkfs_options of_ext4 = { "-[jqvDFK]", "-[bCeEgGiIJLmMNOrTU]" };
+static const struct mkfs_options of_xfs = { "-[fqK]", "-[bdilLmnrs]" };
+static const struct mkfs_options of_btrfs = {
+	"-[fqvKM]|--(mixed|nodiscard)",
+	"-[bdLmnORsU]|--(csum|checksum|data|metadata|nodesize|sectorsize|features|label)"
+};
 
 struct keys {
 	const struct ini_entry *mkfs;
@@ -37,30 +47,40 @@ static bool check_names_no_path(const char *value, const char *origin, GError **
 			  origin, value);
 }
 
-/* A word that is neither an option nor follows one would be taken for a further disk. */
-static bool check_only_options(const struct ini_entry *mkfs, GError **error)
+/* A word that is no option and follows none would be taken for a further disk. */
+static bool check_only_options(const struct ini_entry *mkfs, const struct mkfs_options *known,
+			       GError **error)
 {
-	bool follows_option = false;
+	g_autofree char *joined = g_strdup_printf("(?s)(?=-[^-]|--\\w+=)(%s).+", known->with_value);
 
+	if (!check_names_no_path(mkfs->value, mkfs->origin, error))
+		return false;
 	for (char **word = mkfs->words; *word; word++) {
-		if (**word != '-' && !follows_option)
+		if (matches(known->with_value, *word) && word[1])
+			word++;
+		else if (**word != '-')
+			return fail_input(
+				error,
+				"%s: '%s' could be taken for a disk; mkfs takes only options",
+				mkfs->origin, *word);
+		else if (!matches(known->alone, *word) && !matches(joined, *word))
 			return fail_input(error,
-					  "%s: '%s' could be taken for a disk; mkfs takes only "
-					  "options, so join a value to its option, as in -Lname",
+					  "%s: '%s' lacks its value, or could reach another file "
+					  "or disk; leave that option out",
 					  mkfs->origin, *word);
-		follows_option = matches(MKFS_OPTIONS_WITH_VALUE, *word);
 	}
-	return check_names_no_path(mkfs->value, mkfs->origin, error);
+	return true;
 }
 
-static bool fit_from(gint64 least_size, struct device_spec *spec, const struct layer_spec *layer,
-		     const Ini *ini, GError **error)
+static bool fit_from(gint64 least_size, const struct mkfs_options *options,
+		     struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
+		     GError **error)
 {
 	const struct keys *keys = layer->keys;
 	g_autofree char *section = g_strconcat("layer ", layer->kind->name, NULL);
 	gint64 needed = MAX(least_size, 2 * keys->file_size);
 
-	if ((keys->mkfs && !check_only_options(keys->mkfs, error)) ||
+	if ((keys->mkfs && !check_only_options(keys->mkfs, options, error)) ||
 	    !check_names_no_path(keys->mount, setting_origin(ini, section, "mount"), error))
 		return false;
 	if (keys->file_size % MIB)
@@ -114,7 +134,7 @@ static bool make_all(struct device *device, const struct layer_spec *layer, cons
 static bool fit_ext4(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
 		     GError **error)
 {
-	return fit_from(LEAST_EXT4_SIZE, spec, layer, ini, error);
+	return fit_from(LEAST_EXT4_SIZE, &of_ext4, spec, layer, ini, error);
 }
 
 /* Nothing is left for the thread that would initialise tables and read bitmaps later. */
@@ -129,7 +149,7 @@ static bool set_up_ext4(struct device *device, const struct layer_spec *layer, G
 static bool fit_xfs(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
 		    GError **error)
 {
-	return fit_from(LEAST_XFS_SIZE, spec, layer, ini, error);
+	return fit_from(LEAST_XFS_SIZE, &of_xfs, spec, layer, ini, error);
 }
 
 static bool set_up_xfs(struct device *device, const struct layer_spec *layer, GError **error)
@@ -140,7 +160,7 @@ static bool set_up_xfs(struct device *device, const struct layer_spec *layer, GE
 static bool fit_btrfs(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
 		      GError **error)
 {
-	return fit_from(LEAST_BTRFS_SIZE, spec, layer, ini, error);
+	return fit_from(LEAST_BTRFS_SIZE, &of_btrfs, spec, layer, ini, error);
 }
 
 /* From Linux 6.2 on, it would discard in the background. */
