@@ -170,7 +170,8 @@ void print_what_pack_runs(const struct machine *host, const struct setup *packed
 	g_autoptr(Strings) programs = plan_own_programs(plan);
 	g_autofree char *list = strings_join(programs, ", ");
 
-	print_remark("building a patch runs its Makefiles on this host, as you:\n");
+	print_remark("building a patch runs its Makefiles on this host, %s:\n",
+		     builder && !builder->is_sandboxed ? "as you" : "in a sandbox");
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_patched_files(variant);
 	print_remark("  machine '%s' then runs %s%s%s in %u cell%s\n", plan->machine->name,

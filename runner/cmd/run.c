@@ -65,7 +65,8 @@ static struct session *plan_stored_run(const char *const *variants,
 		request = request_to_resume(earlier, error);
 	else
 		request = request_to_extend(earlier, variants, error);
-	if (!request || !request_take_options(request, error))
+	if (!request || !request_restore_files(request, db, earlier, error) ||
+	    !request_take_options(request, error))
 		return NULL;
 	return session_plan(request, g_steal_pointer(&earlier), options, error);
 }

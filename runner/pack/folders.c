@@ -10,6 +10,7 @@
 
 #define MOST_VARIANTS 64
 #define MOST_PATCHES 2000
+#define MOST_PATCHES_IN_ALL 4096
 #define MOST_NAME_LENGTH 52
 #define JOB_FILE "job.fio"
 
@@ -83,6 +84,7 @@ bool recipe_check(const struct recipe *recipe, GError **error)
 {
 	g_autoptr(Ini) experiment = parse_as_written(recipe->experiment, "experiment", error);
 	g_autoptr(Ini) overrides = NULL;
+	guint patches = 0;
 
 	if (!experiment || !check_keys(experiment, error))
 		return false;
@@ -91,17 +93,20 @@ bool recipe_check(const struct recipe *recipe, GError **error)
 		return false;
 	if (recipe->guest && !check_guest(recipe->guest, error))
 		return false;
-	if (recipe->job &&
-	    g_regex_match_simple("(^|[\\r\\n])\\W*include\\s|\\$\\{", recipe->job, G_REGEX_RAW, 0))
+	if (recipe->job && g_regex_match_simple("(^|[\\r\\n])[^\\w\\r\\n]*+include\\s|\\$\\{",
+						recipe->job, G_REGEX_RAW, 0))
 		return fail_input(error, "its job file includes another, or reads a variable");
 	if (recipe->variants->len < 2 || recipe->variants->len > MOST_VARIANTS + 1)
 		return fail_input(error, "it has no baseline with 1 to %d variants", MOST_VARIANTS);
 	if (recipe->rounds < 0 || recipe->max_rounds < 0)
 		return fail_input(error, "its rounds are negative");
-	FOR_EACH(struct variant_recipe, variant, recipe->variants)
+	FOR_EACH(struct variant_recipe, variant, recipe->variants) {
+		patches += variant->patches->len;
 		if (!check_variant(variant, error))
 			return false;
-	return true;
+	}
+	return patches <= MOST_PATCHES_IN_ALL ||
+	       fail_input(error, "it has more than the limit of %d patches", MOST_PATCHES_IN_ALL);
 }
 
 /* Sets *@path, if that is given. */
@@ -145,6 +150,7 @@ static bool write_variants(const struct recipe *recipe, const char *dir, struct 
 			   GError **error)
 {
 	struct intake intake = { .kernel = request->kernel };
+	const struct variant_recipe *baseline = recipe->variants->pdata[0];
 	bool with_base = !intake_kernel_is_fixed(&intake);
 
 	for (guint i = 0; i < recipe->variants->len; i++) {
@@ -153,6 +159,12 @@ static bool write_variants(const struct recipe *recipe, const char *dir, struct 
 		g_autofree char *folder = g_strdup_printf("%s/%u-%s", dir, i, slug);
 		char *argument;
 
+		if (!with_base && !streq(variant->base, baseline->base))
+			return fail_input(error,
+					  "'%s' lies on another commit than the baseline, and "
+					  "--kernel %s is only one; "
+					  "give --kernel a git tree that has both, with no @",
+					  variant->name, request->kernel);
 		if (!recipe_write_variant(variant, with_base, folder, error))
 			return false;
 		argument = g_strconcat(variant->name, "=", folder, NULL);

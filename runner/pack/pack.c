@@ -9,6 +9,8 @@
 #define FORMAT_KEY "patchbench_pack"
 #define FORMAT 1
 #define MACHINE_LABEL "packed"
+/* Each takes some hundred bytes once it is parsed. */
+#define MOST_JSON_VALUES 400000
 
 static void make_public(struct run *run)
 {
@@ -19,6 +21,22 @@ static void make_public(struct run *run)
 			if (sample->missing && !sample->absence)
 				text_set(&sample->missing, "the packed run lacks it");
 	}
+}
+
+static bool has_too_many_values(const char *text, size_t length)
+{
+	bool is_in_string = false;
+	int values = 0;
+
+	for (size_t i = 0; i < length; i++) {
+		if (is_in_string && text[i] == '\\')
+			i++;
+		else if (text[i] == '"')
+			is_in_string = !is_in_string;
+		else if (!is_in_string)
+			values += text[i] == ',' || text[i] == '{' || text[i] == '[';
+	}
+	return values > MOST_JSON_VALUES;
 }
 
 bool pack_write(const struct recipe *recipe, struct run *run, const char *path, GError **error)
@@ -38,7 +56,7 @@ bool pack_write(const struct recipe *recipe, struct run *run, const char *path, 
 	pack = json_pack("{si so so so}", FORMAT_KEY, FORMAT, "recipe", record_to_json(recipe),
 			 "setup", record_to_json(run->setup), "samples", json_text(samples));
 	text = json_to_text(pack, JSON_INDENT(1));
-	if (strlen(text) > MAX_PACK_BYTES)
+	if (strlen(text) > MAX_PACK_BYTES || has_too_many_values(text, strlen(text)))
 		return fail_input(error,
 				  "run %" G_GINT64_FORMAT " is larger than a pack's limit of %lld "
 				  "MiB; pack a run with fewer cells or rounds",
@@ -76,8 +94,15 @@ static bool read_parts(struct pack *pack, const json_t *stored, GError **error)
 struct pack *pack_parse(const GString *text, const char *origin, GError **error)
 {
 	json_error_t fault;
-	g_autoptr(json_t) stored = json_loadb(text->str, text->len, 0, &fault);
+	g_autoptr(json_t) stored = NULL;
 	g_autoptr(Pack) pack = g_new0(struct pack, 1);
+
+	if (has_too_many_values(text->str, text->len)) {
+		fail_input(error, "%s: it has more than the limit of %d values", origin,
+			   MOST_JSON_VALUES);
+		return NULL;
+	}
+	stored = json_loadb(text->str, text->len, 0, &fault);
 
 	if (!stored) {
 		fail_input(error, "%s:%d: it is no pack, or is damaged (%s); ask for it again",

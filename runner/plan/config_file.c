@@ -5,6 +5,8 @@
 #include "model/paths.h"
 #include "runner/plan/stack_spec.h"
 
+#define MOST_OVERRIDES 2000
+
 bool config_file_is_path(const char *name_or_path)
 {
 	return strchr(name_or_path, '/') || g_str_has_suffix(name_or_path, ".ini");
@@ -49,6 +51,10 @@ Ini *config_overrides(const char *const *assignments, GError **error)
 {
 	g_autoptr(Ini) ini = ini_new();
 
+	if (assignments && g_strv_length((char **)assignments) > MOST_OVERRIDES) {
+		fail_input(error, "--set is given more than the limit of %d times", MOST_OVERRIDES);
+		return NULL;
+	}
 	for (; assignments && *assignments; assignments++) {
 		g_autofree char *origin = g_strdup_printf("--set %s", *assignments);
 		g_auto(GStrv) sides = g_strsplit(*assignments, "=", 2);

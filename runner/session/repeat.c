@@ -4,54 +4,63 @@
 #include "model/paths.h"
 #include "report/analysis/rules.h"
 #include "runner/pack/folders.h"
+#include "runner/pack/harmless.h"
 #include "runner/pack/recipes.h"
+#include "runner/plan/config_file.h"
 #include "runner/plan/needs.h"
 #include "runner/session/stored_runs.h"
 
-/* What acts on a real machine beyond its kernel and the device that its own file gives. */
-static const struct ini_entry *find_outside_act(const struct plan *plan)
+/* The author may have given some of them as flags. The vote table is never a stranger's. */
+static void take_gate_rules(struct gate_rules *rules, const struct gate_rules *packed)
 {
-	FOR_EACH(struct variant, variant, plan->variants)
-		FOR_EACH(struct ini_entry, entry, variant->settings)
-			if (entry->key && matches("cmdline|sysfs|sysctl", entry->section))
-				return entry;
-	FOR_EACH(struct cell, cell, plan->cells)
-		FOR_EACH(struct ini_entry, entry, cell->settings)
-			if (entry->key && matches("sysfs|sysctl", entry->section))
-				return entry;
-	return ini_first(plan->settings, "sysfs") ?: ini_first(plan->settings, "sysctl");
+	strings_set(rules->metrics, strings_vector(packed->metrics));
+	rules->threshold_pct = packed->threshold_pct;
+	rules->require_reached = packed->require_reached;
+	g_ptr_array_set_size(rules->thresholds, 0);
+	FOR_EACH(struct metric_threshold, threshold, packed->thresholds)
+		g_ptr_array_add(rules->thresholds, record_copy(threshold));
 }
 
-/* A guest gets this host's copy of each program, and a real machine runs it as root. */
-static bool check_reach(const struct plan *plan, const char *dir, GError **error)
+/* Any that stayed could undo the reviewer's, as one for a metric beats one for all. */
+static struct recipe *without_gate_rules(const struct recipe *packed)
 {
-	g_autoptr(Strings) programs = plan_own_programs(plan);
-	bool is_guest = plan->machine->emulates_devices;
-	const struct ini_entry *act = is_guest ? NULL : find_outside_act(plan);
+	struct recipe *recipe = record_copy(packed);
+	g_autoptr(Ini) experiment = ini_parse(recipe->experiment ?: "", "experiment", NULL);
 
-	FOR_EACH(char, program, programs)
-		if (!is_guest || strchr(program, '/'))
-			return fail_input(
-				error,
-				"the pack would run '%s' of yours; if you have read its "
-				"files in %s and trust them, name those to \"run\" yourself",
-				program, dir);
-	return !act || fail_input(error,
-				  "the pack would set %s.%s on your machine; if you have read its "
-				  "files in %s and trust them, name those to \"run\" yourself",
-				  act->section, act->key, dir);
+	for (guint i = experiment->len; i--;) {
+		const struct ini_entry *entry = experiment->pdata[i];
+
+		if (streq(entry->section, "gate") ||
+		    (ini_in(entry, "full") && g_str_has_prefix(entry->key, "gate.")))
+			g_ptr_array_remove_index(experiment, i);
+	}
+	g_free(recipe->experiment);
+	recipe->experiment = ini_to_text(experiment);
+	for (guint i = recipe->overrides->len; i--;)
+		if (g_str_has_prefix(recipe->overrides->pdata[i], "gate."))
+			strings_remove(recipe->overrides, i);
+	return recipe;
 }
 
-/* The author may have given some of them as flags. */
-static void take_gate_rules(struct run *run, const struct gate_rules *packed)
+static bool take_pack(struct request *request, const struct recipe *recipe, const char *dir,
+		      const struct request *flags, GError **error)
 {
-	int looks = rules_looks(run);
-
-	if (!packed)
-		return;
-	record_free(run->setup->gate);
-	run->setup->gate = record_copy(packed);
-	rules_set_looks(run, looks);
+	request->machine = g_strdup(flags->machine);
+	request->kernel = g_strdup(flags->kernel);
+	request->cc = g_strdup(flags->cc);
+	if (!cache_lock(false, error) || !recipe_write(recipe, dir, request, error))
+		return false;
+	request->no_reuse = true;
+	request->is_from_pack = true;
+	request->no_sandbox = flags->no_sandbox;
+	if (flags->cell)
+		text_set(&request->cell, flags->cell);
+	strings_add_all(request->overrides, strings_vector(flags->overrides));
+	if (flags->rounds) {
+		request->rounds = flags->rounds;
+		request->max_rounds = 0;
+	}
+	return true;
 }
 
 static Strings *command_to_repeat(const struct pack *pack, const struct request *flags)
@@ -65,30 +74,29 @@ static Strings *command_to_repeat(const struct pack *pack, const struct request 
 struct session *session_plan_pack(const struct pack *pack, const struct request *flags,
 				  const struct session_options *options, GError **error)
 {
-	g_autofree char *dir = recipe_folder(pack->recipe);
+	g_autoptr(Ini) chosen = config_overrides(strings_vector(flags->overrides), error);
+	bool has_own_rules = chosen && ini_first(chosen, "gate");
+	g_autoptr(Recipe) recipe = has_own_rules ? without_gate_rules(pack->recipe) :
+						   record_copy(pack->recipe);
+	g_autofree char *dir = recipe_folder(recipe);
 	g_autoptr(Request) request = request_new();
 	g_autoptr(Session) session = NULL;
 
-	request->machine = g_strdup(flags->machine);
-	request->kernel = g_strdup(flags->kernel);
-	request->cc = g_strdup(flags->cc);
-	if (!cache_lock(false, error) || !recipe_write(pack->recipe, dir, request, error))
+	if (!chosen || !take_pack(request, recipe, dir, flags, error))
 		return NULL;
-	request->no_reuse = true;
-	request->is_from_pack = true;
-	request->no_sandbox = flags->no_sandbox;
-	if (flags->cell)
-		text_set(&request->cell, flags->cell);
-	strings_add_all(request->overrides, strings_vector(flags->overrides));
-	if (flags->rounds) {
-		request->rounds = flags->rounds;
-		request->max_rounds = 0;
-	}
 	progress_note(options->progress, "the pack's files are in %s", dir);
 	session = session_plan(request, NULL, options, error);
-	if (!session || !check_reach(session->plan, dir, error))
+	if (!session)
 		return NULL;
-	take_gate_rules(session->run, pack->run->setup->gate);
+	if (!pack_check_harmless(session->machine, chosen, error)) {
+		g_prefix_error(error,
+			       "the pack is refused, unless you read its files in %s and name them "
+			       "to \"run\" yourself: ",
+			       dir);
+		return NULL;
+	}
+	if (!has_own_rules && pack->run->setup->gate)
+		take_gate_rules(session->run->setup->gate, pack->run->setup->gate);
 	g_ptr_array_set_size(session->run->setup->reproduce, 0);
 	g_ptr_array_add(session->run->setup->reproduce, command_to_repeat(pack, flags));
 	return g_steal_pointer(&session);
@@ -163,4 +171,62 @@ bool request_find_stored_variants(struct request *request, const char *db_path, 
 		if (!replace_argument((char **)&request->variants->pdata[i], db_path, error))
 			return false;
 	return replace_argument(&request->baseline, db_path, error);
+}
+
+/* @reference is a path, or NAME=PATH. */
+static bool was_cleaned_away(const char *reference)
+{
+	g_autofree char *recipes = path_join(cache_dir(), "recipes");
+	const char *path = reference ? strstr(reference, recipes) : NULL;
+
+	return path && !file_exists(path);
+}
+
+static void restore_path(char **path, const char *written)
+{
+	if (was_cleaned_away(*path))
+		text_set(path, written);
+}
+
+static void restore_variant(char **argument, const struct request *written)
+{
+	g_autofree char *name = *argument ? variant_given_name(*argument) : NULL;
+	g_autoptr(Strings) all = strings_of(strings_vector(written->variants));
+
+	strings_add(all, "%s", written->baseline);
+	FOR_EACH(char, candidate, all) {
+		g_autofree char *its_name = variant_given_name(candidate);
+
+		if (streq(name, its_name))
+			restore_path(argument, candidate);
+	}
+}
+
+bool request_restore_files(struct request *request, struct db *db, struct run *run, GError **error)
+{
+	bool lacks_any = was_cleaned_away(request->baseline) ||
+			 was_cleaned_away(request->experiment);
+	g_autoptr(Request) written = request_new();
+	g_autoptr(Recipe) recipe = NULL;
+	g_autofree char *dir = NULL;
+
+	FOR_EACH(char, variant, request->variants)
+		lacks_any |= was_cleaned_away(variant);
+	if (!lacks_any)
+		return true;
+	recipe = recipe_of_run(db, run, error);
+	if (!recipe)
+		return false;
+	dir = recipe_folder(recipe);
+	written->kernel = g_strdup(request->kernel);
+	written->machine = was_cleaned_away(request->machine) ? NULL : g_strdup(request->machine);
+	if (!cache_lock(false, error) || !recipe_write(recipe, dir, written, error))
+		return false;
+	restore_path(&request->experiment, written->experiment);
+	restore_path(&request->machine, written->machine);
+	restore_path(&request->config, written->config);
+	restore_variant(&request->baseline, written);
+	for (guint i = 0; i < request->variants->len; i++)
+		restore_variant((char **)&request->variants->pdata[i], written);
+	return true;
 }

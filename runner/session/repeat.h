@@ -15,3 +15,6 @@ char *write_stored_variant(const char *reference, const char *db_path, const cha
 			   GError **error);
 /* Replaces each such reference among its variants and its baseline with that folder. */
 bool request_find_stored_variants(struct request *request, const char *db_path, GError **error);
+
+/* Writes again, from the stored run, the files of its request that "clean" has removed. */
+bool request_restore_files(struct request *request, struct db *db, struct run *run, GError **error);

@@ -85,4 +85,34 @@ test_expect_success '--cell takes several values, and a key in the wrong section
 	plan 2 --set device.bitmap=none && has err "it belongs in [layer raid1]"
 '
 
+test_expect_success 'on a real machine it gets only what is known to be harmless' '
+	head -c 64M /dev/zero >disk && printf "[machine]\ntype = local\n[device]\npath = %s/disk\ndisposable = yes\n" "$PWD" >real.ini &&
+	on_real() {
+		jq ".recipe.variants[1].patches = [] | .recipe.experiment = \"[fio]\nioengine = psync\ndirect = 0\n$2\n\"" "$TOP/tests/pack.json" |
+			gzip >their.pack && exits "$1" run --from their.pack --machine ./real.ini --print-experiment
+	} && on_real 0 "buffer_pattern = 0xab" &&
+	for lines in "buffer_pattern = '\''/etc/hostname'\''" "[module]\nprintk.time = N" "[sysctl]\nkernel.panic = 1" "[counters]\nperf_events = x.c" \
+		"[precondition]\nverify_pattern = '\''/etc/hostname'\''" "hugepage-size = 2m"; do
+		on_real 2 "$lines" && has err "not known to be harmless" || return 1
+	done
+'
+
+test_expect_success 'its config names no file and runs no command' '
+	for line in "INITRAMFS_SOURCE = \\\"/etc\\\"" "DEFAULT_HOSTNAME = \\\"\$(shell true)\\\""; do
+		repeats 2 "$(adds "[kconfig]\n$line")" && has err "would put files of yours into the kernel" || return 1
+	done
+'
+
+test_expect_success 'a commit that --kernel cannot give is not dropped' '
+	jq ".recipe.variants[0].base = \"1\" * 40 | .recipe.variants[1] |= (.patches = [] | .base = \"2\" * 40)" "$TOP/tests/pack.json" | gzip >their.pack &&
+	exits 2 run --from their.pack --kernel linux-6.1@HEAD --dry-run && has err "lies on another commit than the baseline"
+'
+
+test_expect_success 'a small pack that is past a limit is refused by that limit' '
+	repeats 2 ".recipe.job = (\"\n\" * 200000) + \"[a]\n\"" && has err "limit of 10000 lines" &&
+	repeats 2 ".recipe.overrides = [range(5000) | \"fio.k\(.)=1\"]" && has err "limit of 2000 times" &&
+	repeats 2 ".recipe.overrides = [range(1000) | \"fio.k\(.)=1\"]" && has err "limit of 256 keys" &&
+	repeats 2 ".recipe.variants += [range(300000) | {}]" && has err "limit of 400000 values"
+'
+
 test_done
