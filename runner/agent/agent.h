@@ -128,8 +128,10 @@ struct edges {
 /* In a new child whose @spec has "preload". That may have "counted", and a number of "workers". */
 void edges_preload(const json_t *spec);
 void edges_start_child(struct edges *edges, struct child *child, const json_t *spec);
-/* False unless so many arrive at their next edge. */
-bool edges_await(const struct edges *edges, int64_t workers, int64_t deadline);
+/* False unless all workers arrive at their next edge. */
+bool edges_await(const struct edges *edges, int64_t deadline);
+/* The same for the first of them, without being woken: that would take the CPU from it. */
+bool edges_notice(const struct edges *edges, int64_t deadline);
 /* Lets them pass all edges up to @last. */
 void edges_release(struct edges *edges, int last);
 

@@ -59,8 +59,10 @@ void edges_start_child(struct edges *edges, struct child *child, const json_t *s
 		close(fd);
 }
 
-bool edges_await(const struct edges *edges, int64_t workers, int64_t deadline)
+bool edges_await(const struct edges *edges, int64_t deadline)
 {
+	int64_t workers = edges->workers;
+
 	while (workers && now_ns() < deadline && !controller_has_gone()) {
 		struct pollfd line = { .fd = edges->arrivals, .events = POLLIN };
 		struct timespec wait = next_wait(deadline);
@@ -74,6 +76,15 @@ bool edges_await(const struct edges *edges, int64_t workers, int64_t deadline)
 			deadline = MIN(deadline, now_ns() + STRAGGLER_NS);
 	}
 	return !workers;
+}
+
+bool edges_notice(const struct edges *edges, int64_t deadline)
+{
+	struct pollfd line = { .fd = edges->arrivals, .events = POLLIN };
+
+	while (poll(&line, 1, 0) <= 0 && now_ns() < deadline && !controller_has_gone())
+		sleep_until(now_ns() + 2 * NS_PER_MS);
+	return line.revents & POLLIN;
 }
 
 void edges_release(struct edges *edges, int last)

@@ -170,13 +170,13 @@ static const char *hold_window(const json_t *request, struct probe *probes, size
 {
 	int64_t opened;
 
-	if (!edges_await(edges, edges->workers, deadline))
+	if (!edges_await(edges, deadline))
 		return SILENT_WORKLOAD;
 	edges_release(edges, EDGE_BEGIN);
 	sleep_until(now_ns() + integer_of(request, "open_us") * 1000 - WATCH_LEAD_NS);
 	if (count && sets_marks(&probes[count - 1]))
 		mark_tally(TALLY_WATCH);
-	if (!edges_await(edges, edges->workers, deadline))
+	if (!edges_await(edges, deadline))
 		return "a job ended in its ramp";
 	sleep_until(now_ns() + SETTLE_NS);
 	json_object_set_new(times, "woke_ns", json_integer(now_ns()));
@@ -184,7 +184,7 @@ static const char *hold_window(const json_t *request, struct probe *probes, size
 		look(&probes[i], BEFORE);
 	opened = now_ns();
 	edges_release(edges, EDGE_OPEN);
-	if (!edges_await(edges, edges->workers, deadline))
+	if (!edges_await(edges, deadline))
 		return "a job did not close its window";
 	json_object_set_new(times, "held_ns", json_integer(now_ns() - opened));
 	for (size_t i = count; i--;) {
@@ -200,7 +200,7 @@ static const char *await_beginning(const json_t *request, struct edges *edges, c
 {
 	edges_release(edges, EDGE_CLOSE);
 	if (edges->workers)
-		return edges_await(edges, 1, deadline) ? NULL : SILENT_WORKLOAD;
+		return edges_notice(edges, deadline) ? NULL : SILENT_WORKLOAD;
 	if (!wait_for_progress(request, idle, workload, deadline))
 		return "the device's statistics showed no I/O, as happens with iostats = 0";
 	return NULL;
