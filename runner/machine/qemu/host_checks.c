@@ -3,6 +3,7 @@
 
 #include "lib/file.h"
 #include "model/paths.h"
+#include "runner/kernel/sandbox.h"
 #include "runner/machine/qemu/command.h"
 #include "runner/machine/qemu/initramfs.h"
 #include "runner/machine/qemu/tally.h"
@@ -30,6 +31,8 @@ static const struct host_need {
 	{ QEMU_PROGRAM, "qemu-system-x86", "runs guests" },
 	{ "fio", "fio", "does the I/O" },
 	{ "/usr/include/openssl/ssl.h", "libssl-dev", "builds most configs given to --config",
+	  true },
+	{ "/usr/bin/ccache", "ccache", "spares compiling a file again for another config or commit",
 	  true },
 	{ "pahole", "dwarves", "builds distributions' configs", true },
 	{ "zstd", "zstd", "builds distributions' configs", true },
@@ -131,6 +134,17 @@ static void check_cache(Findings *findings)
 			cache_dir(), free_gib, CACHE_GIB_WANTED);
 }
 
+static void check_sandbox(Findings *findings)
+{
+	if (sandbox_obstacle())
+		findings_add(
+			findings, FINDING_NOTE,
+			"there is no sandbox for builds, since %s; packs and downloads are refused",
+			sandbox_obstacle());
+	else
+		findings_add(findings, FINDING_OK, "kernels are built in a sandbox");
+}
+
 static void check_tally(Findings *findings)
 {
 	g_autofree char *on_one = NULL;
@@ -159,5 +173,6 @@ void examine_host(struct machine *machine, Findings *findings)
 	check_agent(findings);
 	check_cpus(findings);
 	check_tally(findings);
+	check_sandbox(findings);
 	check_cache(findings);
 }
