@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/bisect_step.h"
 
+#include "model/paths.h"
 #include "runner/session/latencies.h"
 
 void bisect_step_clear(struct bisect_step *step)
@@ -14,11 +15,16 @@ void bisect_step_clear(struct bisect_step *step)
 static char *key_of(const struct request *request)
 {
 	g_autoptr(Request) copy = record_copy(request);
+	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autofree char *program = cached_file_hash("/proc/self/exe", NULL);
 	g_autofree char *text = NULL;
 
 	copy->rounds = 0;
 	text = record_to_text(copy, JSON_SORT_KEYS);
-	return hash_of_text(text);
+	/* A step that another patchbench measured could not be taken further. */
+	hash_add(hash, program);
+	hash_add(hash, text);
+	return hash_finish(hash);
 }
 
 /* *@earlier stays NULL if the step has not been tried. */
