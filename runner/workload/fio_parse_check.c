@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Only fio knows all its options. A job file is used because there it takes no abbreviations. */
+#include "lib/file.h"
+#include "model/paths.h"
 #include "runner/workload/fio.h"
 
 #include "lib/process.h"
@@ -17,17 +19,36 @@ static void append_job(GString *file, const struct job *job, guint option_count)
 	}
 }
 
+/* fio takes a fifth of a second to start, so the cache remembers what this fio has taken. */
+static char *memo_of(const GString *file)
+{
+	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
+	g_autofree char *fio = find_program("fio");
+	g_autofree char *fingerprint = file_fingerprint(fio ?: "");
+	g_autofree char *name = NULL;
+
+	hash_add(hash, fingerprint);
+	hash_add(hash, file->str);
+	name = hash_finish(hash);
+	return path_join(cache_dir(), "hashes", name);
+}
+
 /* Sets @complaint if fio refuses the file. */
 static bool ask_fio(const GString *file, char **complaint, GError **error)
 {
 	g_auto(Process) fio = { .argv = ARGV("fio", "--parse-only", "-"),
 				.input = file->str,
 				.dir = "/proc" };
+	g_autofree char *memo = memo_of(file);
 
+	if (file_exists(memo))
+		return true;
 	if (!process_run(&fio, error))
 		return false;
 	if (fio.status)
 		*complaint = quote_last_lines(fio.output->str, 16);
+	else
+		write_file(memo, "", -1, NULL);
 	return true;
 }
 
