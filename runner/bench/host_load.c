@@ -2,13 +2,14 @@
 #include "runner/bench/host_load.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "collectors/proc_text.h"
 #include "lib/file.h"
 
-/* Of a CPU's line in /proc/stat. Niced work gives way to a guest, and is left out. */
-enum { USER = 0, SYSTEM = 2, STEAL = 7 };
+/* Of a CPU's line in /proc/stat. Niced work gives way to a guest that is not niced itself. */
+enum { USER = 0, NICE = 1, SYSTEM = 2, STEAL = 7 };
 
 #define LEAST_BUSY_CPUS 0.25
 /* /proc/stat counts in ticks, and may be off by a few. */
@@ -17,6 +18,7 @@ enum { USER = 0, SYSTEM = 2, STEAL = 7 };
 static double busy_seconds(void)
 {
 	g_autofree char *stat = read_file_or_null("/proc/stat");
+	bool is_niced = getpriority(PRIO_PROCESS, 0) > 0;
 	double ticks = 0;
 	cpu_set_t allowed;
 
@@ -29,7 +31,7 @@ static double busy_seconds(void)
 
 		if (line)
 			ticks += nth_number(line, USER) + nth_number(line, SYSTEM) +
-				 nth_number(line, STEAL);
+				 nth_number(line, STEAL) + (is_niced ? nth_number(line, NICE) : 0);
 	}
 	return ticks / (double)sysconf(_SC_CLK_TCK);
 }
