@@ -27,22 +27,21 @@ jobs:
           path: .patchbench-cache
           key: patchbench-${{ github.sha }}
           restore-keys: patchbench-
-      - name: Build the baseline
+      - uses: actions/cache@v4
+        with:
+          path: patchbench-results/results.db
+          key: patchbench_results-${{ github.sha }}
+      - name: Build and measure the baseline
         run: |
           git config --global --add safe.directory '*'
           git clone --depth 1 "$PATCHBENCH_REPOSITORY" patchbench
-          patchbench/configs/ci/gate.sh baseline --kernel linux@HEAD --cell 'device.type=null_blk;rw=randread;hipri=0;qd=1'
+          patchbench/configs/ci/gate.sh baseline --kernel linux@HEAD
 
   gate:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     container: debian:12
     timeout-minutes: 90
-    # Each job gates its own share of the cells.
-    strategy:
-      fail-fast: false
-      matrix:
-        cells: [device.type=null_blk, device.type=nvme-tcp, machine.cpus=2]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git zstd
       # A pull request is checked out as a merge, whose first parent is the base.
@@ -56,12 +55,16 @@ jobs:
           path: .patchbench-cache
           key: patchbench-${{ github.event.pull_request.base.sha }}
           restore-keys: patchbench-
+      - uses: actions/cache/restore@v4
+        with:
+          path: patchbench-results/results.db
+          key: patchbench_results-${{ github.event.pull_request.base.sha }}
       - name: Gate
         run: |
           git config --global --add safe.directory '*'
           git clone --depth 1 "$PATCHBENCH_REPOSITORY" patchbench
           git -C linux diff --binary HEAD^ HEAD >change.patch
-          patchbench/configs/ci/gate.sh change.patch --kernel 'linux@HEAD^' --experiment gate --cell ${{ matrix.cells }}
+          patchbench/configs/ci/gate.sh change.patch --kernel 'linux@HEAD^'
       # A failed gate has built the kernels too.
       - uses: actions/cache/save@v4
         if: always() && steps.cache.outputs.cache-hit != 'true'
@@ -73,5 +76,5 @@ jobs:
       - uses: actions/upload-artifact@v4
         if: always()
         with:
-          name: patchbench-results-${{ matrix.cells }}
+          name: patchbench-results
           path: patchbench-results

@@ -3,19 +3,19 @@
 patchbench:
   image: debian:12
   timeout: 90m
-  # Each job gates its own share of the cells.
-  parallel:
-    matrix:
-      - CELLS: [device.type=null_blk, device.type=nvme-tcp, machine.cpus=2]
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     PATCHBENCH_CACHE: $CI_PROJECT_DIR/.patchbench-cache
   cache:
-    key: patchbench
-    paths:
-      - .patchbench-cache
-    when: always
+    - key: patchbench
+      paths:
+        - .patchbench-cache
+      when: always
+    - key: patchbench-results-$CI_MERGE_REQUEST_DIFF_BASE_SHA
+      paths:
+        - patchbench-results/results.db
+      when: always
   script:
     - apt-get update && apt-get install -y --no-install-recommends ca-certificates git
     - git config --global --add safe.directory '*'
@@ -24,10 +24,7 @@ patchbench:
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
     - git fetch --depth 1 origin "$base"
     - git diff --binary "$base" HEAD >/tmp/change.patch
-    - /tmp/patchbench/configs/ci/gate.sh /tmp/change.patch --kernel ".@$base" --experiment gate --cell "$CELLS"
-  # Inconclusive shows as a warning. Remove these two lines to make it block the merge.
-  allow_failure:
-    exit_codes: 3
+    - /tmp/patchbench/configs/ci/gate.sh /tmp/change.patch --kernel ".@$base"
   artifacts:
     when: always
     paths:

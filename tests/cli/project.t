@@ -78,10 +78,11 @@ test_expect_success 'the include rules catch a breach' '
 	test_must_fail "$TOP/scripts/check-includes" tree 2>err && has err "runner/new has no place"
 '
 
-test_expect_success 'the CI recipes are YAML, keep the cache and call the gate' '
+test_expect_success 'the CI recipes are YAML, keep the cache and the baseline, let the patch choose, and forgive no verdict' '
 	for recipe in "$TOP"/configs/ci/*.yml; do
 		/usr/bin/python3 -c "import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))" <"$recipe" >out &&
-		has out configs/ci/gate.sh && has out .patchbench-cache || return 1
+		has out configs/ci/gate.sh && has out .patchbench-cache && has out patchbench-results/results.db &&
+		! grep -e --experiment -e --cell -e allow_failure out || return 1
 	done
 '
 
