@@ -11,7 +11,7 @@ static const char *const *unheeded(enum pooling pooling)
 		[POOL_AS_ONE] = { NULL },
 		[POOL_SHARDS] = { "tool." },
 		[POOL_SIDE_BY_SIDE] = { "tool.", "machine.", "target.", "build." },
-		[POOL_ACROSS_RUNS] = { "tool.", "check." },
+		[POOL_ACROSS_RUNS] = { "tool.", "check.", "shards." },
 	};
 
 	return fields[pooling];

@@ -301,6 +301,8 @@ static bool measure_in_turn(const struct scheduled_boot *scheduled, struct rig *
 	if (!rig_prepare(rig, cell, error) ||
 	    !measure_undisturbed(bench, rig, cell, measurement, error))
 		return false;
+	if (cell->job.writes)
+		rig_note_writes(rig, cell);
 	if (is_first_round && !observe_changed_modules(measurement, rig, error))
 		return false;
 	return learn_environment(scheduled, scheduled->host, measurement, error);

@@ -115,5 +115,6 @@ bool data_check(struct rig *rig, const struct cell *cell, struct measurement *me
 				 measurement, error))
 		return fail_within(error, "the data check failed: ");
 	measurement_observe(measurement, SUBJECT_DATA_CHECK, NULL, DATA_INTACT);
+	rig_note_writes(rig, cell);
 	return !cell->device.discards_data || rig_take_down(rig, error);
 }

@@ -133,7 +133,7 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 							  ini_new();
 	g_autofree char *signature = signature_of(cell, tuning, target_tuning);
 
-	if (streq(signature, rig->signature))
+	if (streq(signature, rig->signature) && !rig->has_aged)
 		return true;
 	if (!rig_take_down(rig, error))
 		return false;
@@ -143,6 +143,12 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 	/* What lives in memory is new each time. */
 	rig->is_preconditioned &= cell->device.is_given;
 	return set_up(rig, cell, error);
+}
+
+void rig_note_writes(struct rig *rig, const struct cell *cell)
+{
+	FOR_EACH(struct layer_spec, layer, cell->device.layers)
+		rig->has_aged |= layer->kind->ages && !cell->device.is_given;
 }
 
 bool rig_take_down(struct rig *rig, GError **error)
@@ -158,6 +164,7 @@ void rig_clear(struct rig *rig)
 {
 	g_clear_pointer(&rig->device, device_free);
 	g_clear_pointer(&rig->signature, g_free);
+	rig->has_aged = false;
 	memset(rig->workers, 0, sizeof(rig->workers));
 	g_clear_pointer(&rig->host.tuning, g_ptr_array_unref);
 	g_clear_pointer(&rig->target.tuning, g_ptr_array_unref);

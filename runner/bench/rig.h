@@ -17,7 +17,7 @@ struct rig {
 	struct device_end target; /* no boot unless it is a second box */
 	struct device *device;
 	char *signature; /* of that set-up; cells that agree in it share it */
-	bool is_preconditioned;
+	bool is_preconditioned, has_aged;
 	const struct variant_facts *facts; /* of the variant, while it is measured */
 	/* By hipri, then by writing: each may have a queue, and so a worker, of its own. */
 	struct found_worker workers[2][2];
@@ -25,6 +25,9 @@ struct rig {
 
 /* Sets the machines up for @cell, unless they already are. */
 bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error);
+/* Where that has aged a stack in memory, the next cell gets a new one, as it would if it ran alone.
+ */
+void rig_note_writes(struct rig *rig, const struct cell *cell);
 /* Moves a loopback target, for a placement that is known only once the device is there. */
 bool rig_steer_target(const struct rig *rig, const struct placement *placement, GError **error);
 /* Undoes the set-up. The host goes first, or it would see its target vanish. */

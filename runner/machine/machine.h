@@ -55,9 +55,10 @@ struct machine_ops {
 	bool (*has_program)(const char *name, void *machine);
 	/* Whether it can do what machine->plan asks. Changes nothing. */
 	bool (*check_plan)(struct machine *machine, bool builds, GError **error);
-	/* Adds the conditions that only the kind knows; and gives a hash of a program, or NULL. */
+	/* Adds the conditions that only the kind knows. */
 	void (*identify)(const struct machine *machine, Strings *conditions);
-	char *(*identify_program)(const char *name);
+	/* Needed. A hash of a program; NULL if it is not there. */
+	char *(*identify_program)(const struct machine *machine, const char *name);
 	/* Needed. Completes @choice, which has --config as its path. */
 	bool (*choose_config)(struct machine *machine, struct kconfig_choice *choice,
 			      GError **error);
@@ -123,11 +124,16 @@ bool machine_restore(struct machine *machine, GError **error);
  */
 bool machine_start(struct machine *machine, const struct cell *first, const struct variant *variant,
 		   struct boot **boot, GError **error);
-/* Where the scheduler would otherwise let a polling job keep the only CPU from what it waits for.
+/*
+ * Where the scheduler would otherwise let a polling job keep the only CPU from what it waits for,
+ * or decide by chance whether writeback's workers run inside an I/O's latency or outside it.
  */
-static inline bool boot_polls_at_idle_priority(const struct boot *boot, const struct job *job)
+static inline bool boot_job_gives_way(const struct boot *boot, const struct job *job)
 {
-	return boot->scheduler_feature && job->hipri;
+	if (job->hipri)
+		return boot->scheduler_feature;
+	return boot->spec->counts_instructions && boot->spec->cpus == 1 && job->writes &&
+	       !job->direct && !job->kind->runs_to_its_end;
 }
 bool boot_is_lost(const struct boot *boot);
 void boot_stop(struct boot *boot);

@@ -36,6 +36,10 @@ static void add_machine(Strings *conditions, const struct machine *machine)
 	FOR_EACH(struct ini_entry, entry, spec->tuning)
 		if (entry->key)
 			add_entry(conditions, prefix, entry);
+	if (machine->builder)
+		strings_add(conditions, "build.%scompiler=%s, %.8s",
+			    spec->is_target ? "target_" : "", machine->builder->compiler.version,
+			    machine->builder->compiler.identity);
 	if (machine->ops->identify)
 		machine->ops->identify(machine, conditions);
 }
@@ -50,6 +54,8 @@ static void add_run(Strings *conditions, const struct machine *machine)
 		add_machine(conditions, side);
 	strings_add(conditions, "method=%d", PARSER_VERSION);
 	conditions_add(conditions, "tool.patchbench", program);
+	if (plan->shards)
+		strings_add(conditions, "shards.rounds=%d", plan->rounds);
 	conditions_add(conditions, "check.data", plan->request->no_verify ? "no" : "yes");
 	for (const char *const *section = ARGV("hooks", "counters"); *section; section++)
 		INI_FOR_EACH(entry, plan->settings, *section)
@@ -57,17 +63,20 @@ static void add_run(Strings *conditions, const struct machine *machine)
 				add_entry(conditions, "", entry);
 }
 
-/* @known has the hash of each program that has been looked at. */
+/* @known has the hash of each that has been looked at. One that is named by its path is a part of
+ * the workload. */
 static void add_programs(Strings *conditions, const struct machine *machine,
 			 const struct cell *cell, GHashTable *known)
 {
 	g_autoptr(Strings) programs = cell_programs(machine->plan, cell);
+	g_autoptr(Strings) own = plan_own_programs(machine->plan);
 
 	FOR_EACH(char, name, programs) {
 		if (!g_hash_table_contains(known, name))
 			g_hash_table_insert(known, g_strdup(name),
-					    machine->ops->identify_program(name));
-		strings_add(conditions, "tool.%s=%s", name,
+					    machine->ops->identify_program(machine, name));
+		strings_add(conditions, "%s.%s=%s",
+			    strings_have(own, name) && strchr(name, '/') ? "program" : "tool", name,
 			    (char *)g_hash_table_lookup(known, name) ?: "absent");
 	}
 }
@@ -117,8 +126,7 @@ static void add_kernel(Strings *conditions, const struct machine *machine,
 		return;
 	kernel = builder_identity(builder, here);
 	strings_add(conditions, "%ssource=%s", side, builder_source(builder, here)->identity);
-	strings_add(conditions, "build.%scompiler=%s, %.8s", side, builder->compiler.version,
-		    builder->compiler.identity);
+
 	strings_add(conditions, "build.%skernel=%s", side, kernel);
 }
 
@@ -158,8 +166,7 @@ struct setup *identify_plan(const struct machine *machine)
 
 		facts->name = g_strdup(cell->name);
 		add_cell(facts->conditions, plan, cell);
-		if (machine->ops->identify_program)
-			add_programs(facts->conditions, machine, cell, programs);
+		add_programs(facts->conditions, machine, cell, programs);
 		g_ptr_array_add(setup->cells, facts);
 	}
 	FOR_EACH(struct variant, variant, plan->variants) {

@@ -192,6 +192,7 @@ const struct layer_kind xfs_layer = {
 
 const struct layer_kind btrfs_layer = {
 	FILESYSTEM("btrfs", "BTRFS_FS", "btrfs-progs"),
+	.ages = true,
 	.fit = fit_btrfs,
 	.set_up = set_up_btrfs,
 };

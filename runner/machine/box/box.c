@@ -225,6 +225,7 @@ static void describe(const struct machine *machine, struct environment *environm
 const struct machine_ops box_ops = {
 	.survey = survey,
 	.has_program = box_machine_has_program,
+	.identify_program = box_identify_program,
 	.check_plan = box_check_plan,
 	.choose_config = choose_config,
 	.check_kernels = box_check_kernels,

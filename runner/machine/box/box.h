@@ -65,6 +65,7 @@ bool box_survey(struct machine *machine, GError **error);
 /* The config of the kernel that the box boots by itself. */
 char *box_config(struct box *box, GError **error);
 bool box_has_program(struct box *box, const char *name);
+char *box_identify_program(const struct machine *machine, const char *name);
 /* Whether the machine file's path is on this box. */
 bool box_holds_path(const struct box *box);
 

@@ -12,12 +12,29 @@
 
 #define FIRST_PATIENCE_S 30
 
+static char *path_of_program(struct box *box, const char *name)
+{
+	char *path = agent_run(box->agent, ARGV("sh", "-c", "command -v -- \"$1\"", "sh", name), 0,
+			       NULL);
+
+	return path ? g_strchomp(path) : NULL;
+}
+
 bool box_has_program(struct box *box, const char *name)
 {
-	g_autofree char *path = agent_run(
-		box->agent, ARGV("sh", "-c", "command -v -- \"$1\"", "sh", name), 0, NULL);
+	g_autofree char *path = path_of_program(box, name);
 
 	return path;
+}
+
+char *box_identify_program(const struct machine *machine, const char *name)
+{
+	struct box *box = machine->state;
+	g_autofree char *path = path_of_program(box, name);
+	g_autofree char *sum =
+		path ? agent_run(box->agent, ARGV("sha256sum", "--", path), 0, NULL) : NULL;
+
+	return first_match("([[:xdigit:]]{20})", sum);
 }
 
 bool box_holds_path(const struct box *box)

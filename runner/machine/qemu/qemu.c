@@ -387,12 +387,17 @@ static bool is_default(const struct machine_spec *machine)
 	return true;
 }
 
+static char *identify_program(const struct machine *machine, const char *name)
+{
+	return initramfs_program_hash(name);
+}
+
 static const struct machine_ops ops = {
 	.survey = survey,
 	.has_program = has_program,
 	.check_plan = check_plan,
 	.identify = identify,
-	.identify_program = initramfs_program_hash,
+	.identify_program = identify_program,
 	.host_seconds = host_seconds,
 	.choose_config = choose_config,
 	.prepare = prepare,
