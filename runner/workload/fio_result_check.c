@@ -35,6 +35,8 @@ static void check_job(struct measurement *measurement, const json_t *result, con
 	if (json_get_int(result, "error"))
 		measurement_invalidate(measurement, "fio's job failed: %s",
 				       g_strerror(json_get_int(result, "error")));
+	else if (evidence_is_disturbed(measurement))
+		return;
 	else if (!(fio_job_total(result, "total_ios") > 0))
 		measurement_invalidate(measurement, "fio's job completed no I/O");
 	else if (!(ran_ms >= LEAST_RUNTIME_SHARE * asked_ms))
