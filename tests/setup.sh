@@ -52,11 +52,13 @@ has() {
 }
 
 # holds FILTER [OPTIONS]: the jq filter is true of the latest run's JSON report.
+# In jq, null is less than any number, so a figure that must be small is tested with below().
 holds() {
 	filter=$1
 	shift
 	patchbench report --format json "$@" >report.json &&
-		jq -e "def row(\$metric): .rows[] | select(.metric == \$metric);
+		jq -e "def below(\$most): type == \"number\" and . < \$most;
+			def row(\$metric): .rows[] | select(.metric == \$metric);
 			def row(\$metric; \$cell): row(\$metric) | select(.cell | test(\$cell));
 			def seen(\$subject; \$cell): [.observations[] | select(.subject == \$subject and (.cell | test(\$cell))) | .observed] | unique;
 			[$filter] | length > 0 and all" report.json && return
@@ -82,25 +84,20 @@ hold_in_round() {
 	HOLDING_HOOK="hooks.before=\"$PWD/holding-hook\" \${round}"
 }
 
-# switches_fall PERCENT SECONDS: in the cell qd=1, the variant has that much fewer context switches
-# per I/O. On the real clock, timers add some each second however few I/Os a busy host allows, and
-# there the baseline has fewer than its usual two.
-switches_fall() {
-	holds "def one(\$metric): row(\$metric; \"^qd=1;\");
-		one(\"fio_ctx_per_io\").baseline_value as \$before |
-		\$before > 0.5 and one(\"fio_ctx\").value < (1 - $1 / 100) * \$before * one(\"ios\").value + 300 * $2"
+# direct_send_shows [OPTIONS]: the README's example, on the clock that no other program can disturb.
+direct_send_shows() {
+	exits 0 run nvme-tcp-direct-send --machine counted-smp --rounds 2 --cell qd=1 --set fio.ramp_time=10ms --set fio.runtime=20ms "$@" &&
+		holds 'row("fio_ctx_per_io") | .baseline_value > 1.5 and (.change_pct | below(-90))'
 }
 
-# direct_send_shows SECONDS [OPTIONS]: the latest run, which is of the example, shows its mechanism.
-# How often fio still sleeps depends on how the guest's CPUs keep pace with each other. So where the
-# run warned of a busy host, the counted clock has the last word; there the fall is 54% to 76%.
-direct_send_shows() (
-	switches_fall 90 "$1" 9>/dev/null && exit
-	shift
-	has out "other programs used the host" && mkdir -p counted && cd counted &&
-		exits 0 run nvme-tcp-direct-send --machine counted-smp --cell qd=1 --rounds 2 --set fio.runtime=20ms \
-			--set fio.ramp_time=10ms "$@" && switches_fall 40 0
-)
+# holds_unless_busy FILTER: after a run on the real clock. Where the host was busy, there is no figure to test.
+holds_unless_busy() {
+	if has out "since other programs used the host" 9>/dev/null; then
+		holds 'any(row("iops"); .reason | test("other programs")?)'
+	else
+		holds "$@"
+	fi
+}
 
 # The tarball that patchbench takes when no --kernel is given.
 default_source() {
@@ -123,6 +120,28 @@ tiny_kernel() {
 	git init -q "linux-$1" && echo "$1" >"linux-$1/a.c" && touch "linux-$1/Kconfig" &&
 		printf 'VERSION = %s\nPATCHLEVEL = %s\nSUBLEVEL = 3\ntinyconfig olddefconfig localmodconfig:\n' "${1%.*}" "${1#*.}" >"linux-$1/Makefile" &&
 		git -C "linux-$1" add . && git -C "linux-$1" commit -qm "$1"
+}
+
+# toy_kernel: the git tree "toy", which builds at once. Its image is its config and the assembly of block/a.c.
+toy_kernel() {
+	git init -q toy && mkdir -p toy/kernel/configs toy/block && echo 'int f(void) { return 1; }' >toy/block/a.c && touch toy/Kconfig &&
+		echo CONFIG_TINY=1 >toy/kernel/configs/tiny.config && sed 's/^>/\t/' >toy/Makefile <<-\END &&
+			VERSION = 6
+			PATCHLEVEL = 1
+			SUBLEVEL = 3
+			tinyconfig:
+			>cp kernel/configs/tiny.config $(O)/.config
+			olddefconfig localmodconfig modules modules_install:
+			>@:
+			$(O)/a.s: block/a.c
+			>$(CC) -S -o $@ $<
+			bzImage: $(O)/a.s
+			>mkdir -p $(O)/arch/x86/boot $(O)/include/config && echo 6.1.3 >$(O)/include/config/kernel.release
+			>$(CC) -shared -nostdlib -Wl,--build-id -o $(O)/vmlinux $(O)/a.s && : >$(O)/System.map
+			>cat $(O)/.config $(O)/a.s >$(O)/arch/x86/boot/bzImage
+			# the end
+		END
+		git -C toy add . && git -C toy commit -qm toy
 }
 
 # A run locks the machine "local", so scripts that run side by side take turns at it.

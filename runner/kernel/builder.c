@@ -78,8 +78,10 @@ static bool choose_sandbox(struct builder *builder, const char *source, GError *
 {
 	const struct plan *plan = builder->plan;
 	const char *obstacle = plan->request->no_sandbox ? NULL : sandbox_obstacle();
-	bool is_download = plan->intake.has_downloaded || (source && is_url(source));
+	bool is_download;
 
+	builder->is_download = source && is_url(source);
+	is_download = builder->is_download || plan->intake.has_downloaded;
 	builder->is_sandboxed = !plan->request->no_sandbox && !obstacle;
 	if (obstacle && (plan->request->is_from_pack || is_download))
 		return fail_input(error,
@@ -143,12 +145,17 @@ static bool is_only_compiled(struct patch *patch)
 	return true;
 }
 
-static bool runs_patched_code(const struct variant *variant)
+/* Only the baseline's own source is the user's. Another commit may be anyone's. */
+static bool runs_patched_code(const struct builder *builder, const struct variant *variant)
 {
-	FOR_EACH(struct patch, patch, variant->patches)
+	const struct variant *baseline = builder->plan->variants->pdata[0];
+	g_autoptr(Patches) changes = variant_changes(variant);
+
+	FOR_EACH(struct patch, patch, changes)
 		if (!is_only_compiled(patch))
 			return true;
-	return false;
+	return !variant->commits && !streq(builder_source(builder, variant)->identity,
+					   builder_source(builder, baseline)->identity);
 }
 
 /* Of all that makes a kernel or, with @config_only, of all that makes its .config. */
@@ -263,7 +270,8 @@ struct kbuild builder_kbuild(const struct builder *builder, const struct build_t
 				.arch = builder->kconfig.arch,
 				.compiler = &builder->compiler,
 				.is_sandboxed = builder->is_sandboxed,
-				.runs_patched_code = runs_patched_code(variant) };
+				.is_download = builder->is_download,
+				.runs_patched_code = runs_patched_code(builder, variant) };
 }
 
 bool builder_configure(const struct builder *builder, const struct variant *variant,

@@ -17,6 +17,7 @@ struct builder {
 	struct kconfig kconfig;
 	struct compiler compiler;
 	bool is_sandboxed;
+	bool is_download; /* its source is */
 	Strings *modules; /* those that a trimmed config keeps */
 	struct progress *progress;
 };

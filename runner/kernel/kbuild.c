@@ -92,6 +92,11 @@ static char *ccache_dir(void)
 	return resolved(dir);
 }
 
+static bool is_trusted(const struct kbuild *kbuild)
+{
+	return !kbuild->runs_patched_code && !kbuild->is_download;
+}
+
 static Strings *build_variables(const struct kbuild *kbuild)
 {
 	Strings *variables = strings_of(ARGV(FIXED_STAMPS, CCACHE_SETTINGS));
@@ -99,7 +104,7 @@ static Strings *build_variables(const struct kbuild *kbuild)
 
 	strings_add(variables, "CCACHE_DIR=%s", dir);
 	strings_add(variables, "CCACHE_COMPILERCHECK=string:%s", kbuild->compiler->identity);
-	if (kbuild->runs_patched_code)
+	if (!is_trusted(kbuild))
 		strings_add_all(variables, ARGV("CCACHE_READONLY=1", "CCACHE_NOSTATS=1"));
 	return variables;
 }
@@ -121,7 +126,7 @@ static Strings *in_sandbox(const struct kbuild *kbuild, const char *dir, const c
 		sandbox_add_path(sandbox, path, false);
 	add_resolved(sandbox, kbuild->build_tree->source_dir, false);
 	add_resolved(sandbox, kbuild->objects, true);
-	sandbox_add_path(sandbox, ccache, !kbuild->runs_patched_code);
+	sandbox_add_path(sandbox, ccache, is_trusted(kbuild));
 	if (kbuild->destination)
 		add_resolved(sandbox, kbuild->destination, true);
 	strings_add(variables, "PATH=%s", kbuild->compiler->search_path);
@@ -149,7 +154,7 @@ bool kbuild_run(const struct kbuild *kbuild, const char *dir, const char *const 
 	ran = process_run(process, error);
 	process->argv = process->env = NULL;
 	process->dir = NULL;
-	if (kbuild->runs_patched_code)
+	if (!is_trusted(kbuild))
 		sandbox_sweep(kbuild->objects);
 	if (kbuild->destination)
 		sandbox_sweep(kbuild->destination);

@@ -20,6 +20,7 @@ struct kbuild {
 	const struct arch *arch;
 	const struct compiler *compiler;
 	bool is_sandboxed;
+	bool is_download; /* its source is, so it writes to no other tree than that one's */
 	bool runs_patched_code; /* so it gets to change nothing that other builds use */
 	const char *destination; /* a further folder that it may write; or NULL */
 	bool is_trial; /* the build tree is thrown away afterwards */
