@@ -139,6 +139,9 @@ static void take_over(struct run *joined, struct run *run, bool is_first, bool s
 		text_set(&renamed->name, name);
 		g_ptr_array_add(joined->setup->variants, renamed);
 	}
+	FOR_EACH(struct cell_facts, cell, run->setup->cells)
+		if (!setup_find_cell(joined->setup, cell->name))
+			g_ptr_array_add(joined->setup->cells, record_copy(cell));
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		g_autofree char *name = measurement->variant;
 

@@ -97,6 +97,14 @@ static Strings *differences_of_shards(const struct setup *a, const struct setup 
 	return differences;
 }
 
+static bool have_same_rules(const struct setup *a, const struct setup *b)
+{
+	g_autoptr(json_t) first = a->gate ? record_to_json(a->gate) : json_null();
+	g_autoptr(json_t) second = b->gate ? record_to_json(b->gate) : json_null();
+
+	return json_equal(first, second);
+}
+
 /* Sets @obstacle where they seem to be, and were measured differently. */
 static bool are_shards_of_one_run(const struct run *run, const struct setup *incoming,
 				  char **obstacle)
@@ -110,6 +118,8 @@ static bool are_shards_of_one_run(const struct run *run, const struct setup *inc
 	    share_a_shard(known, incoming))
 		return false;
 	differences = differences_of_shards(known, incoming);
+	if (!have_same_rules(known, incoming))
+		strings_add(differences, "the gate's rules");
 	if (differences->len && !*obstacle)
 		*obstacle = g_strdup_printf("it is no shard of run %" G_GINT64_FORMAT
 					    ", since they differ in %s",
@@ -142,7 +152,7 @@ static void known_runs_add(struct known_runs *known, const struct run *run)
 
 /* The id of the run that @incoming is, or is a further shard of; 0 if there is none. */
 static gint64 find_counterpart(const struct known_runs *known, const struct run *incoming,
-			       char **remark)
+			       bool may_join, char **remark)
 {
 	gint64 id = 0;
 
@@ -153,7 +163,7 @@ static gint64 find_counterpart(const struct known_runs *known, const struct run 
 			return run->id;
 	}
 	FOR_EACH(struct run, run, known->lacking_shards)
-		if (are_shards_of_one_run(run, incoming->setup, remark))
+		if (may_join && are_shards_of_one_run(run, incoming->setup, remark))
 			id = MAX(id, run->id);
 	if (id)
 		g_clear_pointer(remark, g_free);
@@ -244,10 +254,10 @@ static void set_apart(struct run *incoming, const char *divergence)
 
 /* The run in @db that is to take in @incoming: one that is there, or a new one. */
 static struct run *load_counterpart(struct db *db, const struct known_runs *known,
-				    struct db *source, struct run *incoming, char **remark,
-				    GError **error)
+				    struct db *source, struct run *incoming, bool may_join,
+				    char **remark, GError **error)
 {
-	gint64 id = find_counterpart(known, incoming, remark);
+	gint64 id = find_counterpart(known, incoming, may_join, remark);
 	g_autoptr(Run) run = id ? db_load_run(db, id, error) : NULL;
 	g_autofree char *divergence = NULL;
 
@@ -261,7 +271,7 @@ static struct run *load_counterpart(struct db *db, const struct known_runs *know
 	*remark = g_strdup_printf(
 		"it began as run %" G_GINT64_FORMAT ", and the two copies went on differently", id);
 	set_apart(incoming, divergence);
-	return load_counterpart(db, known, source, incoming, remark, error);
+	return load_counterpart(db, known, source, incoming, false, remark, error);
 }
 
 static bool merge_run(struct db *db, struct known_runs *known, struct db *source, const char *path,
@@ -276,7 +286,7 @@ static bool merge_run(struct db *db, struct known_runs *known, struct db *source
 	if (!incoming)
 		return false;
 	complete_parts(incoming);
-	run = load_counterpart(db, known, source, incoming, &remark, error);
+	run = load_counterpart(db, known, source, incoming, true, &remark, error);
 	if (!run)
 		return false;
 	is_further = run->id && is_further_on(incoming, run);
