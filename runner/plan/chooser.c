@@ -15,18 +15,27 @@
 #define ONE_CPU_KEY "one_cpu"
 #define NOT_BUILT "(Documentation|LICENSES|samples|tools)/.*|MAINTAINERS|CREDITS|.*\\.(rst|txt)"
 
-static void add_named_objects(Strings *files, const char *makefile, const struct patch *patch)
+/* False if a changed line of @makefile names none, and so may hold for all of its folder. */
+static bool add_named_objects(Strings *files, const char *makefile, const struct patch *patch)
 {
 	g_autofree char *dir = g_path_get_dirname(makefile);
 	g_auto(GStrv) lines = split_lines(patch_diff(patch));
+	bool is_inside = false, names_all = true;
+	guint before = files->len;
 
 	for (char **line = lines; *line; line++) {
+		g_autofree char *file = first_match("\\A(?:\\+\\+\\+|---) [^/]*/(\\S+)", *line);
 		g_autofree char *stem = first_match(
 			"\\A[-+].*?(?:FLAGS_(?:REMOVE_)?|[\\s=])([\\w/-]+)\\.o\\b", *line);
 
-		if (stem)
+		if (file)
+			is_inside = streq(file, makefile);
+		else if (is_inside && stem)
 			strings_add(files, "%s/%s.c", dir, stem);
+		else if (is_inside && matches("[-+]\\s*[^-#\\s].*", *line))
+			names_all = false;
 	}
+	return names_all && files->len > before;
 }
 
 /* A patch that git cannot read is refused, with its reason, when it is tried. */
@@ -41,11 +50,9 @@ static void add_own_files(Strings *files, const struct variant *variant,
 
 		for (guint i = 0; own && i < own->len; i++) {
 			const char *file = own->pdata[i];
-			guint before = files->len;
 
-			if (g_str_has_suffix(file, "/Makefile"))
-				add_named_objects(files, file, patch);
-			if (files->len == before)
+			if (!g_str_has_suffix(file, "/Makefile") ||
+			    !add_named_objects(files, file, patch))
 				strings_add(files, "%s", file);
 		}
 	}
