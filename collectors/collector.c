@@ -4,6 +4,7 @@
 #include "collectors/t_io_uring.h"
 #include "collectors/table.h"
 #include "collectors/window.h"
+#include "model/cell_kind.h"
 
 #include <math.h>
 
@@ -70,16 +71,11 @@ json_t *collectors_capture(const json_t *context)
 	return probes;
 }
 
-#define RATES_AND_LATENCIES ".*(iops|_per_s|_pct|lat_\\w+_us)"
-#define ALL_TIMES RATES_AND_LATENCIES "|.*_us_per_io"
-
-static void withhold(struct measurement *measurement, const char *metrics, const char *reason)
+static void withhold_times(struct measurement *measurement, enum cell_kind kind, const char *reason)
 {
-	FOR_EACH(struct sample, sample, measurement->samples) {
-		if (!matches(metrics, sample->metric))
-			continue;
-		sample_withhold(sample, reason);
-	}
+	FOR_EACH(struct sample, sample, measurement->samples)
+		if (cell_kind_lacks(kind, sample->metric))
+			sample_withhold(sample, reason);
 }
 
 void collectors_derive(struct measurement *measurement)
@@ -99,11 +95,12 @@ void collectors_derive(struct measurement *measurement)
 			collectors[i]->derive(&from);
 	/* A CPU's clock also runs during the turns of the others. */
 	if (json_get_bool(context, "shared_clock"))
-		withhold(measurement, ALL_TIMES, MISSING_SHARED_CLOCK);
+		withhold_times(measurement, CELL_SEVERAL_CPUS, MISSING_SHARED_CLOCK);
 	else if (json_get_bool(context, "host_time") && !from.no_window)
-		withhold(measurement, RATES_AND_LATENCIES, MISSING_HOST_TIME);
+		withhold_times(measurement, CELL_INSTRUCTIONS, MISSING_HOST_TIME);
 	else if (json_get_bool(context, "disturbed"))
-		withhold(measurement, ".*", "other programs used the host's cores");
+		FOR_EACH(struct sample, sample, measurement->samples)
+			sample_withhold(sample, "other programs used the host's cores");
 }
 
 void capture_files(json_t *probes, const char *name, const char *files)

@@ -20,3 +20,18 @@ enum cell_kind cell_kind_named(const char *name)
 		kind++;
 	return kind;
 }
+
+#define LATENCIES ".*lat_\\w+_us"
+#define RATES_AND_LATENCIES LATENCIES "|.*(iops|_per_s|_pct)"
+
+bool cell_kind_lacks(enum cell_kind kind, const char *metric)
+{
+	static const char *const lacking[CELL_KINDS] = {
+		[CELL_RATES] = LATENCIES,
+		[CELL_INSTRUCTIONS] = RATES_AND_LATENCIES,
+		[CELL_SEVERAL_CPUS] = RATES_AND_LATENCIES "|.*_us_per_io",
+		[CELL_SEVERAL_CPUS_POLLED] = RATES_AND_LATENCIES "|.*_us_per_io",
+	};
+
+	return lacking[kind] && matches(lacking[kind], metric);
+}

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
+#include <stdbool.h>
+
 /* What a cell gives, and so which rows of the vote table hold for it. */
 enum cell_kind {
 	CELL_TIMED, /* rates and latencies */
@@ -16,3 +18,6 @@ enum cell_kind {
 const char *cell_kind_name(enum cell_kind kind);
 /* CELL_KINDS for any other text. */
 enum cell_kind cell_kind_named(const char *name);
+
+/* Whether a cell of that kind has no such figure, by design. */
+bool cell_kind_lacks(enum cell_kind kind, const char *metric);

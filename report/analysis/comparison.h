@@ -30,6 +30,7 @@ struct row {
 	double baseline_mean, mean; /* for a table of its own: over all of those, paired or not */
 	bool is_relative; /* the baseline has been made 100 */
 	struct threshold threshold;
+	double scatter_allowance; /* the part of it that is there because boots stray */
 	enum verdict verdict;
 	const char *missing; /* why some sample is; NULL if none is */
 	bool is_untimed; /* all that are missing are so by design */

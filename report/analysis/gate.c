@@ -43,16 +43,19 @@ static struct harm harm_of(const struct row *row, const struct estimate *estimat
 	return harm;
 }
 
+/* The allowance for scatter covers what is unclear, and never a loss that is shown. */
 static enum vote vote_on(const struct row *row, const struct estimate *estimate, struct risks risks)
 {
 	struct harm harm = harm_of(row, estimate, risks.of_failing);
+	double firm = harm.allowed - row->scatter_allowance;
 
-	if (harm.least > 0 && harm.likely > harm.allowed && !row->baseline_is_bound)
+	if (harm.least > 0 && (harm.likely > harm.allowed || harm.least > firm) &&
+	    !row->baseline_is_bound)
 		return VOTE_FAIL;
 	if (row->value_is_bound)
 		return VOTE_INCONCLUSIVE;
 	harm = harm_of(row, estimate, risks.of_passing);
-	return harm.most <= harm.allowed ? VOTE_PASS : VOTE_INCONCLUSIVE;
+	return harm.most <= harm.allowed && !(harm.least > firm) ? VOTE_PASS : VOTE_INCONCLUSIVE;
 }
 
 /* One variant's rows that vote, and the risks that they share. */
@@ -76,7 +79,8 @@ static struct ballot ballot_of(const struct comparison *comparison, const char *
 	int looks = rules_looks(comparison->run);
 
 	FOR_EACH(struct row, row, comparison->rows)
-		if (row->variant == variant && row->measured && !row->is_untimed)
+		if (row->variant == variant && row->measured &&
+		    !(row->missing && cell_kind_lacks(row->kind, row->metric)))
 			g_hash_table_add(measured, (void *)row->metric);
 	FOR_EACH(struct row, row, comparison->rows)
 		if (row->variant == variant &&

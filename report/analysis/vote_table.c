@@ -10,7 +10,7 @@
 /* However far the baseline's boots stray, a count may not double. */
 #define MOST_SCATTER_PCT 100
 
-/* docs/gate.md gives the reason for each figure. */
+/* docs/contention.md gives the reason for each figure. */
 static const struct {
 	unsigned int kinds;
 	const char *metric;
@@ -85,20 +85,22 @@ static bool has_no_times(enum cell_kind kind)
 void vote_table_apply(const VoteTable *table, const struct run *run, struct row *row)
 {
 	const struct vote_rule *rule = find_rule(table, row);
-	double baseline = fabs(row->estimate.baseline), least;
+	double baseline = fabs(row->estimate.baseline), share, firm, strays;
 
 	row->threshold = rules_threshold(run, row->metric);
 	row->stands_for_iops = rule && has_no_times(row->kind) && row->measured;
 	if (!rule || rules_has_own_threshold(run, row->metric))
 		return;
 	row->threshold.amount = fmax(row->threshold.amount, rule->percent);
-	least = rule->scatter * standard_deviation((double *)row->baseline_values->data,
-						   (int)row->baseline_values->len);
-	least = fmax(rule->per_io, least > baseline * MOST_SCATTER_PCT / 100 ?
-					   baseline * MOST_SCATTER_PCT / 100 :
-					   least);
-	if (baseline * row->threshold.amount / 100 < least)
-		row->threshold = (struct threshold){ least, true };
+	share = baseline * row->threshold.amount / 100;
+	firm = fmax(share, rule->per_io);
+	strays = rule->scatter * standard_deviation((double *)row->baseline_values->data,
+						    (int)row->baseline_values->len);
+	if (strays > firm)
+		row->scatter_allowance =
+			fmax(fmin(strays, baseline * MOST_SCATTER_PCT / 100) - firm, 0);
+	if (firm + row->scatter_allowance > share)
+		row->threshold = (struct threshold){ firm + row->scatter_allowance, true };
 }
 
 bool vote_table_gives_vote(const VoteTable *table, const struct run *run, const struct row *row,
@@ -110,7 +112,7 @@ bool vote_table_gives_vote(const VoteTable *table, const struct run *run, const 
 	if (row->stands_for_iops)
 		return is_named || rules_are_usual(run) || rules_names(run, "iops") ||
 		       rules_names(run, "lat_mean_us");
-	if (has_no_times(row->kind) && row->is_untimed)
+	if (has_no_times(row->kind) && cell_kind_lacks(row->kind, row->metric))
 		return false;
 	if (!is_named &&
 	    (has_no_times(row->kind) || !rules_are_usual(run) || !find_rule(table, row)))

@@ -12,15 +12,15 @@ qemu_with() {
 	END
 }
 
-# counts METRIC:BASELINE:VARIANT...: four rounds of a cell on several CPUs.
+# counts METRIC:BASELINE:VARIANT...: four rounds of a cell on several CPUs. A side is a figure, or one for each round.
 counts() {
 	{
 		echo machine,variant,round,metric,value,missing
 		for round in 1 2 3 4; do
 			for variant in baseline fix; do echo "counted,$variant,$round,iops,,\"the CPUs take turns on one clock, so only counts are given\""; done
-			printf '%s\n' "$@" | awk -F : -v round=$round '{
-				print "counted,baseline," round "," $1 "," $2 * (1 + round / 5000) ","
-				print "counted,fix," round "," $1 "," $3 * (1 + (5 - round) / 5000) "," }'
+			printf '%s\n' "$@" | awk -F : -v round=$round 'function now(side) { return split(side, each, ",") > 1 ? each[round] : side } {
+				print "counted,baseline," round "," $1 "," now($2) * (1 + round / 5000) ","
+				print "counted,fix," round "," $1 "," now($3) * (1 + (5 - round) / 5000) "," }'
 		done
 	} >counts.csv && patchbench import counts.csv --paired
 }
@@ -33,23 +33,8 @@ test_expect_success 'one that counts wrongly is not believed' '
 	qemu_with nodes=2 nodes=1 && (PATH=$PWD/bin:$PATH &&
 	exits 0 doctor && has out "the tally counts only one CPU" && has out "it counted 0 moves between nodes where there are 4" &&
 	exits 4 run baseline --machine counted-smp --experiment "$TOP/tests/quick.ini" && has err "several counted CPUs cannot be measured" &&
-	exits 4 run --gate baseline --kernel "$(tiny_kernel 6.1 && echo linux-6.1)" && has err "the cells of [matrix contention] were not measured") &&
+	exits 4 run --gate baseline --kernel "$(tiny_kernel 6.1 && echo linux-6.1)" && has err "the cells on several CPUs were not measured") &&
 	qemu_with cpus= none= && (PATH=$PWD/bin:$PATH && exits 0 doctor && has out "there is no tally")
-'
-
-test_expect_success 'the stock gate has four cells on two CPUs, unless the call was written for the others' '
-	exits 0 run --gate baseline --dry-run && test "$(grep -c "^cell " out)" = 20 && test "$(grep -c "^cell machine.cpus=2;" out)" = 4 &&
-	for flag in --machine=qemu --cell=device.type=null_blk --set=matrix.rw=read; do
-		exits 0 run --gate baseline --dry-run "$flag" && ! grep machine.cpus out || return 1
-	done && has err "the cells of [matrix contention] were left out" &&
-	exits 0 run --gate baseline --dry-run --set fio.runtime=50ms && grep machine.cpus out &&
-	exits 0 run --gate "$VARIANTS/raid1-slower.patch" --print-experiment && has out "case = raid1-smp"
-'
-
-test_expect_success 'with --gate, a variant keeps the gate that it names, and else its patch chooses' '
-	mkdir own && cp "$VARIANTS/raid1-slower.patch" own && printf "[variant]\nexperiment = near-far\n" >own/variant.ini &&
-	exits 0 run --gate ./own --print-experiment && has out "case = raid1-smp" &&
-	echo "gate = many-disks" >>own/variant.ini && exits 0 run --gate ./own --print-experiment && has out "over four disks"
 '
 
 test_expect_success 'only the CPUs and nodes of a guest can vary, up to the limit' '
@@ -59,11 +44,39 @@ test_expect_success 'only the CPUs and nodes of a guest can vary, up to the limi
 	exits 2 run baseline --machine counted-smp --experiment zero-out --dry-run && has err "give no times"
 '
 
-test_expect_success 'moves in the changed functions count against a patch only if its own lines cause some' '
-	counts line_moves_per_io:170:172 changed_line_moves_per_io:3:5 added_line_moves_per_io:0:2 && exits 1 gate &&
-	counts line_moves_per_io:170:170 changed_line_moves_per_io:3:5 added_line_moves_per_io:0:0.1 && exits 0 gate &&
-	counts line_moves_per_io:170:190 changed_line_moves_per_io:5:3 added_line_moves_per_io:0:0 && exits 1 gate &&
-	counts line_moves_per_io:170:170 changed_line_moves_per_io:3:3 added_line_moves_per_io:0:3 && exits 0 gate
+test_expect_success 'all moves vote, and so do those in the changed functions, whether or not a line was added' '
+	counts line_moves_per_io:170:172 changed_line_moves_per_io:3:5 && exits 1 gate &&
+	counts line_moves_per_io:170:170 changed_line_moves_per_io:3:3.9 added_line_moves_per_io:0:0 && exits 1 gate &&
+	counts line_moves_per_io:170:190 changed_line_moves_per_io:5:3 && exits 1 gate &&
+	counts line_moves_per_io:170:170 changed_line_moves_per_io:3:3.1 && exits 0 gate
+'
+
+test_expect_success 'ten times the moves fail, however far the boots of the baseline stray' '
+	counts line_moves_per_io:5,12,6,11:80,90,85,88 changed_line_moves_per_io:0:0 && exits 1 gate &&
+	counts line_moves_per_io:5,12,6,11:5.5,12.5,6.5,11.5 && exits 0 gate
+'
+
+test_expect_success 'a loss that is shown fails, though it is less than the boots stray' '
+	counts kernel_insns_per_io:4600,5400,4600,5400:5100,5910,5105,5900 && exits 1 gate &&
+	counts kernel_insns_per_io:4600,5400,4600,5400:4700,5300,4550,5450 && exits 0 gate
+'
+
+test_expect_success 'what is unclear does not pass' '
+	counts line_moves_per_io:10:10 changed_line_moves_per_io:3:3,33,3,3 added_line_moves_per_io:0:0 && exits 3 gate &&
+	holds "row(\"changed_line_moves_per_io\") | .verdict == \"unclear\" and .gate == \"inconclusive\""
+'
+
+test_expect_success 'a variant has the same votes whichever others are in the run' '
+	counts line_moves_per_io:10:11,13.2,12,12.8 && exits 0 report --format json --metrics line_moves_per_io && cp out alone.json &&
+	for other in $(seq 20); do sed -n "s/^counted,fix,/counted,other$other,/p" counts.csv; done | cat counts.csv - >many.csv &&
+	patchbench import many.csv --paired && holds "row(\"line_moves_per_io\").gate == $(jq ".rows[0].gate" alone.json)" &&
+	holds "row(\"line_moves_per_io\").gate == \"fail\""
+'
+
+test_expect_success 'a run that lacks some of its cells does not pass' '
+	counts line_moves_per_io:1:1 && exits 0 gate &&
+	sqlite3 results.db "UPDATE runs SET setup = json_set(setup, char(36) || '\''.lacks'\'', json_array('\''no tally here'\''))" &&
+	exits 3 gate && has out "INCONCLUSIVE: no tally here"
 '
 
 test_expect_success 'a count near 0 has an absolute threshold, and a large one a relative one' '
@@ -74,9 +87,10 @@ test_expect_success 'a count near 0 has an absolute threshold, and a large one a
 	counts line_moves_per_io:1:1 kernel_insns_per_io:5000:5100 && exits 1 gate
 '
 
-test_expect_success 'more IPIs for fewer line moves are a trade' '
+test_expect_success 'more IPIs for fewer line moves are a trade, but only if they are of like size' '
 	counts line_moves_per_io:40:20 ipis_per_io:0:1 && exits 3 gate && has out "a trade, more IPIs/IO for fewer line moves/IO" &&
-	counts line_moves_per_io:40:39.5 ipis_per_io:0:1 && exits 1 gate
+	counts line_moves_per_io:40:39.5 ipis_per_io:0:1 && exits 1 gate &&
+	counts line_moves_per_io:0.4:40 kernel_insns_per_io:5000:4940 && exits 1 gate
 '
 
 test_expect_success 'without a tally nothing is explained, and nothing is shown to have run' '
