@@ -1,145 +1,191 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * Drives the real comparison and gate over made-up runs with a known truth, and prints how often
- * they are right, as TAP. docs/statistics.md has the table.
+ * Drives the real comparison and gate over made-up runs of the default gate with a known truth, and
+ * prints how often they are right, as TAP. docs/statistics.md has the table.
  */
 #include "report/analysis/gate.h"
+#include "lib/process.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define SEED 1
-#define RUNS 2000
-#define CELLS 8
-#define ROUNDS 10
-#define MAX_ROUNDS 40
-#define MEASUREMENT_NOISE 0.015
-#define BOOT_NOISE 0.01
-#define DRIFT_PER_BOOT 0.005
-#define SLOW_BOOT_LOSS 0.2
+#define USUAL_GATES 200
+#define GATES_ON_A_BASELINE 10
+#define ROUNDS 4
+#define MAX_ROUNDS 16
+#define TIMED_CELLS 16
+#define COUNTED_CELLS 4
+#define CELLS (TIMED_CELLS + COUNTED_CELLS)
+
+enum { INSNS, LOCKED, MOVES, CHANGED, IPIS, COUNTS };
+enum { QUEUE_EACH = TIMED_CELLS, SHARED_QUEUE, REMOTE_COMPLETION, FABRIC_EACH };
+
+static const char *const count_metrics[COUNTS] = { "kernel_insns_per_io", "locked_ops_per_io",
+						   "line_moves_per_io", "changed_line_moves_per_io",
+						   "ipis_per_io" };
+
+/* A figure strays around its mean. In some boots, the heap makes it jump too. */
+struct figure {
+	double mean, stray_pct, jump, jump_chance;
+};
+
+/* These are as the default gate measured them on Linux 7.3. */
+static const double timed_stray_pct[TIMED_CELLS] = { .25, .04, .07, .02, .05, .02, .08, .02,
+						     .04, .08, .03, .1,	 .05, .19, .04, .08 };
+static const struct figure counts[COUNTED_CELLS][COUNTS] = {
+	{ { 5445, .11 }, { 16.8, .06 }, { 1.6, 1.6 }, { 0 }, { .001, 20 } },
+	{ { 5487, .1, 100, 1 / 12.0 }, { 18.2, .17 }, { 8, .8, -1, 1 / 6.0 }, { 0 }, { .001, 28 } },
+	{ { 46400, .11 }, { 186, .08 }, { 168, .67 }, { 7.1, .27 }, { 2, .13 } },
+	{ { 41120, .05 }, { 144, .05 }, { 12.1, 4, -4.4, 1 / 3.0 }, { .025, 47 }, { .002, 15 } },
+};
 
 struct scenario {
 	const char *name;
-	double noise; /* as a multiple of the usual */
-	double slow_boot_chance;
-	double loss; /* in the first cell */
-	/* In percent. The bounds on wrong answers hold for growing runs too. */
-	double most_fail, most_pass, least_fail, least_pass;
+	double noise; /* of the timed cells, as a multiple of the usual */
+	double loss; /* in the noisiest of those */
+	int cell; /* which has these moves more */
+	double moves, changed_moves;
+	double most_fail, most_pass, least_fail, least_pass; /* in percent */
 };
 
 static const struct scenario scenarios[] = {
-	{ "no change", 1, 0, 0, 1, 100, 0, 70 },
-	{ "no change, a third of the noise", 1 / 3.0, 0, 0, 1, 100, 0, 99 },
-	{ "no change, 1 boot in 20 slowed by 20%", 1, 0.05, 0, 1, 100, 0, 0 },
-	{ "one cell 6% worse", 1, 0, 0.06, 100, 3, 97, 0 },
-	{ "one cell exactly 3% worse", 1, 0, 0.03, 100, 6, 0, 0 },
+	{ "no change", 1, 0, 0, 0, 0, 1, 100, 0, 95 },
+	{ "no change, twice the noise", 2, 0, 0, 0, 0, 1, 100, 0, 90 },
+	{ "one cell exactly 1% worse", 1, 0.01, 0, 0, 0, 100, 8, 0, 0 },
+	{ "one cell 2% worse", 1, 0.02, 0, 0, 0, 100, 0, 99, 0 },
+	{ "a shared counter in a changed function", 1, 0, FABRIC_EACH, 2, 2, 100, 0, 99, 0 },
+	{ "a shared counter in another function, in a steady cell", 1, 0, QUEUE_EACH, 2, 0, 100, 0,
+	  99, 0 },
+	{ "twice the moves in another function, in the noisiest cell", 1, 0, FABRIC_EACH, 10.6, 0,
+	  100, 1, 95, 0 },
+	/* This is below what that cell resolves, and is here for the manual to say so. */
+	{ "a shared counter in another function, in the noisiest cell", 1, 0, FABRIC_EACH, 2, 0,
+	  100, 100, 0, 0 },
 };
 
-struct tally {
+struct outcomes {
 	int votes[VOTE_BROKEN + 1];
-	int intervals, covering, rounds;
+	int rounds;
 };
 
-static double normal(GRand *random)
+static double draw(struct figure figure, GRand *random)
 {
-	return sqrt(-2 * log(1 - g_rand_double(random))) * cos(2 * G_PI * g_rand_double(random));
+	double normal = sqrt(-2 * log(1 - g_rand_double(random))) *
+			cos(2 * G_PI * g_rand_double(random));
+
+	return fabs(figure.mean * (1 + figure.stray_pct / 100 * normal)) +
+	       (g_rand_double(random) < figure.jump_chance ? figure.jump : 0);
 }
 
-/* The variants take turns to go first, as in a real run, and the machine slows with every boot. */
-static void add_round(struct run *run, const struct scenario *scenario, int round, GRand *random)
+/* A baseline has the same samples in each gate that reuses it. */
+static void measure(struct run *run, const struct scenario *scenario, int gate, bool is_patched,
+		    int cell, int round)
 {
-	for (int position = 0; position < 2; position++) {
-		int side = (position + round - 1) % 2, boots_before = 2 * (round - 1) + position;
-		double level = 1e5 * pow(1 - DRIFT_PER_BOOT * scenario->noise, boots_before) *
-			       (1 + BOOT_NOISE * scenario->noise * normal(random));
+	guint32 seed[] = { SEED,       scenario - scenarios,
+			   is_patched, is_patched ? gate : gate / GATES_ON_A_BASELINE,
+			   cell,       round };
+	g_autoptr(GRand) random = g_rand_new_with_seed_array(seed, G_N_ELEMENTS(seed));
+	const struct cell_facts *facts = run->setup->cells->pdata[cell];
+	struct measurement *measurement = measurement_new("", run->variants->pdata[is_patched],
+							  facts->name, round, true);
+	double more[COUNTS] = { [MOVES] = scenario->moves, [CHANGED] = scenario->changed_moves };
 
-		if (g_rand_double(random) < scenario->slow_boot_chance)
-			level *= 1 - SLOW_BOOT_LOSS;
-		for (int cell = 0; cell < CELLS; cell++) {
-			struct measurement *measurement =
-				measurement_new("", run->variants->pdata[side],
-						(char[]){ (char)('a' + cell), 0 }, round, true);
-			double iops = level *
-				      (1 + MEASUREMENT_NOISE * scenario->noise * normal(random));
+	g_ptr_array_add(run->measurements, measurement);
+	if (cell < TIMED_CELLS) {
+		double latency =
+			draw((struct figure){ 10, timed_stray_pct[cell] * scenario->noise },
+			     random) *
+			(is_patched && !cell ? 1 + scenario->loss : 1);
 
-			measurement_add(measurement, "iops",
-					side && !cell ? iops * (1 - scenario->loss) : iops, NULL);
-			g_ptr_array_add(run->measurements, measurement);
-		}
-	}
-}
-
-static void count_coverage(struct tally *tally, const struct comparison *comparison,
-			   const struct scenario *scenario)
-{
-	FOR_EACH(struct row, row, comparison->rows) {
-		double truth = streq(row->cell, "a") ? -100 * scenario->loss : 0;
-
-		tally->intervals++;
-		tally->covering += row->interval.low_pct <= truth &&
-				   truth <= row->interval.high_pct;
-	}
-}
-
-static void simulate_run(struct tally *tally, const struct scenario *scenario, int max_rounds,
-			 GRand *random)
-{
-	g_autoptr(Run) run = run_new();
-	int done = 0;
-
-	strings_add(run->variants, "baseline");
-	strings_add(run->variants, "patched");
-	run->baseline = g_strdup("baseline");
-	run_set_state(run, RUN_FINISHED);
-	rules_set_looks(run, gate_count_looks(ROUNDS, max_rounds));
-	for (int wanted = ROUNDS;; wanted = gate_next_look(done, max_rounds)) {
-		g_autoptr(Comparison) comparison = NULL;
-
-		while (done < wanted)
-			add_round(run, scenario, ++done, random);
-		comparison = comparison_make(run, NULL);
-		if (comparison->vote == VOTE_INCONCLUSIVE && done < max_rounds)
-			continue;
-		tally->votes[comparison->vote]++;
-		tally->rounds += done;
-		count_coverage(tally, comparison, scenario);
+		measurement_add(measurement, "iops", 1e6 / latency, NULL);
+		measurement_add(measurement, "lat_mean_us", latency, NULL);
 		return;
 	}
+	for (int count = 0; count < COUNTS; count++)
+		measurement_add(measurement, count_metrics[count],
+				draw(counts[cell - TIMED_CELLS][count], random) +
+					(is_patched && cell == scenario->cell ? more[count] : 0),
+				NULL);
 }
 
-static bool check(int number, const struct scenario *scenario, int max_rounds)
+static struct run *empty_run(Strings *cells)
 {
-	g_autoptr(GRand) random = g_rand_new_with_seed(SEED + number);
-	struct tally tally = { 0 };
-	double fail, pass, coverage;
+	struct run *run = run_new();
+
+	strings_add_all(run->variants, ARGV("baseline", "patched"));
+	run->baseline = g_strdup("baseline");
+	text_set(&run->setup->clock, CLOCK_COUNTED);
+	run_set_state(run, RUN_FINISHED);
+	rules_set_looks(run, gate_count_looks(ROUNDS, MAX_ROUNDS));
+	for (int cell = 0; cell < CELLS; cell++) {
+		struct cell_facts *facts = cell_facts_new();
+
+		facts->name = g_strdup_printf("%d", cell);
+		facts->kind = g_strdup(
+			cell_kind_name(cell < TIMED_CELLS ? CELL_TIMED : CELL_SEVERAL_CPUS));
+		g_ptr_array_add(run->setup->cells, facts);
+		strings_add(cells, "%s", facts->name);
+	}
+	return run;
+}
+
+/* As in a real gate, a cell that is decided gets no more rounds. */
+static void simulate_gate(struct outcomes *outcomes, const struct scenario *scenario, int gate)
+{
+	g_autoptr(Strings) open = strings_new();
+	g_autoptr(Run) run = empty_run(open);
+	enum vote vote = VOTE_NONE;
+	int done = 0;
+
+	for (int wanted = ROUNDS; open->len && done < MAX_ROUNDS;
+	     wanted = gate_next_look(done, MAX_ROUNDS)) {
+		g_autoptr(Comparison) comparison = NULL;
+		g_autoptr(Strings) undecided = NULL;
+
+		for (; done < wanted; done++)
+			FOR_EACH(char, cell, open)
+				for (int side = 0; side < 2; side++)
+					measure(run, scenario, gate, side, atoi(cell), done + 1);
+		comparison = comparison_make(run, NULL);
+		vote = comparison->vote;
+		undecided = gate_open_cells(comparison, "patched");
+		for (guint i = open->len; i--;)
+			if (!strings_have(undecided, open->pdata[i]))
+				strings_remove(open, i);
+	}
+	outcomes->votes[vote]++;
+	outcomes->rounds += done;
+}
+
+static bool check(int number, const struct scenario *scenario, int gates)
+{
+	struct outcomes outcomes = { 0 };
+	double fail, pass;
 	bool ok;
 
-	for (int i = 0; i < RUNS; i++)
-		simulate_run(&tally, scenario, max_rounds, random);
-	fail = 100.0 * tally.votes[VOTE_FAIL] / RUNS;
-	pass = 100.0 * tally.votes[VOTE_PASS] / RUNS;
-	coverage = 100.0 * tally.covering / tally.intervals;
-	ok = fail <= scenario->most_fail && pass <= scenario->most_pass &&
-	     fail >= scenario->least_fail && pass >= scenario->least_pass;
-	/* Intervals are promised for runs of a fixed size, with normal noise. */
-	if (max_rounds == ROUNDS && scenario->slow_boot_chance == 0)
-		ok = ok && coverage >= 94 && coverage <= 96;
-	printf("%s %d - %s, %s: pass %.2f%%, fail %.2f%%, inconclusive %.2f%%, coverage %.1f%%, "
-	       "%.1f rounds\n",
-	       ok ? "ok" : "not ok", number, scenario->name,
-	       max_rounds == ROUNDS ? "fixed" : "growing", pass, fail,
-	       100.0 * tally.votes[VOTE_INCONCLUSIVE] / RUNS, coverage,
-	       (double)tally.rounds / RUNS);
+	for (int gate = 0; gate < gates; gate++)
+		simulate_gate(&outcomes, scenario, gate);
+	fail = 100.0 * outcomes.votes[VOTE_FAIL] / gates;
+	pass = 100.0 * outcomes.votes[VOTE_PASS] / gates;
+	ok = !outcomes.votes[VOTE_BROKEN] && fail <= scenario->most_fail &&
+	     pass <= scenario->most_pass && fail >= scenario->least_fail &&
+	     pass >= scenario->least_pass;
+	printf("%s %d - %s: pass %.1f%%, fail %.1f%%, inconclusive %.1f%%, %.1f rounds\n",
+	       ok ? "ok" : "not ok", number, scenario->name, pass, fail,
+	       100.0 * outcomes.votes[VOTE_INCONCLUSIVE] / gates, (double)outcomes.rounds / gates);
 	return ok;
 }
 
-int main(void)
+/* Its argument is the number of gates in each scenario. */
+int main(int argc, char **argv)
 {
 	const int count = G_N_ELEMENTS(scenarios);
 	bool ok = true;
 
-	printf("1..%d\n", 2 * count);
-	for (int i = 0; i < 2 * count; i++)
-		ok &= check(i + 1, &scenarios[i % count], i < count ? ROUNDS : MAX_ROUNDS);
+	printf("1..%d\n", count);
+	for (int i = 0; i < count; i++)
+		ok &= check(i + 1, &scenarios[i], argc > 1 ? atoi(argv[1]) : USUAL_GATES);
 	return !ok;
 }
