@@ -136,9 +136,9 @@ bool check_machine(struct measurement *measurement, const struct rig *rig, const
 	if (rig->host.boot->scheduler_feature)
 		measurement_observe(measurement, "CPU scheduler", NULL,
 				    rig->host.boot->scheduler_feature);
-	if (boot_job_gives_way(rig->host.boot, &cell->job))
-		measurement_observe(measurement, cell->job.hipri ? "polling job" : "buffered job",
-				    NULL, "SCHED_IDLE");
+	if (rig_job_gives_way(rig, &cell->job))
+		measurement_observe(measurement, cell->job.hipri ? "polling job" : "job", NULL,
+				    "SCHED_IDLE");
 	if (cell->machine->nodes > 1 && rig->device->interrupts &&
 	    rig->plan->machine->emulates_devices) {
 		g_autofree char *asked = g_strdup_printf("node %d", cell->device.node);

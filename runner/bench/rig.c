@@ -145,6 +145,19 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 	return set_up(rig, cell, error);
 }
 
+bool rig_job_gives_way(const struct rig *rig, const struct job *job)
+{
+	const struct boot *boot = rig->host.boot;
+	bool has_worker = job->writes && !job->direct;
+
+	if (job->hipri)
+		return boot->scheduler_feature;
+	FOR_EACH(struct layer_spec, layer, rig->device->spec->layers)
+		has_worker |= layer->kind->wakes_worker;
+	return has_worker && boot->spec->counts_instructions && boot->spec->cpus == 1 &&
+	       !job->kind->runs_to_its_end;
+}
+
 void rig_note_writes(struct rig *rig, const struct cell *cell)
 {
 	FOR_EACH(struct layer_spec, layer, cell->device.layers)

@@ -28,6 +28,11 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error);
 /* Where that has aged a stack in memory, the next cell gets a new one, as it would if it ran alone.
  */
 void rig_note_writes(struct rig *rig, const struct cell *cell);
+/*
+ * Whether every wake-up is to preempt the job. On one counted CPU, the scheduler would otherwise
+ * let a polling job keep it from what that waits for, or decide by chance when a worker runs.
+ */
+bool rig_job_gives_way(const struct rig *rig, const struct job *job);
 /* Moves a loopback target, for a placement that is known only once the device is there. */
 bool rig_steer_target(const struct rig *rig, const struct placement *placement, GError **error);
 /* Undoes the set-up. The host goes first, or it would see its target vanish. */

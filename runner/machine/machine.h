@@ -124,17 +124,6 @@ bool machine_restore(struct machine *machine, GError **error);
  */
 bool machine_start(struct machine *machine, const struct cell *first, const struct variant *variant,
 		   struct boot **boot, GError **error);
-/*
- * Where the scheduler would otherwise let a polling job keep the only CPU from what it waits for,
- * or decide by chance whether writeback's workers run inside an I/O's latency or outside it.
- */
-static inline bool boot_job_gives_way(const struct boot *boot, const struct job *job)
-{
-	if (job->hipri)
-		return boot->scheduler_feature;
-	return boot->spec->counts_instructions && boot->spec->cpus == 1 && job->writes &&
-	       !job->direct && !job->kind->runs_to_its_end;
-}
 bool boot_is_lost(const struct boot *boot);
 void boot_stop(struct boot *boot);
 

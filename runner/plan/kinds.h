@@ -116,6 +116,7 @@ struct layer_kind {
 	gint64 usual_size; /* of each disk, where the experiment names none; 0 for the device's */
 	bool keeps_data; /* it writes, and has to read that back, whatever the workload does */
 	bool passes_polling;
+	bool wakes_worker; /* for each request, so that it matters which of the two runs on */
 	bool ages; /* a write changes what later I/O costs, as where it is copied elsewhere */
 
 	/* Refuses the spec->top that it is to go on, or sets the size that it leaves there. */

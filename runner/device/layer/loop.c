@@ -109,6 +109,7 @@ const struct layer_kind loop_layer = {
 	.takes = OFFER_DISK | OFFER_FILE,
 	.gives = OFFER_DISK,
 	.typical_path = "/dev/loop%d",
+	.wakes_worker = true,
 	.set_up = set_up,
 	.settle = settle,
 	.check = check,
