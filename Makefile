@@ -4,7 +4,7 @@
 #   make bench VARIANT=x   set up, build, measure, print the table
 #   make gate VARIANT=x    the same, as a pass or fail
 #   make test              set up, then all tests; "make quick" for those that boot no kernel
-#   make test-kernels      the example and the gate on three versions, with clang, and with Debian's config
+#   make test-kernels      the slow tests: boxes, the real clock, three versions, clang and Debian's config
 #   make lint              formatting, static analysis and the include rules
 #   make install, make deb
 #   make perf, make survive, make fuzz    the speed ratios; random kills; the parsers under libFuzzer
@@ -124,6 +124,7 @@ bench gate:
 		$${KERNEL_CC:+--cc "$$KERNEL_CC"} $${LAYOUT:+--layout "$$LAYOUT"} $${FULL:+--full} -- "$$VARIANT"
 
 TEST_BUILD := $(BUILD)/sanitized
+CACHE := $(or $(PATCHBENCH_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/patchbench)
 # Before 2.76, GLib's own allocator hides leaks.
 PROVE = G_SLICE=always-malloc PATCHBENCH_BUILD=$(abspath $(TEST_BUILD)) prove --exec '' --failures --timer
 QUICK_TESTS = $(TEST_SOURCES:%.c=$(TEST_BUILD)/%) $(wildcard tests/cli/*.t)
@@ -133,22 +134,20 @@ test-programs: all $(UNIT_TESTS) $(BUILD)/tests/gate-simulation $(BUILD)/tests/a
 
 test-setup:
 	$(Q)scripts/install-packages build run test
-	$(Q)$(MAKE) -j$(JOBS) BUILD=$(TEST_BUILD) SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' WERROR=1 test-programs
+	$(Q)CCACHE_DIR="$(CACHE)/test-objects" $(MAKE) -j$(JOBS) CC='ccache $(CC)' BUILD=$(TEST_BUILD) SANITIZE='$(SANITIZERS)' \
+		CFLAGS='-O1 -g' WERROR=1 test-programs
 
 quick: test-setup
 	$(Q)$(PROVE) -j$(JOBS) $(QUICK_TESTS)
 
-# These run guests of several CPUs on the real clock, so side by side they would only be slower.
-TIMED_TESTS := tests/guest/1-example.t tests/guest/4-placement.t tests/box/1-boots.t tests/box/2-drives.t
-UNTIMED_TESTS = $(filter-out $(TIMED_TESTS),$(wildcard tests/guest/*.t tests/box/*.t))
-test: quick $(TEST_BUILD)/t-io_uring
-	$(Q)$(PROVE) $(TIMED_TESTS)
-	$(Q)$(PROVE) -j2 $(UNTIMED_TESTS) $(TEST_BUILD)/tests/gate-simulation
+# The longest come first, so that no core is idle at the end.
+test: test-setup $(TEST_BUILD)/t-io_uring
+	$(Q)$(PROVE) -j$(JOBS) $(wildcard tests/guest/*.t) $(QUICK_TESTS) $(TEST_BUILD)/tests/gate-simulation
 
-# Builds seven kernels from nothing, and many more from those, so CI leaves it out.
+# These reboot boxes, use the real clock or build large kernels, so CI leaves them out.
 test-kernels: test-setup $(TEST_BUILD)/t-io_uring
 	$(Q)scripts/install-packages kernels
-	$(Q)$(PROVE) $(wildcard tests/kernels/*.t)
+	$(Q)$(PROVE) $(wildcard tests/box/*.t tests/kernels/*.t)
 
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600
@@ -173,7 +172,7 @@ survive: all
 	$(Q)tests/survive.sh $(KILLS)
 
 simulate: $(BUILD)/tests/gate-simulation
-	$(Q)$<
+	$(Q)$< 2000
 
 collector-cost: all
 	$(Q)tests/collector-cost.sh
@@ -192,7 +191,7 @@ lint:
 	$(Q)$(MAKE) -j$(JOBS) $(C_FILES:%=tidy/%)
 
 tidy/%:
-	$(Q)clang-tidy --quiet $* -- $(LANGUAGE) $(INCLUDES) -fno-caret-diagnostics
+	$(Q)scripts/tidy "$(CACHE)/test-tidy" $* $(LANGUAGE) $(INCLUDES)
 
 format:
 	$(Q)clang-format -i $(C_FILES) $(HEADERS)
@@ -210,7 +209,7 @@ install: all $(if $(shell command -v scdoc),$(BUILD)/man/patchbench.1)
 	$(Q)install -D -m 644 -t "$(SHARE)/patchbench/report/plot" report/plot/plot.py
 	$(Q)cp -R configs patches "$(SHARE)/patchbench"
 	$(Q)install -D -m 644 docs/completion.bash "$(SHARE)/bash-completion/completions/patchbench"
-	$(Q)install -D -m 644 -t "$(SHARE)/doc/patchbench" README.md
+	$(Q)install -D -m 644 -t "$(SHARE)/doc/patchbench" README.md CHANGELOG.md
 	$(Q)install -D -m 644 -t "$(SHARE)/doc/patchbench/docs" docs/*.md
 	$(Q)if test -d $(BUILD)/man; then install -D -m 644 -t "$(SHARE)/man/man1" $(BUILD)/man/*.1; \
 		else echo "There is no scdoc, so the manual pages are left out; scripts/install-packages build brings it" >&2; fi
@@ -219,7 +218,7 @@ install: all $(if $(shell command -v scdoc),$(BUILD)/man/patchbench.1)
 deb:
 	$(Q)scripts/install-packages build deb
 	$(Q)rm -rf $(BUILD)/deb && mkdir -p $(BUILD)/deb/source
-	$(Q)cp -R Makefile README.md COPYING collectors configs db debian docs lib model patches report runner scripts $(BUILD)/deb/source
+	$(Q)cp -R Makefile README.md CHANGELOG.md COPYING collectors configs db debian docs lib model patches report runner scripts $(BUILD)/deb/source
 	$(Q)cd $(BUILD)/deb/source && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign --jobs=$(JOBS) >../log 2>&1 || { tail -n 30 ../log >&2; false; }
 	$(Q)ls $(BUILD)/deb/patchbench_*.deb
 

@@ -17,34 +17,7 @@ variant() {
 	mkdir "$1" && printf '[variant]\nparent = nvme-tcp-worker-send\n%b\n' "$2" >"$1/variant.ini"
 }
 
-cat >short.ini <<'END'
-[experiment]
-rounds = 1
-[device]
-type = null_blk
-[fio]
-runtime = 200ms
-[counters]
-collect = fio
-[sysctl]
-net.core.busy_poll = 7
-END
-sed 's/^type = null_blk/type = nvme-tcp/; s/200ms/100s/' short.ini >long.ini
-
-# Starts a long measurement, and waits until its fio runs on the box. The survey and the data check
-# run fio too, but with no runtime. A run that a failed test left would lock all later tests out.
-start_long_run() {
-	patchbench run "$@" --experiment ./long.ini --machine ./a.ini >long.out 2>long.err &
-	controller=$!
-	test_when_finished "kill -9 $controller 2>/dev/null || true"
-	for _ in $(seq 400); do
-		CONNECT_TIMEOUT=2 on a 'grep -qs -e "--runtime=10[0]s" /proc/[0-9]*/cmdline' 2>/dev/null && return
-		kill -0 $controller || break
-		sleep 1
-	done
-	{ echo "the long run never measured:" && tail -n 30 long.err; } | sed 's/^/# /' >&9
-	return 1
-}
+write_experiments
 
 test_expect_success 'a box comes up' '
 	prepare_boxes && start_box a && await_box a && state_of a >a.before &&
@@ -52,11 +25,6 @@ test_expect_success 'a box comes up' '
 	boot_timeout = 120s
 	reset_command = sh -c "echo system_reset >a.monitor.in"
 	END
-'
-
-test_expect_success 'doctor finds it fit, and warns of what spoils a measurement' '
-	exits 0 doctor --machine ./a.ini && has out "can boot variants by kexec" && has out "warning it is a virtual machine" &&
-	exits 0 topo --machine ./a.ini && has out "CPUs 0-1"
 '
 
 test_expect_success 'its own config is the default, and another architecture is refused' '
@@ -75,13 +43,6 @@ test_expect_success 'a module that was loaded comes back with its parameters' '
 	on a "modprobe nvme-tcp so_priority=3" && state_of a >a.before &&
 	example --set machine.boot=modules --rounds 1 && is_as_before a &&
 	on a "modprobe -r nvme-tcp nvme-core" && state_of a >a.before
-'
-
-test_expect_success 'a second run is locked out; after kill -9 of the first, all is as before' '
-	start_long_run baseline --set machine.boot=modules --set queue.nomerges=2 && on a "test -d /sys/kernel/config/nvmet/ports/*" &&
-	exits 4 run baseline --experiment ./short.ini --machine ./a.ini && has err "locked by another run" &&
-	kill -9 $controller &&
-	on a "timeout 60 sh -c \"while grep -q ^agent- /proc/[0-9]*/comm; do sleep 0.5; done\"" && is_as_before a
 '
 
 test_expect_success 'the example by kexec' '

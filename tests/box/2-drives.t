@@ -65,7 +65,7 @@ test_expect_success 'an nvme-pci experiment gets its poll queues; tuning and hoo
 		--set "hooks.before=touch /run/\${variant}" --set "hooks.user.merges=cat /sys/block/nvme0n1/queue/nomerges" &&
 	has out "drive QEMU NVMe Ctrl" && has out user.merges && on a "test -e /run/baseline-again" &&
 	holds "row(\"user.merges\").value == 2 and seen(\"scheduler\"; \"\") == [\"kyber\"] and seen(\"queues\"; \"\") == [\"2/0/1\"]" &&
-	holds "row(\"device_irqs_per_io\").value < 0.05" && on a "sleep 1; udevadm settle" && is_as_before a && on a "grep -x 0 /sys/block/nvme0n1/queue/io_poll" &&
+	holds "row(\"device_irqs_per_io\").value | below(0.05)" && on a "sleep 1; udevadm settle" && is_as_before a && on a "grep -x 0 /sys/block/nvme0n1/queue/io_poll" &&
 	drive_sum | cmp sum -
 '
 

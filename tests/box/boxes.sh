@@ -79,3 +79,33 @@ state_of() {
 is_as_before() {
 	state_of "$1" >"$1.now" && diff "$1.before" "$1.now" >&9
 }
+
+# switches_fall PERCENT SECONDS: in the cell qd=1, the variant has that much fewer context switches
+# per I/O. On the real clock, timers add some each second however few I/Os a busy host allows, and
+# there the baseline has fewer than its usual two.
+switches_fall() {
+	holds "def one(\$metric): row(\$metric; \"^qd=1;\");
+		one(\"fio_ctx_per_io\").baseline_value as \$before |
+		\$before > 0.5 and one(\"fio_ctx\").value < (1 - $1 / 100) * \$before * one(\"ios\").value + 300 * $2"
+}
+
+# write_experiments: short.ini, and long.ini for a run that is to be stopped.
+write_experiments() {
+	printf '[experiment]\nrounds = 1\n[device]\ntype = null_blk\n[fio]\nruntime = 200ms\n[counters]\ncollect = fio\n[sysctl]\nnet.core.busy_poll = 7\n' >short.ini &&
+		sed 's/^type = null_blk/type = nvme-tcp/; s/200ms/100s/' short.ini >long.ini
+}
+
+# Starts a long measurement, and waits until its fio runs on the box. The survey and the data check
+# run fio too, but with no runtime. A run that a failed test left would lock all later tests out.
+start_long_run() {
+	patchbench run "$@" --experiment ./long.ini --machine ./a.ini >long.out 2>long.err &
+	controller=$!
+	test_when_finished "kill -9 $controller 2>/dev/null || true"
+	for _ in $(seq 400); do
+		CONNECT_TIMEOUT=2 on a 'grep -qs -e "--runtime=10[0]s" /proc/[0-9]*/cmdline' 2>/dev/null && return
+		kill -0 $controller || break
+		sleep 1
+	done
+	{ echo "the long run never measured:" && tail -n 30 long.err; } | sed 's/^/# /' >&9
+	return 1
+}

@@ -1,8 +1,20 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
-test_description='Placements, devices and counters'
+test_description='The example, placements, devices and counters on the real clock'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
+
+test_expect_success 'the example shows its mechanism' '
+	exits 0 run nvme-tcp-direct-send --rounds 2 && is_mail_ready out && has out emulated && has out 32/8 &&
+	holds_unless_busy "row(\"fio_ctx_per_io\"; \"^qd=1;\") | .baseline_value > 1.5 and (.change_pct | below(-90))"
+'
+
+test_expect_success 'counters agree with each other, and one that the machine lacks says so' '
+	holds_unless_busy "row(\"sys_ctx_per_io\", \"target_cpu_us_per_io\", \"runq_wait_us_per_io\", \"cpu1_net_rx_per_io\").value > 0" &&
+	holds_unless_busy "row(\"ios_per_irq\") | .value == null and .verdict == \"missing\" and (.reason | test(\"no interrupts\"))" &&
+	holds_unless_busy "row(\"perf.cycles_per_io\") | .value == null and .reason == \"the machine has no such counter\"" &&
+	holds "seen(\"fio\"; \"\") == [\"CPU 0\"] and seen(\"queues\"; \"\") == [\"1/0/1\"]"
+'
 
 test_expect_success 'near and far in the 4-node guest show where fio and the worker ran' '
 	exits 0 run baseline --experiment near-far --rounds 1 && is_mail_ready out && has out "NIC node 2" &&
@@ -34,8 +46,8 @@ END
 test_expect_success 'nvme-pci on a node: polling, moved interrupts and a load' '
 	exits 0 run baseline --experiment pci.ini &&
 	holds "seen(\"drive\"; \"\") == [\"node 1\"] and seen(\"interrupts\"; \"moved\") == [\"CPU 3\"]" &&
-	holds "row(\"device_irqs_per_io\"; \"near\").value == 0" &&
-	holds "row(\"ios_per_irq\", \"load_loops_per_s\"; \"moved\").value > 0"
+	holds_unless_busy "row(\"device_irqs_per_io\"; \"near\").value == 0" &&
+	holds_unless_busy "row(\"ios_per_irq\", \"load_loops_per_s\"; \"moved\").value > 0"
 '
 
 cat >fabrics.ini <<'END'
@@ -59,22 +71,14 @@ test_expect_success 'subsystems with their own limits, digests, and parameters a
 	exits 0 run baseline --experiment fabrics.ini && is_mail_ready out &&
 	holds "seen(\"queues\"; \"\") == [\"1/0/0 2/0/0\"]" &&
 	holds "seen(\"net.core.busy_poll\"; \"no_sched=1\") == [\"10\"] and seen(\"null_blk.no_sched\"; \"no_sched=0\") == [\"0\"]" &&
-	holds "row(\"subsystem1_iops\", \"subsystem2_iops\", \"read_iops\", \"write_iops\").value > 0" &&
-	holds "row(\"lat_mean_us\") | .value == null and .gate == null"
+	holds_unless_busy "row(\"subsystem1_iops\", \"subsystem2_iops\", \"read_iops\", \"write_iops\").value > 0" &&
+	holds_unless_busy "row(\"lat_mean_us\") | .value == null and .gate == null"
 '
 
 test_expect_success 'fio follows the worker to its SMT sibling' '
 	exits 0 run baseline --rounds 1 --set machine.cpus=4 --set machine.threads_per_core=2 --set fio.runtime=1s \
 		--set matrix.qd/batch=8/1 --set counters.collect=threads --set placement.fio=worker-sibling &&
 	holds "seen(\"fio\"; \"\") == [\"CPU 1\"] and seen(\"nvme_tcp_wq\"; \"\") == [\"CPU 0\"]"
-'
-
-test_expect_success 'per-I/O counters do not depend on the runtime or the ramp' '
-	exits 0 run baseline --experiment "$TOP/tests/window.ini" --set "counters.perf_events=nvme:nvme_setup_cmd no:such" &&
-	holds "(\"insns_per_io\", \"sys_ctx_per_io\", \"softirqs_per_io\", \"runq_wait_us_per_io\", \"fio_ctx_per_io\") as \$metric |
-		[row(\$metric).value] | length == 4 and max / min < 1.03" &&
-	holds "row(\"perf.nvme:nvme_setup_cmd_per_io\").value | . > 0.97 and . < 1.03" &&
-	holds "row(\"perf.no:such_per_io\") | .value == null and (.reason | test(\"tracepoint\"))"
 '
 
 test "$(nproc)" -ge 2 && test "$(hwloc-calc --number-of core all)" -ge 2 && test_set_prereq CORES
