@@ -82,6 +82,14 @@ test_expect_success 'and gives the figures, CSV, JSON, view and gate statuses th
 	done
 '
 
+test_expect_success 'gates of cd18599 keep every sample, and all the counts of their cells vote' '
+	rm -f old.db && sqlite3 old.db <"$TOP/tests/databases/1-counts.dump" &&
+	for run in 1 2; do patchbench export $run --db old.db || return 1; done >actual && test_cmp "$TOP/tests/databases/1-counts.csv" actual &&
+	exits 3 gate 1 --db old.db && exits 0 gate 2 --db old.db && holds "row(\"line_moves_per_io\").gate == \"inconclusive\"" 1 --db old.db &&
+	exits 0 pack 1 again.pack --db old.db && gzip -dc again.pack | jq -S .recipe >actual &&
+	jq -S .recipe "$TOP/tests/databases/1-counts.pack.json" | test_cmp - actual
+'
+
 test_expect_success 'a command that stores a set-up again changes nothing else in it' '
 	rm -f old.db && sqlite3 old.db <"$TOP/tests/databases/1-runs.dump" &&
 	sqlite3 old.db "SELECT setup FROM runs" | jq -cS ".label = \"new\"" >expected &&
