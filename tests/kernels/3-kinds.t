@@ -5,6 +5,8 @@ test_description='Every device, layer and shipped experiment, and a slower patch
 . "$(dirname "$0")/../setup.sh"
 # shellcheck source=tests/kernels/kernels.sh
 . "$TOP/tests/kernels/kernels.sh"
+# shellcheck source=tests/kernels/edits.sh
+. "$TOP/tests/kernels/edits.sh"
 
 # The case that a file chooses, and a function there that each read passes.
 cat >subsystems <<'END'
@@ -24,39 +26,8 @@ ublk drivers/block/ublk_drv.c ublk_queue_rq
 nvme-pci drivers/nvme/host/pci.c nvme_queue_rq
 END
 
-# One kernel has every kind. It has a cache of its own, since a change of config rebuilds the object tree.
-runs() {
-	status=$1
-	shift
-	# shellcheck disable=SC2046
-	(PATCHBENCH_CACHE=$PATCHBENCH_CACHE/test-kernels/wide &&
-		exits "$status" run --kernel "$source" $(sed 's/^/--set kconfig./' "$TOP/tests/kernels/wide.config") "$@")
-}
-
-# changed FILE AWK-OPTIONS...: the patch that awk makes of the file.
-changed() {
-	file=$1
-	shift
-	awk "$@" "linux/$file" | diff -u --label "a/$file" --label "b/$file" "linux/$file" -
-	test $? = 1
-}
-
-# with_statement FILE FUNCTION CODE: as a declaration, since those have to come first.
-with_statement() {
-	changed "$1" -v name="$2" -v code="$3" '{ print } $0 ~ "^([a-zA-Z_].* )?" name "\\(" && !/;$/ { found = 1 }
-		found && /^\{/ { print "\tint slower __maybe_unused = ({ " code "; 0; });"; found = 0 }'
-}
-
-with_nops() {
-	with_statement "$1" "$2" "asm volatile(\".rept $3; nop; .endr\")"
-}
-
-with_shared_atomic() {
-	with_statement "$1" "$2" "static atomic_t calls; atomic_inc(&calls)"
-}
-
 with_dead_code() {
-	changed "$1" '{ print } END { print "static noinline __used void never_called(void) { asm volatile(\".rept 3000; nop; .endr\"); }" }'
+	with_last_line "$1" 'static noinline __used void never_called(void) { asm volatile(".rept 3000; nop; .endr"); }'
 }
 
 # All cases of the map, as an experiment.
@@ -81,7 +52,7 @@ for version in ${LINUX_VERSIONS:-6.1 7.3}; do
 	'
 
 	test_expect_success "$version: dead code in all these subsystems passes the gate" '
-		rm -rf linux && mkdir linux && tar -xf "$source" -C linux --strip-components 1 --wildcards $(cut -d " " -f 2 subsystems | sed "s|^|*/|") &&
+		unpack $(cut -d " " -f 2 subsystems) &&
 		while read -r _ file _; do with_dead_code "$file" || return 1; done <subsystems >dead.patch &&
 		runs 0 --gate dead.patch --cell "rw=randread;qd=32" && patchbench report --format json >dead.json
 	'
@@ -101,7 +72,7 @@ for version in ${LINUX_VERSIONS:-6.1 7.3}; do
 		test_expect_success "$version: 5% more in $function fails the gate" '
 			nops=$(jq "first(.rows[] | select(.metric == \"insns_per_io\" and (.cell | startswith(\"case=$name;\")))).baseline_value / 20 | round" dead.json) &&
 			with_nops "$file" "$function" "$nops" >slower.patch && runs 1 --gate slower.patch --cell "rw=randread;qd=32" &&
-			holds "[row(\"insns_per_io\").change_pct] | max | . > 3 and . < 12"
+			holds "row(\"insns_per_io\"; \"^case=$name;\").change_pct | . > 3 and . < 7"
 		'
 	done
 done
@@ -111,7 +82,7 @@ use_linux 7.3
 for name in bio-cache plug-by-queue ublk-batches; do
 	test_expect_success "7.3: a posted change is measured again: $name" '
 		runs 0 baseline --baseline "without-$name" --rounds 3 &&
-		sed "s/^/# /" out >&9 && holds "row(\"iops\").ci_pct != null"
+		sed "s/^/# /" out >&9 && holds "any(row(\"iops\"); .verdict == \"better\" and .change_pct > 2) and all(row(\"iops\"); .verdict != \"worse\")"
 	'
 done
 

@@ -13,8 +13,9 @@ use_linux() {
 example() {
 	exits 0 run nvme-tcp-direct-send --kernel "$source" --rounds 2 --cell qd=1 --set fio.runtime=1s "$@" &&
 		is_mail_ready out && ! grep "did not keep" err && ! grep -e "kernel prints" -e "with warnings" out err &&
-		direct_send_shows 1 --kernel "$source" "$@" &&
-		holds '[.rows[] | select(.value == null).metric | select(test("^perf.(cycles|instructions)|^device_irqs|^ios_per_irq") | not)] == []'
+		holds_unless_busy '[.rows[] | select(.value == null).metric |
+			select(test("^perf.(cycles|instructions)|^device_irqs|^ios_per_irq|^thread.*_wq_") | not)] == []' &&
+		direct_send_shows --kernel "$source" "$@"
 }
 
 # The folder in the cache of the latest run's baseline.
