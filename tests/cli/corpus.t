@@ -52,7 +52,7 @@ test_expect_success 'output of fio gives the figures that fio measured' '
 	imports depth-not-reached-a.json && has out "fio never came near that" &&
 	imports group-mislabelled-a.json && has out "holds unlike jobs" && ! grep 256k out &&
 	imports sync-latency-missing-a.json && holds "row(\"sync_lat_mean_us\").value | . > 4500 and . < 4560" &&
-	imports verify-added-a.json && holds "row(\"iops\").value < 1010" &&
+	imports verify-added-a.json && holds "row(\"iops\").value | . > 990 and . < 1010" &&
 	imports unlike-jobs-pooled-a.txt && holds "[row(\"iops\").value / 100 | round] == [1, 50]" &&
 	imports raw-output-not-kept-a.txt && exits 0 show --evidence "*" && grep -F "$(grep IOPS= "$CORPUS/raw-output-not-kept-a.txt")" out
 '

@@ -118,7 +118,7 @@ test_expect_success 'normal output gives the time of syncs, and a row for each j
 test_expect_success 'no interval is narrower than the rounding of the rates' '
 	for side in 250 251; do
 		mkdir $side && for pid in 1 2 3; do sed "s/IOPS=[^,]*/IOPS=${side}k/; s/pid=[0-9]*/pid=$pid/" text >$side/$pid.txt || return 1; done
-	done && exits 0 compare 250 251 --format json --metrics iops && jq -e ".rows[0] | .n == 3 and .verdict == \"same\" and .ci_pct[0] < 0" out
+	done && exits 0 compare 250 251 --format json --metrics iops && jq -e ".rows[0] | .n == 3 and .verdict == \"same\" and (.ci_pct[0] | numbers) < 0" out
 '
 
 test_expect_success 'samples are derived again from their evidence' '

@@ -31,7 +31,7 @@ test_expect_success 'runs are labelled and deleted; a slip deletes nothing' '
 
 test_expect_success 'variants are compared across runs, unless options or machines differ' '
 	measure && measure && measure --set fio.bs=8k && exits 0 report 1 2 --variants 2:baseline && has out "not interleaved" && has out "patched is 2:baseline" &&
-	exits 2 report 1 3 && has err "only one has bs=8k" && exits 0 report 1 3 --force && has out "Warning: runs 1 and 3 differ" &&
+	exits 2 report 1 3 && has err "fio.bs (4k against 8k)" && exits 0 report 1 3 --force && has out "Warning: runs 1 and 3 differ" &&
 	cp "$TOP/configs/machines/local.ini" other.ini && measure --machine ./other.ini && exits 2 report 1 4 && has err "the machine (" &&
 	holds "row(\"iops\") | .value > 0 and .baseline_value > 0" 1 4 --force
 '

@@ -43,6 +43,13 @@ test_expect_success 'a command that fails, prints no figure or is late gives no 
 	test "$(sqlite3 results.db "SELECT count(value) FROM samples_v1 WHERE run > 1")" = 0
 '
 
+test_expect_success 'the last figure counts on whichever stream it is, and output that is cut gives none' '
+	set -- --set "workload.user.ops_per_s=^rate (.*)" --rounds 1 --db streams.db &&
+	runs 0 "sh -c \"echo rate 1 >&2; echo rate 2000\"" "$@" && exits 0 export --db streams.db && has out ops_per_s,2000, &&
+	runs 4 "sh -c \"echo rate 1; yes a line | head -c 70000000; echo; echo rate 2000\"" "$@" && has err "64 MiB" &&
+	exits 0 export --db streams.db && ! grep "ops_per_s,[0-9]" out
+'
+
 test_expect_success 'a command is taken to write, and mistakes in it are named' '
 	grep -v disposable here.ini >kept.ini && runs 2 true --machine ./kept.ini && has err "disposable = yes" &&
 	runs 2 "rm -r \${mount}/x" && has err "the cell has no filesystem" &&

@@ -49,4 +49,17 @@ test_expect_success 'a baseline is measured anew when anything else differs' '
 		--set machine.memory=768M && ! grep reused out err
 '
 
+test_expect_success 'a baseline is reused cell by cell, and history counts it once' '
+	set -- run "$VARIANTS/one-line.patch" --experiment "$TOP/tests/quick.ini" --no-verify --db cells.db &&
+	exits 0 "$@" --set fio.qd=1 && exits 0 "$@" --set "matrix.qd=1 2" && has out "reused in 1 of 2 cells from run 1" &&
+	test "$(sqlite3 cells.db "SELECT cell FROM measurements m JOIN observations o ON o.measurement = m.id WHERE subject = \"reused from\"")" = qd=1 &&
+	exits 0 history --metric iops --db cells.db --format json && jq -e "map(.cell) == [\"default\", \"qd=2\"]" out
+'
+
+test_expect_success 'a hook that names the variant keeps a kernel from standing for one of another name' '
+	set -- --experiment "$TOP/tests/quick.ini" --no-verify --db named.db --set "hooks.before=true \${variant}" &&
+	exits 0 run first="$VARIANTS/one-line.patch" "$@" &&
+	exits 0 run "$VARIANTS/dead-code.patch" --baseline other="$VARIANTS/one-line.patch" "$@" && ! grep reused out err
+'
+
 test_done

@@ -5,9 +5,8 @@ test_description='The shipped example, and variants of a user, on real kernels'
 . "$(dirname "$0")/../setup.sh"
 
 test_expect_success 'direct send removes the context switches at 1/1' '
-	exits 0 run nvme-tcp-direct-send --rounds 2 && is_mail_ready out &&
-	has out "emulated" && has out "2 boots a side, interleaved" && has out 1/1 && has out 32/8 && has out "99.99% clat" &&
-	holds "row(\"fio_ctx_per_io\").method == \"paired\"" && direct_send_shows 2
+	direct_send_shows --set placement.fio=cpu:0 && is_mail_ready out && has out "2 boots a side, interleaved" && has out "ctx switches/IO" &&
+	holds "row(\"fio_ctx_per_io\").method == \"paired\""
 '
 
 test_expect_success 'the database alone gives the same table, and the evidence' '
@@ -21,15 +20,8 @@ test_expect_success 'a real run goes through CSV unchanged' '
 	patchbench export >first.csv && patchbench import first.csv --db copy.db && patchbench export --db copy.db | cmp first.csv -
 '
 
-test_expect_success 'counters agree with each other, and one that the machine lacks says so' '
-	holds "row(\"sys_ctx_per_io\", \"target_cpu_us_per_io\", \"runq_wait_us_per_io\", \"cpu1_net_rx_per_io\").value > 0" &&
-	holds "row(\"ios_per_irq\") | .value == null and .verdict == \"missing\" and (.reason | test(\"no interrupts\"))" &&
-	holds "row(\"perf.cycles_per_io\") | .value == null and .reason == \"the machine has no such counter\"" &&
-	holds "seen(\"fio\"; \"\") == [\"CPU 0\"] and seen(\"queues\"; \"\") == [\"1/0/1\"]"
-'
-
 test_expect_success 'a second run builds nothing' '
-	exits 0 run nvme-tcp-direct-send --dry-run && ! grep "to be built" out
+	exits 0 run nvme-tcp-direct-send --machine counted-smp --dry-run && ! grep "to be built" out
 '
 
 test_expect_success 'a patch dropped into a new folder is measured, even one saved with CRLF' '

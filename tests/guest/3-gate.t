@@ -1,6 +1,6 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
-test_description='The stock gate, on the counted clock'
+test_description='The default gate, on the counted clock'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 
@@ -21,6 +21,13 @@ test_expect_success 'dead code passes, through the script that the CI recipes ca
 	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/dead-code.patch" --cell "rw=randread;hipri=0;qd=1" >out &&
 	has out "Gate: PASS" && has patchbench-results/gate.md "Gate: PASS" &&
 	test "$(xmllint --xpath "string(//testsuite/@failures)" patchbench-results/gate.xml)" = 0
+'
+
+test_expect_success 'its next job reuses the baseline, and one that breaks early leaves no summary of another' '
+	set -- env PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" &&
+	test_expect_code 1 "$@" "$VARIANTS/one-line.patch" --cell "device.type=null_blk;rw=randread;hipri=0;qd=1" >out &&
+	has out "reused from run 1" && has patchbench-results/gate.md "Gate: FAIL" &&
+	test_expect_code 4 "$@" "$VARIANTS/stale.patch" && ! test -e patchbench-results/gate.md
 '
 
 test_expect_success 'an undecided gate adds rounds; thresholds can be absolute' '

@@ -52,7 +52,16 @@ test_expect_success 'neither our snapshots nor iostats = 0 move a figure, and nr
 	for metric in iops lat_mean_us; do
 		alone=$(jq "first(.rows[] | select(.metric == \"$metric\")).value" alone.json) &&
 		holds "row(\"$metric\").value / $alone - 1 | fabs < 0.03" || return 1
-	done && holds "row(\"clat_p9999_us\").value < 100"
+	done && holds "row(\"clat_p9999_us\").value | below(100)"
+'
+
+test_expect_success 'a patch to a Makefile alone is judged by the code that it changes' '
+	gates 3 "$VARIANTS/makefile-only.patch" && has out drivers/block/brd.c && ! grep "touches no storage" out
+'
+
+test_expect_success 'a command that sends the device no request passes nothing' '
+	printf "[experiment]\nmachine = counted\n[device]\ntype = null_blk\n[workload]\ntype = command\ncommand = true\n" >idle.ini &&
+	exits 3 run --gate "$VARIANTS/one-line.patch" --experiment ./idle.ini --rounds 2 --threshold 50 && has out "sent no request to the device"
 '
 
 test_done

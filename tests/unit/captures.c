@@ -46,8 +46,9 @@ static void test_real_clock(const void *version)
 	g_assert_cmpstr(observed(measurement, "fio"), ==, is_first ? "CPU 0" : "CPU 1");
 	g_assert_cmpstr(observed(measurement, "nvmet_tcp_wq"), !=, "idle");
 	assert_near(value_of(measurement, is_first ? "cpu0_us_per_s" : "cpu1_us_per_s"), 1e6, 3);
-	g_assert_cmpfloat(value_of(measurement, "target_cpu_us_per_io"), >,
-			  value_of(measurement, "thread.nvmet_tcp_wq_us_per_io"));
+	g_assert_cmpfloat(value_of(measurement, "target_cpu_us_per_io"), >, 0);
+	assert_contains(measurement_find(measurement, "thread.nvmet_tcp_wq_us_per_io")->missing,
+			"workqueues share");
 	g_assert_cmpfloat(value_of(measurement, "host_cpu_us_per_io"), >,
 			  0.97 * value_of(measurement, "thread.fio_us_per_io"));
 	g_assert_cmpfloat(value_of(measurement, "softirqs_per_io"), >=,

@@ -233,16 +233,40 @@ static void put_thread(struct measurement *measurement, const char *name, const 
 	put(measurement, name, text->str);
 }
 
+/* The disk saw 512 I/Os, and fio counted 1000 in its second. */
+static struct measurement *with_held_window(int milliseconds)
+{
+	struct measurement *measurement = evidence_for("fio", ",\"counted\":true");
+	g_autofree char *window =
+		g_strdup_printf("{\"status\":0,\"held_ns\":%d000000,\"probes\":{}}", milliseconds);
+
+	put(measurement, "window.json", window);
+	collectors_derive(measurement);
+	return measurement;
+}
+
+static void test_window_agrees_with_count(void)
+{
+	g_autoptr(Measurement) right = with_held_window(1001);
+	g_autoptr(Measurement) short_one = with_held_window(166);
+	g_autoptr(Measurement) long_one = with_held_window(1200);
+
+	assert_value(right, "iops", 1000 / 1.001);
+	assert_missing(short_one, "iops", "not the time in which fio counted");
+	assert_missing(long_one, "iops", "not the time in which fio counted");
+}
+
 static void test_threads(void)
 {
-	g_autoptr(Measurement) measurement = evidence_for("threads", ",\"threads\":{\"nvme_tcp_"
-								     "wq\":null}");
+	g_autoptr(Measurement) measurement =
+		evidence_for("threads", ",\"threads\":{\"nvme_tcp_wq\":null,\"kworker\":null}");
 
 	put_thread(measurement, "threads.before", "kworker/66:1H+nvme_tcp_wq", 66, 100);
-	put_thread(measurement, "threads.after", "kworker) 1 (-kblockd", 66, 400);
+	put_thread(measurement, "threads.after", "kworker/66:1H-) 1 (-nvme_tcp_wq", 66, 400);
 	collectors_derive(measurement);
-	assert_value(measurement, "thread.nvme_tcp_wq_cpu_pct", 60);
-	assert_value(measurement, "thread.nvme_tcp_wq_wait_pct", 6);
+	assert_value(measurement, "thread.kworker_cpu_pct", 60);
+	assert_value(measurement, "thread.kworker_wait_pct", 6);
+	assert_missing(measurement, "thread.nvme_tcp_wq_cpu_pct", "workqueues share their threads");
 	g_assert_cmpstr(((struct observation *)measurement->observations->pdata[0])->observed, ==,
 			"CPU 66");
 }
@@ -459,6 +483,7 @@ int main(int argc, char **argv)
 	g_test_add_func("/irq/wrap", test_interrupts_wrap_and_come);
 	g_test_add_func("/cpu/target", test_cpu_time_keeps_the_target_apart);
 	g_test_add_func("/perf/output", test_perf_output);
+	g_test_add_func("/window/held", test_window_agrees_with_count);
 	g_test_add_func("/threads/usage", test_threads);
 	g_test_add_func("/threads/fio-timer", test_fio_timer_thread);
 	g_test_add_func("/window/block-size", test_window_counts_blocks_of_the_asked_size);
