@@ -15,7 +15,7 @@ CFLAGS ?= -O2 -g
 VARIANT ?= nvme-tcp-direct-send
 MAKEFLAGS += --no-print-directory
 
-LIBRARIES := glib-2.0 jansson sqlite3 libarchive libcurl hwloc libRmath libelf
+LIBRARIES := glib-2.0 jansson sqlite3 libarchive libcurl hwloc libRmath libelf libdw
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wno-format-nonliteral \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I.
@@ -27,12 +27,13 @@ JOBS := $(shell nproc)
 
 AGENT_SOURCES := $(wildcard runner/agent/*.c)
 UBLK_SOURCES := $(wildcard runner/ublk/*.c)
+MICRO_SOURCES := $(wildcard runner/micro/*.c)
 TALLY_SOURCES := $(wildcard runner/tally/*.c)
 PRELOAD_SOURCES := $(wildcard runner/preload/*.c)
-SOURCES := $(filter-out $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES),$(wildcard lib/*.c model/*.c collectors/*.c collectors/*/*.c db/*.c report/*/*.c runner/*/*.c runner/*/*/*.c))
+SOURCES := $(filter-out $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(MICRO_SOURCES) $(TALLY_SOURCES),$(wildcard lib/*.c model/*.c collectors/*.c collectors/*/*.c db/*.c report/*/*.c runner/*/*.c runner/*/*/*.c))
 TEST_SOURCES := $(wildcard tests/unit/*.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c)
-C_FILES := $(SOURCES) $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(TALLY_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) runner/main.c tests/gate-simulation.c
+C_FILES := $(SOURCES) $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(UBLK_SOURCES) $(MICRO_SOURCES) $(TALLY_SOURCES) $(TEST_SOURCES) $(FUZZ_SOURCES) runner/main.c tests/gate-simulation.c
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
@@ -45,7 +46,7 @@ say = $(if $(Q),@printf '  %-4s %s\n' $(1) $@ >&2)
 # Only an x86-64 host runs guests.
 TALLY := $(if $(filter x86_64,$(shell uname -m)),$(BUILD)/patchbench-tally.so $(BUILD)/patchbench-known.bin)
 
-all: $(BUILD)/patchbench $(BUILD)/patchbench-agent $(BUILD)/patchbench-ublk $(TALLY)
+all: $(BUILD)/patchbench $(BUILD)/patchbench-agent $(BUILD)/patchbench-ublk $(BUILD)/patchbench-micro $(TALLY)
 	@:
 
 $(BUILD)/%.o: %.c
@@ -62,7 +63,7 @@ $(UNIT_TESTS) $(BUILD)/tests/gate-simulation: %: %.o $(OBJECTS)
 	$(Q)$(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # The agent carries this library. It names no version of libc, so that it loads into any box's fio.
-AGENT_INPUTS := $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(wildcard runner/agent/*.h runner/preload/*.h) runner/tally/protocol.h
+AGENT_INPUTS := $(AGENT_SOURCES) $(PRELOAD_SOURCES) $(wildcard runner/agent/*.h runner/preload/*.h) runner/tally/protocol.h runner/tally/marks.h
 build_preload = mkdir -p $(@D)/parts/$(@F) && $(1) $(LANGUAGE) $(WARNINGS) -O2 -shared -fPIC -nostdlib -fno-stack-protector \
 	-ftls-model=initial-exec -s -o $(@D)/parts/$(@F)/preload.so $(PRELOAD_SOURCES)
 
@@ -77,11 +78,17 @@ $(BUILD)/patchbench-agent $(BUILD)/tests/agent: $(AGENT_INPUTS)
 	$(Q)$(call build_preload,$(CC))
 	$(Q)$(CC) $(LANGUAGE) -I$(@D)/parts/$(@F) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(AGENT_FLAGS) -o $@ $(AGENT_SOURCES) -ljansson
 
-$(BUILD)/patchbench-ublk: STATIC_LIBRARIES = $(foreach name,liburing.a libc.a,$(shell $(CC) -print-file-name=$(name)))
+$(BUILD)/patchbench-ublk $(BUILD)/patchbench-micro: STATIC_LIBRARIES = $(foreach name,liburing.a libc.a,$(shell $(CC) -print-file-name=$(name)))
 $(BUILD)/patchbench-ublk: $(UBLK_SOURCES) runner/ublk/ublk.h
 	$(call say,LD)
 	$(Q)mkdir -p $(@D)
 	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) $(STATIC) -o $@ $(UBLK_SOURCES) -luring -pthread
+
+# Its own instructions are a part of each operation's time, so it is always optimised.
+$(BUILD)/patchbench-micro: $(MICRO_SOURCES) $(wildcard runner/micro/*.h) runner/tally/protocol.h runner/tally/marks.h
+	$(call say,LD)
+	$(Q)mkdir -p $(@D)
+	$(Q)$(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) -O2 -s $(LDFLAGS) $(STATIC) -o $@ $(MICRO_SOURCES) -luring -pthread
 
 # QEMU loads it, so it cannot have the sanitizers. Its hooks run for every block of the guest.
 $(BUILD)/patchbench-tally.so: $(TALLY_SOURCES) $(wildcard runner/tally/*.h)
@@ -204,7 +211,7 @@ $(BUILD)/man/patchbench.1: docs/patchbench.1.scd scripts/make-manual $(BUILD)/pa
 SHARE = $(DESTDIR)$(PREFIX)/share
 install: all $(if $(shell command -v scdoc),$(BUILD)/man/patchbench.1)
 	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/bin" $(BUILD)/patchbench
-	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent $(BUILD)/patchbench-ublk $(TALLY) \
+	$(Q)install -D -t "$(DESTDIR)$(PREFIX)/libexec/patchbench" $(BUILD)/patchbench-agent $(BUILD)/patchbench-ublk $(BUILD)/patchbench-micro $(TALLY) \
 		$(wildcard $(BUILD)/patchbench-agent-* $(BUILD)/t-io_uring)
 	$(Q)install -D -m 644 -t "$(SHARE)/patchbench/report/plot" report/plot/plot.py
 	$(Q)cp -R configs patches "$(SHARE)/patchbench"

@@ -8,16 +8,18 @@
  * TALLY_SIGNATURE. At TALLY_CLOSE the plugin replaces its output file with these lines, in which
  * addresses are virtual and hexadecimal:
  *
- *   code ADDRESS INSNS WAITING LOCKED MOVES FAR IPIS MMIO   for the code that starts there
- *   move ADDRESS CALLER OUTER_CALLER DATA MOVES FALSE       for one instruction
- *   end
+ *   code ADDRESS INSNS WAITING LOCKED MOVES FAR IPIS MMIO LAST RUNS   for the block that starts
+ * there move ADDRESS CALLER OUTER_CALLER DATA MOVES FALSE                 for one instruction lap
+ * INSNS                                                         all of them, up to TALLY_LAP end
  *
- * FALSE counts those of the moves in which the CPUs shared no byte.
+ * LAST is the address of the block's last byte. FALSE counts those of the moves in which the
+ * CPUs shared no byte.
  */
 
 #define TALLY_WATCH 1 /* from here on the caches fill */
 #define TALLY_OPEN 2
 #define TALLY_CLOSE 3
+#define TALLY_LAP 4
 
 #define TALLY_NOP 0x0f, 0x1f, 0x80
 #define TALLY_SIGNATURE 0x62, 0x70, 0x7e
