@@ -9,6 +9,7 @@
 
 #include "runner/agent/protocol.h"
 #include "runner/preload/edges.h"
+#include "runner/tally/marks.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -45,6 +46,8 @@ bool controller_has_gone(void);
 struct timespec next_wait(int64_t time_ns);
 /* A line to the controller ahead of the reply. */
 void announce(const char *event);
+/* What followed the line of the request in hand, if that has "bytes"; else NULL. */
+const char *request_payload(void);
 /* When the request in hand must be answered. */
 int64_t deadline_of(const json_t *request);
 
@@ -135,8 +138,6 @@ bool edges_notice(const struct edges *edges, int64_t deadline);
 /* Lets them pass all edges up to @last. */
 void edges_release(struct edges *edges, int last);
 
-/* marks.c */
-void mark_tally(int number);
 /* For the tally to learn which CPU holds which cache line. */
 #define WATCH_LEAD_NS (3 * NS_PER_MS)
 

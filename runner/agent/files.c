@@ -161,40 +161,17 @@ json_t *verb_read(const json_t *request)
 	}
 }
 
-static size_t decode_base64(const char *from, unsigned char *to)
-{
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	unsigned char values[256] = { 0 };
-	unsigned int bits = 0, held = 0;
-	size_t length = 0;
-
-	for (int i = 0; digits[i]; i++)
-		values[(int)digits[i]] = i;
-	for (; *from && *from != '='; from++) {
-		bits = bits << 6 | values[(unsigned char)*from];
-		held += 6;
-		if (held >= 8) {
-			held -= 8;
-			to[length++] = bits >> held;
-		}
-	}
-	return length;
-}
-
 json_t *verb_put(const json_t *request)
 {
-	const char *path = text_of(request, "path"), *base64 = text_of(request, "base64");
-	autofree unsigned char *bytes = base64 ? malloc(strlen(base64) + 1) : NULL;
-	size_t length;
+	const char *path = text_of(request, "path");
+	size_t length = integer_of(request, "bytes");
 	FILE *file;
 	bool written;
 
-	if (!path || !bytes)
-		return refuse("put needs path and base64");
-	length = decode_base64(base64, bytes);
+	if (!path || !request_payload())
+		return refuse("put needs a path, and its bytes after the request");
 	file = fopen(path, json_is_true(json_object_get(request, "append")) ? "ae" : "we");
-	written = file && fwrite(bytes, 1, length, file) == length;
+	written = file && fwrite(request_payload(), 1, length, file) == length;
 	if (!file || fclose(file) || !written)
 		return refuse("cannot write %s: %s", path, strerror(errno));
 	return json_object();

@@ -14,12 +14,15 @@
 #include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
+#include <limits.h>
 
 #define LOOK_EVERY_NS (250 * NS_PER_MS)
 #define DEFAULT_TIMEOUT_MS 30000
 
 static FILE *to_controller;
 static bool only_looks;
+static char *payload;
+static char own_programs[PATH_MAX];
 static volatile sig_atomic_t told_to_stop;
 
 json_t *refuse(const char *format, ...)
@@ -97,9 +100,10 @@ static json_t *verb_hello(const json_t *request)
 	if (!only_looks)
 		undone = verb_undo(request);
 	uname(&system);
-	return json_pack("{si ss sb sI sb ss?}", "protocol", PROTOCOL, "release", system.release,
-			 "root", !geteuid(), "time", (json_int_t)time(NULL), "has_changes",
-			 !journal_is_empty(), "undo_failure", text_of(undone, "error"));
+	return json_pack("{si ss ss sb sI sb ss?}", "protocol", PROTOCOL, "programs", own_programs,
+			 "release", system.release, "root", !geteuid(), "time",
+			 (json_int_t)time(NULL), "has_changes", !journal_is_empty(), "undo_failure",
+			 text_of(undone, "error"));
 }
 
 static json_t *verb_read_hex(const json_t *request)
@@ -129,11 +133,32 @@ static const struct {
 	{ "undo", verb_undo, .writes = true },
 };
 
-static json_t *answer(const char *line)
+const char *request_payload(void)
+{
+	return payload;
+}
+
+/* As text, a module would take an emulated CPU seconds to decode. */
+static void read_payload(const json_t *request, FILE *in)
+{
+	int64_t bytes = integer_of(request, "bytes");
+
+	free(payload);
+	payload = json_object_get(request, "bytes") && bytes >= 0 && bytes <= MAX_TEXT_BYTES ?
+			  malloc(bytes + 1) :
+			  NULL;
+	if (!payload || fread(payload, 1, bytes, in) == (size_t)bytes)
+		return;
+	free(payload);
+	payload = NULL;
+}
+
+static json_t *answer(const char *line, FILE *in)
 {
 	json_auto_t *request = json_loads(line, 0, NULL);
 	const char *verb = text_of(request, "verb");
 
+	read_payload(request, in);
 	if (!verb)
 		return refuse("a request is a JSON object with a verb");
 	for (size_t i = 0; i < sizeof(verbs) / sizeof(*verbs); i++) {
@@ -176,7 +201,7 @@ static void serve(FILE *in, FILE *out)
 	setvbuf(out, buffer, _IOFBF, sizeof(buffer));
 	listening = send_line(out, json_pack("{sb}", "ready", true));
 	while (listening && !told_to_stop && getline(&line, &capacity, in) > 0)
-		listening = send_line(out, answer(line));
+		listening = send_line(out, answer(line, in));
 }
 
 /* The controller has gone, so a failure can only be left in the journal, and said here. */
@@ -203,6 +228,16 @@ static void bypass_perf_wrapper(void)
 	globfree(&found);
 }
 
+/* The controller puts its other static programs there. */
+static void add_own_programs_to_path(const char *agent)
+{
+	autofree char *path = NULL;
+
+	snprintf(own_programs, sizeof(own_programs), "%s-programs", agent);
+	if (asprintf(&path, "%s:%s", own_programs, getenv("PATH") ?: "/usr/bin:/bin") > 0)
+		setenv("PATH", path, 1);
+}
+
 int main(int argc, char **argv)
 {
 	/* If it was inherited as ignored, the kernel would throw each child's exit status away. */
@@ -225,6 +260,8 @@ int main(int argc, char **argv)
 		fputs("usage: patchbench-agent serve JOURNAL | look JOURNAL | load\n", stderr);
 		return 2;
 	}
+	if (*argv[0] == '/')
+		add_own_programs_to_path(argv[0]);
 	if (!journal_open(argv[2], only_looks)) {
 		perror(argv[2]);
 		return 1;

@@ -3,7 +3,7 @@
 
 /* What the agent and its controller have to agree on. */
 
-#define PROTOCOL 4
+#define PROTOCOL 5
 
 /* What "hold" has checked stays open under this number, until a child that names it takes it over.
  */

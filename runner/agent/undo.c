@@ -25,6 +25,7 @@ json_t *verb_undo(const json_t *request)
 	json_auto_t *text = lseek(journal, 0, SEEK_SET) ? NULL : read_fd(journal);
 	json_auto_t *stuck_paths = json_object();
 	const char *lines = json_string_value(text) ?: "";
+	bool keeps_modules = json_is_true(json_object_get(request, "keeps_modules"));
 	json_t *refusal = NULL;
 
 	close(HELD_FD);
@@ -41,6 +42,8 @@ json_t *verb_undo(const json_t *request)
 		/* Done out of turn, this step would be spoilt when the newer one is tried again. */
 		if (step && json_object_get(stuck_paths, path))
 			continue;
+		if (keeps_modules && !strcmp(text_of(step, "action") ?: "", "unload"))
+			continue;
 		problem = step ? undo_step(step) : 0;
 		if (problem) {
 			json_object_set_new(stuck_paths, path, json_true());
@@ -52,7 +55,7 @@ json_t *verb_undo(const json_t *request)
 						   journal_path());
 			continue;
 		}
-		if (refusal)
+		if (refusal || keeps_modules)
 			is_struck_off = pwrite(journal, DONE_MARK, 1, (off_t)start) == 1;
 		else
 			is_struck_off = !ftruncate(journal, (off_t)start);

@@ -49,7 +49,7 @@ test_expect_success 'a setting stays in its folder, wherever its links lead' '
 '
 
 test_expect_success 'an agent that only looks refuses every change' '
-	printf "%s\n" "$SET" "$MKDIR" "{\"verb\":\"put\",\"path\":\"knob\",\"base64\":\"\"}" | "$PATCHBENCH_BUILD/tests/agent" look unmade >replies &&
+	printf "%s\n" "$SET" "$MKDIR" "{\"verb\":\"put\",\"path\":\"knob\",\"bytes\":0}" | "$PATCHBENCH_BUILD/tests/agent" look unmade >replies &&
 	reply 1:4 "all(.error | test(\"only looks\"))" && test "$(cat knob)" = old && ! test -e made && ! test -e unmade
 '
 
@@ -65,7 +65,8 @@ test_expect_success 'a program gets its arguments as they are, and a deadline' '
 
 test_expect_success 'put writes any bytes' '
 	head -c 1000 "$PATCHBENCH_BUILD/patchbench" >bytes &&
-	serve "{\"verb\":\"put\",\"path\":\"copy\",\"base64\":\"$(base64 -w0 bytes)\"}" && cmp bytes copy
+	{ echo "{\"verb\":\"put\",\"path\":\"copy\",\"bytes\":1000}" && cat bytes && echo "$MKDIR"; } |
+		"$PATCHBENCH_BUILD/tests/agent" serve journal >replies && cmp bytes copy && ! grep error replies
 '
 
 test_expect_success 'measure says when there was no window' '

@@ -338,12 +338,17 @@ bool agent_set(struct agent *agent, const char *folder, const char *path, const 
 static bool put_bytes(struct agent *agent, const char *path, const char *bytes, size_t length,
 		      bool append, GError **error)
 {
-	g_autofree char *base64 = g_base64_encode((const guchar *)bytes, length);
+	g_autoptr(json_t) request = json_pack("{ss ss sI sb}", "verb", "put", "path", path, "bytes",
+					      (json_int_t)length, "append", append);
+	g_autofree char *text = json_to_text(request, JSON_COMPACT);
+	g_autofree char *line = g_strconcat(text, "\n", NULL);
+	gint64 deadline = g_get_monotonic_time() + AGENT_CALL_TIMEOUT_US;
 
-	return call(agent,
-		    json_pack("{ss ss ss sb}", "verb", "put", "path", path, "base64", base64,
-			      "append", append),
-		    NULL, NULL, error);
+	if (agent->lost)
+		return fail_broken(error, "the machine stopped");
+	return agent_send(agent, line, strlen(line), deadline, error) &&
+	       agent_send(agent, bytes, length, deadline, error) &&
+	       call(agent, NULL, NULL, NULL, error);
 }
 
 bool agent_put(struct agent *agent, const char *local_path, const char *path, GError **error)
@@ -406,6 +411,15 @@ bool agent_undo(struct agent *agent, GError **error)
 {
 	g_autoptr(json_t) reply = agent_call(agent, json_pack("{ss}", "verb", "undo"),
 					     UNDO_TIMEOUT_US, error);
+
+	return reply;
+}
+
+bool agent_undo_but_modules(struct agent *agent, GError **error)
+{
+	g_autoptr(json_t) reply =
+		agent_call(agent, json_pack("{ss sb}", "verb", "undo", "keeps_modules", true),
+			   UNDO_TIMEOUT_US, error);
 
 	return reply;
 }

@@ -100,3 +100,5 @@ bool agent_journal(struct agent *agent, json_t *undo, GError **error);
 bool agent_make_item(struct agent *agent, const char *dir, const char *const *attributes,
 		     GError **error);
 bool agent_undo(struct agent *agent, GError **error);
+/* A module that is loaded again has to be translated again by an emulator, which takes long. */
+bool agent_undo_but_modules(struct agent *agent, GError **error);
