@@ -44,6 +44,8 @@ bool given_set_up(struct device *device, GError **error);
 struct null_disk {
 	int index, queues, poll_queues, depth;
 	gint64 zone_size; /* 0 for a disk that is not zoned */
+	gint64 cache; /* a volatile one, which takes flushes and FUA; or 0 */
+	bool discards;
 };
 bool null_blk_create(const struct device_end *end, const struct device_spec *spec,
 		     struct null_disk disk, GError **error);

@@ -8,14 +8,16 @@
 #define COMPLETE_BY_TIMER 2
 
 struct keys {
-	bool zoned, shared_tags;
-	gint64 zone_size;
+	bool zoned, shared_tags, discard;
+	gint64 zone_size, cache;
 };
 
 static const struct setting settings[] = {
 	SETTING(keys, zoned, SETTING_BOOL, "no"),
 	SETTING(keys, zone_size, SETTING_SIZE, "4M", MIB, 1024 * MIB),
 	SETTING(keys, shared_tags, SETTING_BOOL, "no"),
+	SETTING(keys, discard, SETTING_BOOL, "no"),
+	SETTING(keys, cache, SETTING_SIZE, "0", 0, 1024 * MIB),
 	{ 0 },
 };
 
@@ -52,6 +54,10 @@ bool null_blk_create(const struct device_end *end, const struct device_spec *spe
 	}
 	if (!spec->discards_data)
 		add_attribute(attributes, "memory_backed", 1);
+	if (disk.discards)
+		add_attribute(attributes, "discard", 1);
+	if (disk.cache)
+		add_attribute(attributes, "cache_size", disk.cache / MIB);
 	add_attribute(attributes, "power", 1);
 	return end_check_absent(end, strrchr(dir, '/') + 1, error) &&
 	       end_load(end, "null_blk", error) &&
@@ -64,9 +70,15 @@ static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_s
 	const struct keys *keys = spec->keys;
 	bool is_power_of_two = !(keys->zone_size & (keys->zone_size - 1));
 
-	spec->discards_data = true;
+	/* The driver ignores both on a disk that keeps no data. */
+	spec->discards_data = !keys->discard && !keys->cache;
+	if (keys->cache % MIB)
+		return fail_device_key(ini, "cache", error, "it has to be a multiple of 1M");
 	if (!keys->zoned)
 		return true;
+	if (keys->discard)
+		return fail_device_key(ini, "discard", error,
+				       "a zoned disk resets its zones instead; remove the key");
 	spec->is_zoned = true;
 	spec->more_needs = &zoned_needs;
 	return (is_power_of_two && spec->size % keys->zone_size == 0) ||
@@ -90,7 +102,9 @@ static bool set_up(struct device *device, GError **error)
 	struct null_disk disk = { .queues = spec->io_queues,
 				  .poll_queues = spec->poll_queues,
 				  .depth = spec->queue_size,
-				  .zone_size = keys->zoned ? keys->zone_size : 0 };
+				  .zone_size = keys->zoned ? keys->zone_size : 0,
+				  .cache = keys->cache,
+				  .discards = keys->discard };
 	struct agent *agent = device->host.boot->agent;
 	g_autofree char *queues = NULL;
 	g_autofree char *poll_queues = NULL;
@@ -131,6 +145,7 @@ const struct device_kind null_blk_device = {
 	.shared_keys = KEY_LATENCY | KEY_IO_QUEUES | KEY_POLL_QUEUES | KEY_QUEUE_SIZE | KEY_COUNT,
 	.own_keys = { settings, sizeof(struct keys) },
 	.needs.modules = "null_blk",
+	.is_remade_without_module = true,
 	.fit = fit,
 	.set_up = set_up,
 	.describe = describe,

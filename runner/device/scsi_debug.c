@@ -6,10 +6,26 @@
 
 #define ADAPTERS "/sys/bus/pseudo/drivers/scsi_debug/adapter"
 
+struct keys {
+	bool discard, integrity;
+};
+
+static const struct setting settings[] = {
+	SETTING(keys, discard, SETTING_BOOL, "no"),
+	SETTING(keys, integrity, SETTING_BOOL, "no"),
+	{ 0 },
+};
+
+static const struct needs integrity_needs = { .kconfig = "CONFIG_BLK_DEV_INTEGRITY=y" };
+
 static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_spec *machine,
 		GError **error)
 {
-	spec->discards_data = true;
+	const struct keys *keys = spec->keys;
+
+	/* The driver offers neither on a disk that keeps no data. */
+	spec->discards_data = !keys->integrity && !keys->discard;
+	spec->more_needs = keys->integrity ? &integrity_needs : NULL;
 	if (spec->latency >= G_TIME_SPAN_SECOND)
 		return fail_device_key(ini, "latency", error, "scsi_debug takes less than 1s");
 	/* Its store is not sparse, and the data check needs one. */
@@ -21,6 +37,7 @@ static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_s
 
 static bool load(const struct device_end *end, const struct device_spec *spec, GError **error)
 {
+	const struct keys *keys = spec->keys;
 	g_autoptr(json_t) present = agent_read_files(end->boot->agent, ADAPTERS "*/uevent", error);
 
 	if (!present)
@@ -36,6 +53,14 @@ static bool load(const struct device_end *end, const struct device_spec *spec, G
 	end_need_parameter(end, "scsi_debug.dev_size_mb", spec->size / MIB);
 	end_need_parameter(end, "scsi_debug.fake_rw", spec->discards_data);
 	end_need_parameter(end, "scsi_debug.submit_queues", spec->io_queues);
+	if (keys->discard) {
+		end_need_parameter(end, "scsi_debug.lbpu", 1);
+		end_need_parameter(end, "scsi_debug.lbpws", 1);
+	}
+	if (keys->integrity) {
+		end_need_parameter(end, "scsi_debug.dif", 1);
+		end_need_parameter(end, "scsi_debug.dix", 1);
+	}
 	if (spec->latency)
 		end_need_parameter(end, "scsi_debug.ndelay", spec->latency * 1000);
 	else
@@ -65,6 +90,7 @@ const struct device_kind scsi_debug_device = {
 	.description = "scsi_debug",
 	.typical_path = "/dev/sdX",
 	.shared_keys = KEY_LATENCY | KEY_IO_QUEUES | KEY_COUNT,
+	.own_keys = { settings, sizeof(struct keys) },
 	.needs.kconfig =
 		"CONFIG_SCSI=m CONFIG_SCSI_LOWLEVEL=y CONFIG_BLK_DEV_SD=m CONFIG_SCSI_DEBUG=m",
 	.needs.modules = "sd_mod scsi_debug",

@@ -32,18 +32,6 @@ static bool fit(struct device_spec *spec, const struct layer_spec *layer, const 
 	return true;
 }
 
-static char *mount_hierarchy(const struct device *device, GError **error)
-{
-	g_autofree char *dir = layer_make_mount_point(device, "cgroup", error);
-
-	if (!dir || !layer_run(device,
-			       ARGV("mount", "--no-mtab", "--internal-only", "-t", "cgroup2",
-				    "cgroup2", dir),
-			       error))
-		return NULL;
-	return g_steal_pointer(&dir);
-}
-
 /* Mounting would reset the options of a hierarchy that is in use, so there it is taken as it is. */
 static char *find_hierarchy(const struct device *device, GError **error)
 {
@@ -52,7 +40,8 @@ static char *find_hierarchy(const struct device *device, GError **error)
 
 	if (!mounts)
 		return NULL;
-	return first_match("^\\S+ (\\S+) cgroup2 ", mounts) ?: mount_hierarchy(device, error);
+	return first_match("^\\S+ (\\S+) cgroup2 ", mounts) ?:
+		       layer_mount(device, "cgroup2", "rw", "cgroup2", error);
 }
 
 static bool write_undone_by(struct agent *agent, const char *dir, const char *name,
@@ -179,7 +168,7 @@ static bool check(const struct device *device, const struct layer_spec *layer,
 		return false;
 	measurement_keep(measurement, "cgroup", "before", before);
 	measurement_keep(measurement, "cgroup", "after", after);
-	if (sum_of(after, keys) <= sum_of(before, keys))
+	if (sum_of(after, keys) <= sum_of(before, keys) && !job->kind->counts_operations)
 		measurement_invalidate(measurement, "no I/O was charged to the cgroup; buffered "
 						    "writes also take --set kconfig.MEMCG=y");
 	return true;

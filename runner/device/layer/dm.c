@@ -5,6 +5,8 @@
 #include "lib/units.h"
 
 #define SECTOR_BYTES 512
+#define THIN_METADATA_BYTES (4 * MIB)
+#define THIN_BLOCK_SECTORS 128
 #define NAME_FILES "/sys/block/dm-*/dm/name"
 #define DM_KCONFIG "CONFIG_MD=y CONFIG_BLK_DEV_DM=m"
 
@@ -68,12 +70,17 @@ static char *find_disk(const struct device *device, const char *name)
 	return NULL;
 }
 
+/* That of the next device, where a layer has made @names so far. */
+static char *name_for(const struct device *device, const Strings *names)
+{
+	return g_strdup_printf("patchbench-%u-%u", device->levels->len, names->len);
+}
+
 /* @table has its lines separated by commas. Adds the new disk to @names. */
 static bool create(const struct device *device, const char *table, Strings *names, GError **error)
 {
 	bool is_read_only = device->spec->is_given && !device->machine->disposable;
-	g_autofree char *name = g_strdup_printf("patchbench-%u-%u", device->levels->len,
-						names->len);
+	g_autofree char *name = name_for(device, names);
 	g_autofree char *whole = g_strdup_printf("%s,,,%s,%s", name, is_read_only ? "ro" : "rw",
 						 table);
 	g_autofree char *disk = find_disk(device, name);
@@ -204,6 +211,51 @@ static bool set_up_crypt(struct device *device, const struct layer_spec *layer, 
 	return stack_add_level(device, layer, names, error);
 }
 
+static bool fit_thin(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
+		     GError **error)
+{
+	spec->top.bytes -= THIN_METADATA_BYTES;
+	if (spec->top.paths > 1)
+		return fail_device_key(ini, "stack", error,
+				       "dm-thin takes one disk; lower count, or join the disks");
+	return spec->is_given || spec->top.bytes >= THIN_METADATA_BYTES ||
+	       fail_device_key(ini, "size", error, "the disk is too small for dm-thin; raise it");
+}
+
+/* The disk is cut in two, for the pool's metadata and its data. One thin disk takes all of the
+ * pool. */
+static bool set_up_thin(struct device *device, const struct layer_spec *layer, GError **error)
+{
+	const gint64 metadata = THIN_METADATA_BYTES / SECTOR_BYTES;
+	g_autoptr(Strings) tables = strings_new();
+	g_autoptr(Strings) names = strings_new();
+	g_autofree char *pool = NULL;
+	struct member disk;
+	gint64 data;
+
+	if (!read_member(device, device->paths->pdata[0], &disk, error) ||
+	    !layer_write_zeros(device, device->paths->pdata[0], MIB, false, error))
+		return false;
+	data = (disk.sectors - metadata) / THIN_BLOCK_SECTORS * THIN_BLOCK_SECTORS;
+	strings_add(tables, "0 %" G_GINT64_FORMAT " linear %s 0", metadata, disk.number);
+	strings_add(tables, "0 %" G_GINT64_FORMAT " linear %s %" G_GINT64_FORMAT, data, disk.number,
+		    metadata);
+	if (!create(device, tables->pdata[0], names, error) ||
+	    !create(device, tables->pdata[1], names, error))
+		return false;
+	strings_add(tables, "0 %" G_GINT64_FORMAT " thin-pool /dev/%s /dev/%s %d 0", data,
+		    (char *)names->pdata[0], (char *)names->pdata[1], THIN_BLOCK_SECTORS);
+	pool = name_for(device, names);
+	if (!create(device, tables->pdata[2], names, error) ||
+	    !layer_run(device, ARGV("dmsetup", "message", pool, "0", "create_thin 0"), error))
+		return false;
+	strings_add(tables, "0 %" G_GINT64_FORMAT " thin /dev/%s 0", data, (char *)names->pdata[2]);
+	if (!create(device, tables->pdata[3], names, error))
+		return false;
+	strings_set(tables, ARGV(names->pdata[3]));
+	return stack_add_level(device, layer, tables, error);
+}
+
 const struct layer_kind dm_linear_layer = {
 	.name = "dm-linear",
 	.needs = { DM_KCONFIG, "dm_mod", "dmsetup", "dmsetup" },
@@ -239,4 +291,17 @@ const struct layer_kind dm_crypt_layer = {
 	.typical_path = "/dev/dm-%d",
 	.fit = fit_crypt,
 	.set_up = set_up_crypt,
+};
+
+const struct layer_kind dm_thin_layer = {
+	.name = "dm-thin",
+	.needs = { DM_KCONFIG " CONFIG_DM_THIN_PROVISIONING=m", "dm_thin_pool", "dmsetup dd",
+		   "dmsetup" },
+	.takes = OFFER_DISK,
+	.gives = OFFER_DISK,
+	.typical_path = "/dev/dm-3",
+	.usual_size = 32 * MIB,
+	.keeps_data = true,
+	.fit = fit_thin,
+	.set_up = set_up_thin,
 };

@@ -6,6 +6,7 @@
 #define USUAL_DISK_SIZE (320 * MIB)
 #define LEAST_XFS_SIZE (300 * MIB)
 #define LEAST_BTRFS_SIZE (128 * MIB)
+#define LEAST_F2FS_SIZE (128 * MIB)
 #define LEAST_EXT4_SIZE (16 * MIB)
 #define SHARED_PROGRAMS " mount umount dd sync"
 
@@ -17,7 +18,8 @@ struct mkfs_options {
 };
 
 static const struct mkfs_options of_ext4 = { "-[jqvDFK]", "-[bCeEgGiIJLmMNOrTU]" };
-static const struct mkfs_options of_xfs = { "-[fqK]", "-[bdilLmnrs]" };
+static const struct mkfs_options of_xfs = { "-[fqK]|--unsupported", "-[bdilLmnrs]" };
+static const struct mkfs_options of_f2fs = { "-[fiq]", "-[alOoszw]" };
 static const struct mkfs_options of_btrfs = {
 	"-[fqvKM]|--(mixed|nodiscard)",
 	"-[bdLmnORsU]|--(csum|checksum|data|metadata|nodesize|sectorsize|features|label)"
@@ -111,11 +113,8 @@ static bool make_one(struct device *device, const struct layer_spec *layer, guin
 	strings_add(argv, "%s", disk);
 	if (!layer_run(device, strings_vector(argv), error))
 		return false;
-	dir = layer_make_mount_point(device, type, error);
-	if (!dir || !layer_run(device,
-			       ARGV("mount", "--no-mtab", "--internal-only", "-t", type, "-o",
-				    options, disk, dir),
-			       error))
+	dir = layer_mount(device, type, options, disk, error);
+	if (!dir)
 		return false;
 	file = path_join(dir, "data");
 	layer_add_file(device, index, file);
@@ -140,9 +139,13 @@ static bool fit_ext4(struct device_spec *spec, const struct layer_spec *layer, c
 /* Nothing is left for the thread that would initialise tables and read bitmaps later. */
 static bool set_up_ext4(struct device *device, const struct layer_spec *layer, GError **error)
 {
+	/* A disk in memory is new, so nothing in its journal could be taken for a commit. */
+	const char *extended = device->spec->is_given ?
+				       "lazy_itable_init=1,lazy_journal_init=0,nodiscard" :
+				       "lazy_itable_init=1,lazy_journal_init=1,nodiscard";
+
 	return make_all(device, layer,
-			ARGV("mkfs.ext4", "-q", "-F", "-b", "4096", "-i", "1048576", "-E",
-			     "lazy_itable_init=0,lazy_journal_init=0,nodiscard"),
+			ARGV("mkfs.ext4", "-q", "-F", "-b", "4096", "-i", "16384", "-E", extended),
 			"noinit_itable,no_prefetch_block_bitmaps", error);
 }
 
@@ -167,6 +170,19 @@ static bool fit_btrfs(struct device_spec *spec, const struct layer_spec *layer, 
 static bool set_up_btrfs(struct device *device, const struct layer_spec *layer, GError **error)
 {
 	return make_all(device, layer, ARGV("mkfs.btrfs", "-q", "-f", "-K"), "nodiscard", error);
+}
+
+static bool fit_f2fs(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
+		     GError **error)
+{
+	return fit_from(LEAST_F2FS_SIZE, &of_f2fs, spec, layer, ini, error);
+}
+
+/* It would collect garbage and discard in the background. */
+static bool set_up_f2fs(struct device *device, const struct layer_spec *layer, GError **error)
+{
+	return make_all(device, layer, ARGV("mkfs.f2fs", "-q", "-f", "-t", "0"),
+			"background_gc=off,nodiscard", error);
 }
 
 #define FILESYSTEM(type, symbol, package) \
@@ -195,4 +211,11 @@ const struct layer_kind btrfs_layer = {
 	.ages = true,
 	.fit = fit_btrfs,
 	.set_up = set_up_btrfs,
+};
+
+const struct layer_kind f2fs_layer = {
+	FILESYSTEM("f2fs", "F2FS_FS", "f2fs-tools"),
+	.ages = true,
+	.fit = fit_f2fs,
+	.set_up = set_up_f2fs,
 };

@@ -49,13 +49,28 @@ const struct level *stack_level_of(const struct device *device, const struct lay
 	g_assert_not_reached();
 }
 
-bool layer_write_zeros(const struct device *device, const char *path, gint64 bytes, bool creates,
-		       GError **error)
+static Strings *zeroing_command(const char *path, gint64 bytes, bool creates)
 {
-	g_autoptr(Strings) argv = strings_of(ARGV("dd", "if=/dev/zero", "bs=1M", "oflag=direct"));
+	Strings *argv = strings_of(ARGV("dd", "if=/dev/zero", "bs=1M"));
 
 	strings_add(argv, "of=%s", path);
 	strings_add(argv, "count=%" G_GINT64_FORMAT, (gint64)(bytes / MIB));
 	strings_add(argv, "conv=fsync,%s", creates ? "excl" : "nocreat");
+	return argv;
+}
+
+bool layer_write_zeros(const struct device *device, const char *path, gint64 bytes, bool creates,
+		       GError **error)
+{
+	g_autoptr(Strings) argv = zeroing_command(path, bytes, creates);
+
+	strings_add(argv, "oflag=direct");
+	return layer_run(device, strings_vector(argv), error);
+}
+
+bool layer_fill_cache(const struct device *device, const char *path, gint64 bytes, GError **error)
+{
+	g_autoptr(Strings) argv = zeroing_command(path, bytes, true);
+
 	return layer_run(device, strings_vector(argv), error);
 }

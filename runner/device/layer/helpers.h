@@ -24,6 +24,9 @@ const struct level *stack_level_of(const struct device *device, const struct lay
 
 /* mounts.c. Makes a new folder, and journals the unmounting of what is then mounted there. */
 char *layer_make_mount_point(const struct device *device, const char *name, GError **error);
+/* The same, with @source mounted there. */
+char *layer_mount(const struct device *device, const char *type, const char *options,
+		  const char *source, GError **error);
 /* Records the laid-out @file on a new mount, and puts it in place of the path at @index. */
 void layer_add_file(struct device *device, guint index, const char *file);
 /* Writes out all that the stack's files have in the page cache, and drops it. */
@@ -32,3 +35,6 @@ bool layer_empty_cache(const struct device *device, const struct layer_spec *lay
 /* Past the page cache. Only with @creates is a file made that is not there. */
 bool layer_write_zeros(const struct device *device, const char *path, gint64 bytes, bool creates,
 		       GError **error);
+
+/* A new file, for a filesystem that may have no direct I/O. */
+bool layer_fill_cache(const struct device *device, const char *path, gint64 bytes, GError **error);

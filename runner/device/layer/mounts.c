@@ -14,6 +14,19 @@ char *layer_make_mount_point(const struct device *device, const char *name, GErr
 	return g_steal_pointer(&dir);
 }
 
+char *layer_mount(const struct device *device, const char *type, const char *options,
+		  const char *source, GError **error)
+{
+	g_autofree char *dir = layer_make_mount_point(device, type, error);
+
+	if (!dir || !layer_run(device,
+			       ARGV("mount", "--no-mtab", "--internal-only", "-t", type, "-o",
+				    options, source, dir),
+			       error))
+		return NULL;
+	return g_steal_pointer(&dir);
+}
+
 void layer_add_file(struct device *device, guint index, const char *file)
 {
 	strings_add(device->files, "%s", file);
@@ -32,7 +45,8 @@ static bool is_topmost_filesystem(const struct device_spec *spec, const struct l
 
 bool layer_empty_cache(const struct device *device, const struct layer_spec *layer, GError **error)
 {
-	if (!is_topmost_filesystem(device->spec, layer))
+	if (!is_topmost_filesystem(device->spec, layer) ||
+	    device->cell->job.kind->counts_operations)
 		return true;
 	for (guint i = device->files->len; i--;) {
 		const char *file = device->files->pdata[i];

@@ -57,7 +57,8 @@ static bool load_modules(const struct device *device, const struct layer_kind *k
 bool stack_set_up(struct device *device, GError **error)
 {
 	const struct device_spec *spec = device->spec;
-	bool holds_data = stack_first_keeping_data(spec) && !stack_has_filesystem(spec);
+	bool holds_data = stack_first_keeping_data(spec) && !stack_has_filesystem(spec) &&
+			  !device->cell->job.kind->counts_operations;
 
 	if (!spec->layers->len)
 		return true;

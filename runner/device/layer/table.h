@@ -12,8 +12,13 @@
 	X(dm_linear) \
 	X(dm_stripe) \
 	X(dm_crypt) \
+	X(dm_thin) \
 	X(ext4) \
 	X(xfs) \
 	X(btrfs) \
+	X(f2fs) \
+	X(tmpfs) \
+	X(overlayfs) \
+	X(nfs) \
 	X(fuse) \
 	X(cgroup)
