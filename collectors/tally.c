@@ -36,8 +36,10 @@ bool tally_output_parse(struct tally_output *output, const char *text)
 		g_auto(GStrv) words = split_words(*line);
 		guint length = g_strv_length(words);
 
-		if (streq(words[0], "code") && length == 2 + TALLY_COUNTS) {
-			struct counted_code code = { address_in(words[1]) };
+		if (streq(words[0], "code") && length == 4 + TALLY_COUNTS) {
+			struct counted_code code = { address_in(words[1]),
+						     address_in(words[length - 2]),
+						     nth_number(words[length - 1], 0) };
 
 			read_counts(&code.counts, words + 2);
 			g_array_append_val(output->code, code);
@@ -49,6 +51,8 @@ bool tally_output_parse(struct tally_output *output, const char *text)
 			};
 
 			g_array_append_val(output->moves, moves);
+		} else if (streq(words[0], "lap")) {
+			output->insns_at_lap = nth_number(words[1], 0);
 		} else {
 			return streq(*line, "end");
 		}
@@ -62,8 +66,9 @@ void tally_output_clear(struct tally_output *output)
 	g_clear_pointer(&output->moves, g_array_unref);
 }
 
-void tally_keep(struct measurement *measurement, const struct tally *tally)
+void tally_keep(struct measurement *measurement, const struct tally *tally, double insns_at_lap)
 {
+	g_autofree char *lap = insns_at_lap ? g_strdup_printf("%.0f\n", insns_at_lap) : NULL;
 	g_autoptr(GString) functions = g_string_new(NULL);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
@@ -82,6 +87,7 @@ void tally_keep(struct measurement *measurement, const struct tally *tally)
 	}
 	measurement_keep(measurement, TALLY_COLLECTOR, "functions", functions->str);
 	measurement_keep(measurement, TALLY_COLLECTOR, "lines", lines->str);
+	measurement_keep(measurement, TALLY_COLLECTOR, "lap", lap);
 }
 
 static struct tally *read_evidence(const struct measurement *measurement)
@@ -114,10 +120,10 @@ static struct tally *read_evidence(const struct measurement *measurement)
 
 struct tally *tally_of(const struct measurement *measurement)
 {
-	const struct sample *insns = measurement_find(measurement, tally_metrics[COUNT_INSNS]);
+	const struct sample *insns = tally_insns_of(measurement);
 	g_autoptr(Tally) tally = read_evidence(measurement);
 
-	if (!insns || insns->missing || !tally->functions->len)
+	if (!insns || !tally->functions->len)
 		return NULL;
 	tally->variant = measurement->variant;
 	tally->cell = measurement->cell;
@@ -140,7 +146,7 @@ static void add_all_insns(const struct derivation *from, const struct tally *tal
 		insns += function->counts.of[COUNT_INSNS];
 		/* One CPU has no other to wait for, so there a delay loop is the patch's own cost.
 		 */
-		if (by_idle_time)
+		if (!json_get_bool(from->context, "shared_clock"))
 			insns += function->counts.of[COUNT_WAITING];
 	}
 	measurement_add(from->measurement, "insns_per_io", insns / from->ios, missing);
@@ -174,6 +180,17 @@ static void add_moves_by_function(const struct derivation *from, const struct ta
 	}
 }
 
+/* A nanosecond in which no instruction ran is one in which the CPU was idle. */
+static void add_waiting(const struct derivation *from)
+{
+	const char *lap = evidence_text(from->measurement, TALLY_COLLECTOR, "lap");
+
+	if (lap && !json_get_bool(from->context, "shared_clock"))
+		measurement_add(
+			from->measurement, "wait_us_per_io",
+			fmax(from->seconds * 1e9 - nth_number(lap, 0), 0) / 1000 / from->ios, NULL);
+}
+
 static void derive(const struct derivation *from)
 {
 	g_autoptr(Tally) tally = read_evidence(from->measurement);
@@ -194,8 +211,10 @@ static void derive(const struct derivation *from)
 					total.of[count] / from->ios, missing);
 	if (json_get_bool(from->context, "counted"))
 		add_all_insns(from, tally, missing);
-	if (!missing)
-		add_moves_by_function(from, tally);
+	if (missing)
+		return;
+	add_moves_by_function(from, tally);
+	add_waiting(from);
 }
 
 const struct collector tally_collector = { TALLY_COLLECTOR, NULL, derive, .only_by_name = true };

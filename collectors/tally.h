@@ -8,7 +8,8 @@
 
 /* What the plugin wrote, by address: see runner/tally/protocol.h. */
 struct counted_code {
-	guint64 address;
+	guint64 address, last_address;
+	double runs;
 	struct tally_counts counts;
 };
 
@@ -20,6 +21,7 @@ struct counted_moves {
 struct tally_output {
 	GArray *code; /* struct counted_code */
 	GArray *moves; /* struct counted_moves */
+	double insns_at_lap; /* 0 without that mark */
 };
 
 /* False unless @text is whole. */
@@ -29,6 +31,6 @@ typedef struct tally_output TallyOutput;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyOutput, tally_output_clear)
 
 /* Addresses mean nothing without their kernel, so the evidence has names. */
-void tally_keep(struct measurement *measurement, const struct tally *tally);
+void tally_keep(struct measurement *measurement, const struct tally *tally, double insns_at_lap);
 /* From the evidence and the samples. NULL if the measurement has no tally. */
 struct tally *tally_of(const struct measurement *measurement);

@@ -4,7 +4,14 @@
 #include "lib/text.h"
 
 static const char *const names[CELL_KINDS] = {
-	"timed", "rates", "instructions", "several CPUs", "several CPUs, polled", "command",
+	"timed",
+	"rates",
+	"instructions",
+	"several CPUs",
+	"several CPUs, polled",
+	"command",
+	"microbenchmark",
+	"microbenchmark, counted",
 };
 
 const char *cell_kind_name(enum cell_kind kind)
@@ -29,6 +36,8 @@ bool cell_kind_lacks(enum cell_kind kind, const char *metric)
 	static const char *const lacking[CELL_KINDS] = {
 		[CELL_RATES] = LATENCIES,
 		[CELL_INSTRUCTIONS] = RATES_AND_LATENCIES,
+		[CELL_OPERATIONS] = LATENCIES "|.*iops",
+		[CELL_COUNTED_OPERATIONS] = LATENCIES "|.*iops",
 		[CELL_SEVERAL_CPUS] = RATES_AND_LATENCIES "|.*_us_per_io",
 		[CELL_SEVERAL_CPUS_POLLED] = RATES_AND_LATENCIES "|.*_us_per_io",
 	};

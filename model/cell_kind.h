@@ -11,6 +11,8 @@ enum cell_kind {
 	CELL_SEVERAL_CPUS, /* they take turns on the counted clock, so there are only counts */
 	CELL_SEVERAL_CPUS_POLLED, /* and polls that find nothing count as work */
 	CELL_COMMAND,
+	CELL_OPERATIONS, /* a microbenchmark on a real clock */
+	CELL_COUNTED_OPERATIONS, /* and on one counted CPU */
 	CELL_KINDS,
 };
 

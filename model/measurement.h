@@ -35,6 +35,8 @@
 #define SUBJECT_CHANGED_MODULE "changed module"
 /* The subject for each changed function that ran in the window. */
 #define SUBJECT_REACHED "reached"
+/* Which of a variant's changed lines ran; see model/coverage.h. */
+#define SUBJECT_LINES "changed lines"
 /* The number of the run that took it, where it is a copy. */
 #define SUBJECT_REUSED "reused from"
 /* A command moved no byte on the cell's disks. */
@@ -65,6 +67,7 @@ static inline bool observation_is_of_coverage(const struct observation *observat
 	return streq(observation->subject, SUBJECT_DATA_CHECK) ||
 	       streq(observation->subject, SUBJECT_CHANGED_MODULE) ||
 	       streq(observation->subject, SUBJECT_REACHED) ||
+	       streq(observation->subject, SUBJECT_LINES) ||
 	       streq(observation->subject, SUBJECT_REUSED) ||
 	       streq(observation->subject, SUBJECT_NO_IO);
 }

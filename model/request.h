@@ -14,6 +14,7 @@ struct request {
 	char *kernel, *config, *cc;
 	Strings *overrides; /* each SECTION.KEY=VALUE */
 	char *cell; /* only the cells with these keys */
+	char *choice; /* what the search has added to the experiment, as a file would have it */
 	char *shard; /* I/N */
 	int rounds, max_rounds;
 	int after_round; /* the last of the run that it extends */

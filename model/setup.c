@@ -32,6 +32,11 @@ struct change_facts *change_facts_new(void)
 	return new_for_run(&change_facts_type);
 }
 
+struct diff_line *diff_line_new(void)
+{
+	return record_new(&diff_line_type);
+}
+
 struct function_facts *function_facts_new(void)
 {
 	return record_new(&function_facts_type);

@@ -40,6 +40,22 @@ struct function_facts {
 };
 DEFINE_LIST(FunctionFactsList, struct function_facts)
 
+/* A line of the diff from the baseline to a variant. */
+struct diff_line {
+	struct record record;
+	char *file, *text;
+	int line; /* in the variant; in the baseline if it was removed */
+	bool is_removed;
+	bool is_continuation; /* of a statement that begins on an earlier changed line */
+	char *patch; /* the file name of the one that changes it */
+	char *state; /* what it is unless it runs: see model/coverage.h. NULL for a line of context
+		      */
+	int parts; /* it ran if each of so many did; 0 if it has no code */
+	Strings *functions; /* the compiled ones that have its code, each as "NAME [BINARY]" */
+	char *remedy; /* what would build it, or run it */
+};
+DEFINE_LIST(DiffLines, struct diff_line)
+
 struct variant_facts {
 	struct record record;
 	char *name, *title;
@@ -50,8 +66,12 @@ struct variant_facts {
 	Strings *settings; /* each SECTION.KEY=VALUE */
 	bool same_code; /* it has a kernel of its own, which came out just as the baseline's */
 	ChangeFactsList *changes;
-	FunctionFactsList *functions;
-	Strings *former_functions; /* the baseline's that it lacks, or has otherwise */
+	DiffLines *lines;
+	char *no_lines; /* why they are not known */
+	bool has_same_effect; /* its code, data and settings are the baseline's, but for numbers of
+				 lines */
+	FunctionFactsList *functions; /* those that have a changed line */
+	Strings *former_functions; /* all whose code differs, on either side */
 	Strings *other_callees; /* those that its changed functions begin to call, or call no longer
 				 */
 	int other_changes; /* the number of its changed files that are no storage code */
@@ -75,6 +95,8 @@ struct cell_facts {
 	Strings *conditions; /* its part of a measurement's identity; see model/identity.h */
 	Strings *options; /* the workload's, each key=value */
 	Strings *command;
+	Strings *on_hardware; /* for a microbenchmark that can run on a box, what --set takes for
+				 that */
 };
 DEFINE_LIST(CellFactsList, struct cell_facts)
 
@@ -122,6 +144,7 @@ struct gate_rules {
 	MetricThresholds *thresholds;
 	VoteTable *votes; /* empty for an import, and for a run of an earlier release */
 	bool require_reached; /* every changed function has to run */
+	double least_coverage_pct; /* of each patch's lines that have to run; NaN for all */
 	int looks; /* how often the run is judged as it grows */
 };
 
@@ -163,6 +186,7 @@ struct setup {
 	bool measures_noise; /* the baseline is measured against itself */
 	bool steps; /* each variant is the one before with a patch more */
 	bool profiled;
+	bool searched; /* the changed lines chose its cells */
 	bool extended; /* some variants have rounds of their own */
 
 	RunParts *parts;
@@ -200,6 +224,7 @@ struct kernel_facts *kernel_facts_new(void);
 struct variant_facts *variant_facts_new(void);
 struct change_facts *change_facts_new(void);
 struct function_facts *function_facts_new(void);
+struct diff_line *diff_line_new(void);
 struct cell_facts *cell_facts_new(void);
 struct environment *environment_new(void);
 struct gate_rules *gate_rules_new(void);

@@ -12,6 +12,7 @@ static const struct field request_fields[] = {
 	FIELD(request, cc, FIELD_TEXT),
 	FIELD(request, overrides, FIELD_STRINGS),
 	FIELD(request, cell, FIELD_TEXT),
+	FIELD(request, choice, FIELD_TEXT),
 	FIELD(request, shard, FIELD_TEXT, SHOWN_FOR_RUNS),
 	FIELD(request, rounds, FIELD_INT),
 	FIELD(request, max_rounds, FIELD_INT, SHOWN_FOR_RUNS),
@@ -59,6 +60,21 @@ static const struct field function_facts_fields[] = {
 };
 DEFINE_TYPE(function_facts);
 
+static const struct field diff_line_fields[] = {
+	FIELD(diff_line, file, FIELD_TEXT, PUBLIC | REQUIRED),
+	FIELD(diff_line, line, FIELD_INT, PUBLIC),
+	FIELD(diff_line, is_removed, FIELD_BOOL, PUBLIC),
+	FIELD(diff_line, is_continuation, FIELD_BOOL, PUBLIC),
+	FIELD(diff_line, text, FIELD_TEXT, PUBLIC),
+	FIELD(diff_line, patch, FIELD_TEXT, PUBLIC),
+	FIELD_AS("unless_run", diff_line, state, FIELD_TEXT, PUBLIC),
+	FIELD(diff_line, parts, FIELD_INT, PUBLIC),
+	FIELD(diff_line, functions, FIELD_STRINGS, PUBLIC),
+	FIELD(diff_line, remedy, FIELD_TEXT, PUBLIC),
+	{ 0 },
+};
+DEFINE_TYPE(diff_line);
+
 static const struct field variant_facts_fields[] = {
 	FIELD(variant_facts, name, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC | REQUIRED),
 	FIELD(variant_facts, title, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
@@ -71,6 +87,9 @@ static const struct field variant_facts_fields[] = {
 	      &kernel_facts_type),
 	FIELD(variant_facts, changes, FIELD_RECORDS, PUBLIC, &change_facts_type),
 	FIELD(variant_facts, functions, FIELD_RECORDS, PUBLIC, &function_facts_type),
+	FIELD(variant_facts, lines, FIELD_RECORDS, PUBLIC, &diff_line_type),
+	FIELD(variant_facts, no_lines, FIELD_TEXT, PUBLIC),
+	FIELD(variant_facts, has_same_effect, FIELD_BOOL, PUBLIC),
 	FIELD(variant_facts, former_functions, FIELD_STRINGS, PUBLIC),
 	FIELD(variant_facts, other_callees, FIELD_STRINGS, PUBLIC),
 	FIELD(variant_facts, other_changes, FIELD_INT, PUBLIC),
@@ -99,6 +118,7 @@ static const struct field cell_facts_fields[] = {
 	FIELD(cell_facts, polls_in_turns, FIELD_BOOL, PUBLIC),
 	FIELD(cell_facts, keys, FIELD_RECORDS, PUBLIC, &cell_key_type),
 	FIELD(cell_facts, kind, FIELD_TEXT, PUBLIC),
+	FIELD(cell_facts, on_hardware, FIELD_STRINGS, PUBLIC),
 	FIELD(cell_facts, conditions, FIELD_STRINGS),
 	FIELD_AS("fio", cell_facts, options, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(cell_facts, command, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
@@ -153,6 +173,7 @@ static const struct field gate_rules_fields[] = {
 	FIELD(gate_rules, metrics, FIELD_STRING_SET, PUBLIC),
 	FIELD(gate_rules, threshold_pct, FIELD_FIGURE, PUBLIC),
 	FIELD(gate_rules, require_reached, FIELD_BOOL, PUBLIC),
+	FIELD(gate_rules, least_coverage_pct, FIELD_FIGURE, PUBLIC),
 	FIELD(gate_rules, votes, FIELD_RECORDS, PUBLIC, &vote_rule_type),
 	FIELD(gate_rules, looks, FIELD_INT, PUBLIC),
 	{ 0 },
@@ -187,6 +208,7 @@ static const struct field setup_fields[] = {
 	FIELD(setup, layout, FIELD_TEXT, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(setup, steps, FIELD_BOOL, SHOWN_FOR_JOINS | SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(setup, profiled, FIELD_BOOL, SHOWN_FOR_RUNS | PUBLIC),
+	FIELD(setup, searched, FIELD_BOOL, PUBLIC),
 	FIELD(setup, extended, FIELD_BOOL, PUBLIC),
 	FIELD(setup, experiment, FIELD_TEXT),
 	FIELD(setup, machine, FIELD_TEXT),

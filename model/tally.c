@@ -89,3 +89,11 @@ struct tally_counts tally_total(const struct tally *tally)
 	}
 	return total;
 }
+
+const struct sample *tally_insns_of(const struct measurement *measurement)
+{
+	const struct sample *insns = measurement_find(measurement, tally_metrics[COUNT_INSNS]) ?:
+					     measurement_find(measurement, WHOLE_INSNS_METRIC);
+
+	return insns && !insns->missing ? insns : NULL;
+}

@@ -3,6 +3,7 @@
 
 /* The exact counts that the QEMU plugin takes in a counted guest, by function. */
 #include "lib/text.h"
+#include "model/measurement.h"
 
 /* In the order of the plugin's output and of stored evidence. */
 enum tally_count {
@@ -79,3 +80,6 @@ struct tally_function *tally_add_function(struct tally *tally, const char *name,
 struct tally_line *tally_add_line(struct tally *tally, const char *function, const char *variable);
 /* Of all functions. The instructions and locked operations of user code are left out. */
 struct tally_counts tally_total(const struct tally *tally);
+
+/* Its kernel instructions for each operation, or in all for a command. NULL if it has no tally. */
+const struct sample *tally_insns_of(const struct measurement *measurement);

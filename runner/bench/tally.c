@@ -2,7 +2,6 @@
 #include "runner/bench/tally.h"
 
 #include "collectors/tally.h"
-#include "runner/kernel/source_lines.h"
 
 /* What these do to a line is their caller's doing. */
 #define HELPERS \
@@ -16,7 +15,6 @@ struct naming {
 	GRegex *helpers;
 	struct tally *tally;
 	GHashTable *known; /* what the tally has, under its names */
-	GHashTable *source_lines; /* by address, each that was looked for; "" if there is none */
 };
 
 static struct symbol code_at(const struct naming *naming, guint64 address)
@@ -41,29 +39,23 @@ static void add_code(struct naming *naming, const struct counted_code *code)
 	tally_counts_add(&function->counts, &code->counts, 1);
 }
 
-static const char *changed_file_of(const struct variant_facts *variant, const struct symbol *symbol)
+static guint32 place_of(const struct symbol *symbol, guint64 address)
 {
-	FOR_EACH(struct function_facts, changed, variant->functions)
-		if (streq(changed->name, symbol->name) && streq(changed->binary, symbol->binary))
-			return changed->file;
-	return NULL;
+	return symbol->place + (address - symbol->address);
 }
 
-static const char *source_line_at(const struct naming *naming, guint64 address)
+static char *source_line_at(const struct naming *naming, guint64 address)
 {
-	struct symbol function = code_at(naming, address);
-	struct instruction instruction = { &function, NULL, address };
-	const struct rig *rig = naming->rig;
-	char *line = g_hash_table_lookup(naming->source_lines, &address);
+	const struct symbol *function = addresses_find(naming->addresses, address);
+	const struct diff_line *line = function && naming->rig->watch ?
+					       watch_added_line_at(naming->rig->watch,
+								   function->binary,
+								   place_of(function, address)) :
+					       NULL;
 
-	if (line)
-		return line;
-	instruction.file = changed_file_of(rig->facts, &function);
-	if (instruction.file)
-		line = source_lines_find(rig->host.boot->kernel, rig->variant, &instruction);
-	line = line ?: g_strdup("");
-	g_hash_table_insert(naming->source_lines, g_memdup2(&address, sizeof(address)), line);
-	return line;
+	return line ? g_strdup_printf("%s:%d: %s", line->file, line->line,
+				      line->text + strspn(line->text, " \t")) :
+		      g_strdup("");
 }
 
 static guint64 address_to_blame(const struct naming *naming, const struct counted_moves *moves)
@@ -84,7 +76,7 @@ static void add_moves(struct naming *naming, const struct counted_moves *moves)
 	const char *variable_name = variable ? variable->name : UNNAMED_MEMORY;
 	guint64 address = address_to_blame(naming, moves);
 	const char *function = code_at(naming, address).name;
-	const char *source_line = source_line_at(naming, address);
+	g_autofree char *source_line = source_line_at(naming, address);
 	g_autofree char *key = g_strjoin(" ", function, variable_name, source_line, NULL);
 	struct tally_line *line = g_hash_table_lookup(naming->known, key);
 
@@ -103,9 +95,8 @@ static struct tally *give_names(const struct rig *rig, const struct tally_output
 {
 	g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GRegex) helpers = g_regex_new(HELPERS, G_REGEX_RAW, 0, NULL);
-	g_autoptr(GHashTable) source_lines = g_hash_table_new_full(g_int64_hash, g_int64_equal,
-								   g_free, g_free);
-	struct naming naming = { rig, addresses, helpers, tally_new(), known, source_lines };
+
+	struct naming naming = { rig, addresses, helpers, tally_new(), known };
 
 	for (guint i = 0; i < output->code->len; i++)
 		add_code(&naming, &g_array_index(output->code, struct counted_code, i));
@@ -135,26 +126,76 @@ static void observe_reached(struct measurement *measurement, const struct tally 
 	}
 }
 
+static void keep_blocks(struct measurement *measurement, const struct tally_output *output,
+			const Addresses *addresses)
+{
+	g_autoptr(Blocks) blocks = blocks_new();
+	g_autofree char *text = NULL;
+
+	for (guint i = 0; i < output->code->len; i++) {
+		const struct counted_code *code = &g_array_index(output->code, struct counted_code,
+								 i);
+		const struct symbol *symbol = addresses_find(addresses, code->address);
+
+		if (symbol && code->runs)
+			blocks_add(blocks, symbol->binary,
+				   (struct code_block){ place_of(symbol, code->address),
+							place_of(symbol, code->last_address),
+							(guint64)code->runs });
+	}
+	text = blocks_to_text(blocks);
+	measurement_keep(measurement, TALLY_COLLECTOR, "blocks", text);
+}
+
+/* Of /proc/modules, without the counts of users. */
+static char *read_module_addresses(struct agent *agent, GError **error)
+{
+	g_autofree char *table = NULL;
+	g_auto(GStrv) words = NULL;
+	GString *kept;
+
+	if (!agent_read(agent, "/proc/modules", &table, error))
+		return NULL;
+	words = split_words(table);
+	kept = g_string_new(NULL);
+	for (char **word = words; *word; word++)
+		if (matches("0x\\w+|[a-z]\\w+", *word))
+			list_append(kept, " ", *word);
+	return g_string_free(kept, FALSE);
+}
+
+static bool update_addresses(struct rig *rig, GError **error)
+{
+	const struct boot *boot = rig->host.boot;
+	g_autofree char *modules = read_module_addresses(boot->agent, error);
+	g_autoptr(json_t) sections = NULL;
+
+	if (!modules || (rig->addresses && streq(modules, rig->module_addresses)))
+		return modules;
+	text_set(&rig->module_addresses, modules);
+	g_clear_pointer(&rig->addresses, g_ptr_array_unref);
+	sections = agent_read_files(boot->agent, MODULE_SECTIONS, error);
+	if (sections)
+		rig->addresses = addresses_read(boot->kernel, sections, error);
+	return rig->addresses;
+}
+
 /* Where there are no counts, the collector says so. */
-bool keep_tally(const struct rig *rig, struct measurement *measurement, GError **error)
+bool keep_tally(struct rig *rig, struct measurement *measurement, GError **error)
 {
 	const struct boot *boot = rig->host.boot;
 	g_autofree char *text = boot->machine->ops->take_tally(boot);
 	g_auto(TallyOutput) output = { 0 };
-	g_autoptr(json_t) sections = NULL;
-	g_autoptr(Addresses) addresses = NULL;
 	g_autoptr(Tally) tally = NULL;
 
 	if (!tally_output_parse(&output, text))
 		return true;
-	sections = agent_read_files(boot->agent, MODULE_SECTIONS, error);
-	if (!sections)
+	if (!update_addresses(rig, error))
 		return false;
-	addresses = addresses_read(boot->kernel, sections, error);
-	if (!addresses)
-		return false;
-	tally = give_names(rig, &output, addresses);
-	tally_keep(measurement, tally);
-	observe_reached(measurement, tally, rig->facts);
+	tally = give_names(rig, &output, rig->addresses);
+	tally_keep(measurement, tally, output.insns_at_lap);
+	keep_blocks(measurement, &output, rig->addresses);
+	if (rig->facts)
+		observe_reached(measurement, tally, rig->facts);
 	return true;
 }

@@ -4,4 +4,4 @@
 #include "runner/bench/rig.h"
 
 /* Gives names to what the plugin counted in the latest window, and keeps that as evidence. */
-bool keep_tally(const struct rig *rig, struct measurement *measurement, GError **error);
+bool keep_tally(struct rig *rig, struct measurement *measurement, GError **error);

@@ -20,8 +20,9 @@ static struct symbol *add_symbol(Addresses *addresses, guint64 address, const ch
 {
 	struct symbol *symbol = g_new(struct symbol, 1);
 
-	*symbol = (struct symbol){ address, 0, source_name_of(name), g_strdup(binary),
-				   g_strdup(name) };
+	*symbol = (struct symbol){
+		address, 0, source_name_of(name), g_strdup(binary), g_strdup(name), (guint32)address
+	};
 	g_ptr_array_add(addresses, symbol);
 	return symbol;
 }
@@ -68,9 +69,13 @@ static void add_module(Addresses *addresses, const char *path, const char *modul
 					elf_file_section(&file, symbol.st_shndx, &header));
 		guint64 base = g_ascii_strtoull(json_get_text(sections, key) ?: "", NULL, 16);
 
-		if (base && symbol.st_size)
-			add_symbol(addresses, base + symbol.st_value, name, module)->size =
-				symbol.st_size;
+		struct symbol *added;
+
+		if ((sections && !base) || !symbol.st_size)
+			continue;
+		added = add_symbol(addresses, base + symbol.st_value, name, module);
+		added->size = symbol.st_size;
+		added->place = header.sh_offset + symbol.st_value;
 	}
 }
 
@@ -126,6 +131,19 @@ Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError 
 		if (earlier->address == ((struct symbol *)addresses->pdata[i])->address)
 			earlier->size = 0;
 	}
+	return addresses;
+}
+
+Addresses *addresses_of_binary(const struct kernel *kernel, const char *binary)
+{
+	g_autoptr(Strings) files = kernel_module_files(kernel, binary);
+	Addresses *addresses;
+
+	if (streq(binary, BINARY_OF_IMAGE))
+		return addresses_read(kernel, NULL, NULL) ?: g_ptr_array_new();
+	addresses = g_ptr_array_new_full(1, symbol_free);
+	if (files->len)
+		add_module(addresses, files->pdata[files->len - 1], binary, NULL);
 	return addresses;
 }
 

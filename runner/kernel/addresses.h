@@ -12,11 +12,14 @@ struct symbol {
 	char *name; /* as in the source */
 	char *binary;
 	char *linked_name; /* with what the compiler adds, such as ".isra.0" */
+	guint32 place; /* in its binary, and so the same in every boot */
 };
 DEFINE_LIST(Addresses, struct symbol)
 
 /* @sections has the text of each of MODULE_SECTIONS under its path. */
 Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError **error);
+/* Those of one binary that is not loaded. Only their names and places mean anything. */
+Addresses *addresses_of_binary(const struct kernel *kernel, const char *binary);
 /* NULL if no symbol covers it. */
 const struct symbol *addresses_find(const Addresses *addresses, guint64 address);
 

@@ -177,3 +177,8 @@ bool build_tree_switch(struct build_tree *build_tree, const struct variant *vari
 	return build_tree_try(build_tree, variant, error) &&
 	       mirror(build_tree, "staging", "tree", error);
 }
+
+char *build_tree_originals(const struct build_tree *build_tree)
+{
+	return path_join(build_tree->dir, "originals");
+}

@@ -34,3 +34,6 @@ bool build_tree_try(struct build_tree *build_tree, const struct variant *variant
 /* Makes tree/ the source with the variant's patches. */
 bool build_tree_switch(struct build_tree *build_tree, const struct variant *variant,
 		       GError **error);
+
+/* The folder that has each patched file as the source has it. */
+char *build_tree_originals(const struct build_tree *build_tree);

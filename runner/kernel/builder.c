@@ -6,15 +6,14 @@
 #include "lib/units.h"
 #include "runner/intake/http.h"
 #include "runner/kernel/configure.h"
-#include "runner/kernel/functions.h"
 #include "runner/kernel/object_tree.h"
 #include "runner/kernel/sandbox.h"
 #include "runner/plan/file_map.h"
 #include "runner/kernel/tools.h"
 #include "runner/kernel/trial.h"
 #include "runner/plan/needs.h"
-#include "runner/kernel/source_lines.h"
 #include "runner/kernel/source_map.h"
+#include "runner/kernel/objects.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -23,7 +22,7 @@
 #define FULL_BUILD_STEPS 1350
 #define FULL_BUILD_CPU_SECONDS 1000.0
 /* Raise it when a kernel in the cache is to have other files beside it. */
-#define KEPT_FORMAT "2"
+#define KEPT_FORMAT "3"
 
 static bool find_bases(struct builder *builder, const Variants *variants, GError **error)
 {
@@ -95,6 +94,16 @@ static bool choose_sandbox(struct builder *builder, const char *source, GError *
 	return true;
 }
 
+void builder_add_symbols(struct builder *builder, const char *const *settings)
+{
+	GString *base = g_string_new(builder->kconfig.base);
+
+	for (; settings && *settings; settings++)
+		g_string_append_printf(base, "\n\nCONFIG_%s\n", *settings);
+	g_free(builder->kconfig.base);
+	builder->kconfig.base = g_string_free(base, FALSE);
+}
+
 struct builder *builder_new(const struct plan *plan, const struct machine_spec *machine,
 			    const struct build_choice *choice, struct progress *progress,
 			    GError **error)
@@ -115,6 +124,7 @@ struct builder *builder_new(const struct plan *plan, const struct machine_spec *
 	    !compiler_find(&builder->compiler, choice->compiler, choice->config.arch, error))
 		return NULL;
 	require_for_kinds(builder);
+	builder_add_symbols(builder, ini_words(plan->symbols));
 	return g_steal_pointer(&builder);
 }
 
@@ -374,10 +384,10 @@ static bool install(const struct builder *builder, const struct variant *variant
 	       keep_file(kbuild, kbuild->arch->image, scratch, KERNEL_IMAGE, error) &&
 	       keep_file(kbuild, ".config", scratch, KERNEL_CONFIG, error) &&
 	       keep_file(kbuild, KERNEL_SYMBOLS, scratch, KERNEL_SYMBOLS, error) &&
-	       functions_write(kbuild, objects, scratch, error) &&
+	       objects_keep(kbuild, objects, scratch, error) &&
 	       (!needs_source_map(builder, variant) ||
 		source_map_write(kbuild, objects, variant, scratch, error)) &&
-	       source_lines_write(kbuild, variant, scratch, error) &&
+
 	       write_facts(builder, kbuild, scratch, error) && make_dirs(parent, error) &&
 	       move_file(scratch, dir, error);
 }

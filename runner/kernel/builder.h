@@ -36,6 +36,9 @@ void builder_free(struct builder *builder);
 typedef struct builder Builder;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Builder, builder_free)
 
+/* Each is NAME=VALUE. A kernel that cannot have one goes without it. */
+void builder_add_symbols(struct builder *builder, const char *const *settings);
+
 const struct source *builder_source(const struct builder *builder, const struct variant *variant);
 /* A hash of all that makes the variant's kernel. */
 char *builder_identity(const struct builder *builder, const struct variant *variant);

@@ -161,6 +161,27 @@ bool kbuild_run(const struct kbuild *kbuild, const char *dir, const char *const 
 	return ran;
 }
 
+/*
+ * Coverage reads the lines of the objects. The linker drops them, so that it stays quick and a
+ * comment changes no byte of the kernel. A config that has debug information keeps its own.
+ */
+static void add_line_tables(Strings *argv, const struct kbuild *kbuild, const char *prefix)
+{
+	g_autofree char *path = path_join(kbuild->objects, ".config");
+	g_autofree char *config = read_file_or_null(path);
+	g_autofree char *tree = resolved(kbuild->build_tree->source_dir);
+	bool has_own = config && strstr(config, "\nCONFIG_DEBUG_INFO=y");
+
+	/* GCC would not otherwise mark where each statement begins, short of -g2. */
+	strings_add(argv, "KCFLAGS=-fdebug-prefix-map=%s=" TREE_IN_DWARF "%s%s", tree,
+		    has_own ? "" : " -g1",
+		    has_own || strstr(kbuild->compiler->version, "clang") ?
+			    "" :
+			    " -gstatement-frontiers");
+	if (!has_own)
+		strings_add(argv, "LD=%sld --strip-debug", prefix);
+}
+
 static Strings *make_command(const struct kbuild *kbuild, const char *const *targets)
 {
 	g_autofree char *prefix = arch_tool_prefix(kbuild->arch);
@@ -173,6 +194,7 @@ static Strings *make_command(const struct kbuild *kbuild, const char *const *tar
 		    kbuild->compiler->program);
 	strings_add(argv, "-j%u", g_get_num_processors());
 	strings_add(argv, "O=%s", objects);
+	add_line_tables(argv, kbuild, prefix);
 
 	strings_add_all(argv, targets);
 	return argv;

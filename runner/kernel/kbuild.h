@@ -9,6 +9,9 @@
 /* In the cache. Its name is one that "clean" knows for ours. */
 #define CCACHE_FOLDER "objects/00000000000000000000"
 
+/* What stands for the top of the source in the objects' line tables. */
+#define TREE_IN_DWARF "/linux"
+
 /* One object tree, and the build tree whose source it is built from. */
 struct kbuild {
 	const struct build_tree *build_tree;

@@ -16,6 +16,16 @@ static char *read_fragment(const char *name, GError **error)
 	return path ? read_text_input(path, MAX_CONFIG_BYTES, error) : NULL;
 }
 
+static char *read_shipped(bool has_all_stacks, GError **error)
+{
+	g_autofree char *guest = read_fragment("guest", error);
+	g_autofree char *storage = guest && has_all_stacks ? read_fragment("storage", error) : NULL;
+
+	if (!guest || (has_all_stacks && !storage))
+		return NULL;
+	return g_strjoin("\n", guest, storage, NULL);
+}
+
 /* Kconfig only warns of a line that it cannot read, and builds a kernel without it. */
 static bool check_lines(const char *text, const char *path, GError **error)
 {
@@ -78,7 +88,7 @@ bool kconfig_load(struct kconfig *kconfig, const struct kconfig_choice *choice, 
 		kconfig->base = g_strdup(choice->text);
 	} else {
 		kconfig->label = g_strdup("guest.config");
-		kconfig->base = read_fragment("guest", error);
+		kconfig->base = read_shipped(choice->has_all_stacks, error);
 	}
 	if (!kconfig->base || !check_lines(kconfig->base, path ?: kconfig->label, error) ||
 	    !check_arch(kconfig, error))

@@ -15,6 +15,7 @@ struct kconfig_choice {
 	const char *text; /* a box's own */
 	const struct arch *arch;
 	enum kernel_use use;
+	bool has_all_stacks;
 };
 
 /* The lines that a kernel's .config starts from, before a variant's own. */

@@ -80,3 +80,11 @@ void object_tree_end_make(const char *objects)
 
 	remove(mark);
 }
+
+char *object_tree_original(const char *objects, const char *file)
+{
+	g_autofree char *original = g_strconcat(objects, SET_ASIDE "/", file, NULL);
+	g_autofree char *built = path_join(objects, file);
+
+	return same_file(original, built) ? g_steal_pointer(&original) : g_steal_pointer(&built);
+}

@@ -16,3 +16,7 @@ bool object_tree_use_copy(const char *objects, GError **error);
 /* Around each make: one that is killed leaves files half written, with times that look right. */
 bool object_tree_begin_make(const char *objects, GError **error);
 void object_tree_end_make(const char *objects);
+
+/* The path of a file in the tree; of the one that it was copied from, if the build has left it
+ * alone. */
+char *object_tree_original(const char *objects, const char *file);

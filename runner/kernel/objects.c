@@ -6,6 +6,12 @@
 #include "lib/process.h"
 #include "runner/kernel/kernel.h"
 #include "runner/kernel/sandbox.h"
+#include "runner/kernel/object_tree.h"
+
+#include <unistd.h>
+
+#define KEPT_DIR "objects"
+#define KEPT_LIST "objects.list"
 
 static void object_free(void *pointer)
 {
@@ -89,4 +95,44 @@ Objects *objects_linked(const struct kbuild *kbuild, GError **error)
 		return NULL;
 	add_modules(objects, kbuild->objects);
 	return g_steal_pointer(&objects);
+}
+
+bool objects_keep(const struct kbuild *kbuild, const Objects *objects, const char *dir,
+		  GError **error)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	g_autofree char *list_path = path_join(dir, KEPT_LIST);
+
+	FOR_EACH(struct object, object, objects) {
+		g_autofree char *built = object_tree_original(kbuild->objects, object->path);
+		g_autofree char *kept = path_join(dir, KEPT_DIR, object->path);
+		g_autofree char *parent = g_path_get_dirname(kept);
+
+		g_string_append_printf(list, "%s %s\n", object->path, object->binary);
+		if (!make_dirs(parent, error))
+			return false;
+		if (link(built, kept) && !file_exists(kept) && !copy_file(built, kept, error))
+			return false;
+	}
+	return write_file(list_path, list->str, -1, error);
+}
+
+Objects *objects_kept(const struct kernel *kernel)
+{
+	g_autofree char *dir = kernel_dir(kernel->facts->identity);
+	g_autofree char *path = path_join(dir, KEPT_LIST);
+	g_autofree char *list = read_file_or_null(path);
+	g_auto(GStrv) words = split_words(list);
+	Objects *objects = g_ptr_array_new_with_free_func(object_free);
+
+	for (char **word = words; word[0] && word[1]; word += 2)
+		add_objects(objects, word[0], word[1]);
+	return objects;
+}
+
+char *object_kept_path(const struct kernel *kernel, const char *path)
+{
+	g_autofree char *dir = kernel_dir(kernel->facts->identity);
+
+	return path_join(dir, KEPT_DIR, path);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/kernel/kbuild.h"
+#include "runner/kernel/kernel.h"
 
 /* Stands for the kernel's image among the names of modules. */
 #define BINARY_OF_IMAGE "vmlinux"
@@ -17,3 +18,12 @@ DEFINE_LIST(Objects, struct object)
 char *object_record(const struct kbuild *kbuild, const char *path);
 /* One binary's objects come together. */
 Objects *objects_linked(const struct kbuild *kbuild, GError **error);
+
+/*
+ * Coverage compares two kernels' objects and reads their lines, so each kernel keeps its own. They
+ * are hard links, and most are shared with other kernels. @dir becomes the kernel's folder.
+ */
+bool objects_keep(const struct kbuild *kbuild, const Objects *objects, const char *dir,
+		  GError **error);
+Objects *objects_kept(const struct kernel *kernel);
+char *object_kept_path(const struct kernel *kernel, const char *path);

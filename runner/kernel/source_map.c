@@ -7,6 +7,7 @@
 
 #define SOURCES_FILE "sources.json"
 #define EXCERPT_DIR "source"
+#define ORIGINALS_DIR "originals"
 
 struct mapping {
 	const struct kbuild *kbuild;
@@ -64,8 +65,8 @@ static bool keep_source(const struct kbuild *kbuild, const char *path, const cha
 	return !file_exists(from) || file_exists(to) || copy_file(from, to, error);
 }
 
-static bool keep_with_makefiles(const struct kbuild *kbuild, const char *file, const char *dir,
-				GError **error)
+static bool keep_makefiles(const struct kbuild *kbuild, const char *file, const char *dir,
+			   GError **error)
 {
 	for (const char *slash = file; (slash = strchr(slash + 1, '/'));) {
 		g_autofree char *makefile = g_strdup_printf("%.*s/Makefile", (int)(slash - file),
@@ -74,21 +75,34 @@ static bool keep_with_makefiles(const struct kbuild *kbuild, const char *file, c
 		if (!keep_source(kbuild, makefile, dir, error))
 			return false;
 	}
-	return keep_source(kbuild, file, dir, error);
+	return true;
+}
+
+/* A file that is absent on one side is kept as an empty one. */
+static bool keep_side(const char *from_dir, const char *file, const char *to_dir, GError **error)
+{
+	g_autofree char *from = path_join(from_dir, file);
+	g_autofree char *to = path_join(to_dir, file);
+
+	return file_exists(from) ? copy_file(from, to, error) : write_file(to, "", -1, error);
 }
 
 static bool keep_patched_files(const struct kbuild *kbuild, const struct variant *variant,
 			       const char *dir, GError **error)
 {
-	g_autoptr(Patches) changes = variant_changes(variant);
+	g_autofree char *originals = build_tree_originals(kbuild->build_tree);
+	g_autofree char *kept_originals = path_join(dir, ORIGINALS_DIR);
+	g_autofree char *kept = path_join(dir, EXCERPT_DIR);
 
-	FOR_EACH(struct patch, patch, changes) {
+	FOR_EACH(struct patch, patch, variant->patches) {
 		const Strings *files = patch_files(patch, error);
 
 		if (!files)
 			return false;
 		FOR_EACH(char, file, files)
-			if (is_storage_code(file) && !keep_with_makefiles(kbuild, file, dir, error))
+			if (!keep_side(kbuild->build_tree->source_dir, file, kept, error) ||
+			    !keep_side(originals, file, kept_originals, error) ||
+			    !keep_makefiles(kbuild, file, dir, error))
 				return false;
 	}
 	return true;
@@ -134,21 +148,18 @@ json_t *source_map_read(const struct kernel *kernel)
 	return json_load_file(path, 0, NULL) ?: json_object();
 }
 
-char *kernel_patched_file(const struct kernel *kernel, const char *path)
+char *kernel_source_file(const struct kernel *kernel, const struct source *source,
+			 const struct kernel *other, const char *path)
 {
-	g_autofree char *kept = path_in(kernel, EXCERPT_DIR, path);
+	g_autofree char *kept_path = path_in(kernel, EXCERPT_DIR, path);
+	g_autofree char *original = path_in(other, ORIGINALS_DIR, path);
+	g_autofree char *blob = g_strconcat(source->commit ?: "", ":", path, NULL);
+	g_auto(Process) git = { .argv = ARGV("git", "--git-dir", source->path, "cat-file", "blob",
+					     blob) };
 
-	return read_file_or_null(kept);
-}
-
-char *kernel_source_file(const struct kernel *kernel, const struct source *source, const char *path)
-{
-	char *kept = kernel_patched_file(kernel, path);
-	g_autofree char *blob = NULL;
-
-	if (kept || !source->commit)
-		return kept;
-	blob = g_strconcat(source->commit, ":", path, NULL);
-	return process_output(ARGV("git", "--git-dir", source->path, "cat-file", "blob", blob),
-			      NULL);
+	if (file_exists(kept_path))
+		return read_file_or_null(kept_path);
+	if (!source->commit)
+		return read_file_or_null(original);
+	return process_check(&git, NULL) ? g_strdup(git.output->str) : NULL;
 }

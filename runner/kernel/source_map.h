@@ -14,8 +14,9 @@ bool source_map_write(const struct kbuild *kbuild, const Objects *objects,
 bool source_map_exists(const struct kernel *kernel);
 /* An object with an array of binaries under each path. Empty for a kernel that has no map. */
 json_t *source_map_read(const struct kernel *kernel);
-/* NULL unless it is storage code that its patches change, or a Makefile above such a file. */
-char *kernel_patched_file(const struct kernel *kernel, const char *path);
-/* A file that the kernel was built from; NULL if it has none such, or it was not kept. */
+/*
+ * A file that the kernel was built from; NULL if it has none such. Of a tarball there are only the
+ * files that it or the @other kernel patches, and the Makefiles above those.
+ */
 char *kernel_source_file(const struct kernel *kernel, const struct source *source,
-			 const char *path);
+			 const struct kernel *other, const char *path);

@@ -22,7 +22,7 @@ struct insn {
 };
 
 struct block {
-	uint64_t address, last_address;
+	uint64_t address, last_address, end_address;
 	int length, locked;
 	enum insn_kind ending;
 	struct insn *insns;
@@ -50,6 +50,7 @@ struct mover {
 static struct block *blocks;
 static struct cpu cpus[TALLY_MOST_CPUS];
 static GHashTable *movers;
+static int64_t insns_at_lap;
 
 struct block *block_new(uint64_t address, size_t length)
 {
@@ -62,7 +63,8 @@ struct block *block_new(uint64_t address, size_t length)
 	return block;
 }
 
-struct insn *block_add_insn(struct block *block, uint64_t address, enum insn_kind kind)
+struct insn *block_add_insn(struct block *block, uint64_t address, size_t bytes,
+			    enum insn_kind kind)
 {
 	struct insn *insn = &block->insns[block->length++];
 
@@ -70,6 +72,7 @@ struct insn *block_add_insn(struct block *block, uint64_t address, enum insn_kin
 	block->locked += kind == INSN_LOCKED;
 	block->ending = kind;
 	block->last_address = address;
+	block->end_address = address + bytes;
 	return insn;
 }
 
@@ -200,7 +203,14 @@ void counts_zero(void)
 	for (struct block *block = blocks; block; block = block->next)
 		block->counts = (struct counts){ 0 };
 	memset(cpus, 0, sizeof(cpus));
+	insns_at_lap = 0;
 	g_clear_pointer(&movers, g_hash_table_unref);
+}
+
+void counts_note_lap(void)
+{
+	for (const struct block *block = blocks; block; block = block->next)
+		insns_at_lap += block->counts.runs * block->length - block->counts.skipped_insns;
 }
 
 static void write_block(FILE *file, const struct block *block)
@@ -220,7 +230,7 @@ static void write_block(FILE *file, const struct block *block)
 	fprintf(file, "code %" PRIx64, block->address);
 	for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
 		fprintf(file, " %" PRId64, figures[i]);
-	fputc('\n', file);
+	fprintf(file, " %" PRIx64 " %" PRId64 "\n", block->end_address - 1, counts->runs);
 }
 
 static void write_mover(void *key, void *value, void *file)
@@ -239,7 +249,7 @@ void counts_write(FILE *file)
 		write_block(file, block);
 	if (movers)
 		g_hash_table_foreach(movers, write_mover, file);
-	fputs("end\n", file);
+	fprintf(file, "lap %" PRId64 "\nend\n", insns_at_lap);
 }
 
 void counts_free(void)

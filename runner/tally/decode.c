@@ -66,7 +66,7 @@ enum insn_kind insn_kind(const uint8_t code[LONGEST_INSN])
 
 int insn_mark(const uint8_t code[LONGEST_INSN])
 {
-	for (uint8_t number = TALLY_WATCH; number <= TALLY_CLOSE; number++) {
+	for (uint8_t number = TALLY_WATCH; number <= TALLY_LAP; number++) {
 		const uint8_t mark[] = { TALLY_MARK(number) };
 
 		if (!memcmp(code, mark, sizeof(mark)))

@@ -81,6 +81,9 @@ static void pass_mark(unsigned int told_cpu, void *data)
 		is_open = guest.is_watched;
 		counts_zero();
 		break;
+	case TALLY_LAP:
+		counts_note_lap();
+		break;
 	default:
 		if (is_open)
 			write_result();
@@ -121,7 +124,8 @@ static void translate(uint64_t id, struct qemu_block *translated)
 			continue;
 		if (!block)
 			block = block_new(qemu_plugin_insn_vaddr(insn), length);
-		counted = block_add_insn(block, qemu_plugin_insn_vaddr(insn), insn_kind(code));
+		counted = block_add_insn(block, qemu_plugin_insn_vaddr(insn),
+					 qemu_plugin_insn_size(insn), insn_kind(code));
 		/* With one CPU only devices matter, and those are reached at a block's end. */
 		if (guest.cpus > 1 || i == length - 1)
 			qemu_plugin_register_vcpu_mem_cb(insn, count_access, NO_REGISTERS,

@@ -52,11 +52,13 @@ struct insn;
 
 /* A run of instructions that QEMU has translated as one. */
 struct block *block_new(uint64_t address, size_t length);
-struct insn *block_add_insn(struct block *block, uint64_t address, enum insn_kind kind);
+struct insn *block_add_insn(struct block *block, uint64_t address, size_t bytes,
+			    enum insn_kind kind);
 /* The first is given a block, and the second an instruction. */
 qemu_run_hook count_run;
 qemu_access_hook count_access;
 void counts_zero(void);
+void counts_note_lap(void);
 void counts_write(FILE *file);
 /* Only once QEMU has dropped all that it translated. */
 void counts_free(void);

@@ -3,7 +3,8 @@
 #include "tests/unit/unit.h"
 
 #include "runner/plan/file_map.h"
-#include "runner/kernel/symbols.h"
+#include "runner/coverage/symbols.h"
+#include "lib/file.h"
 
 #define CONFIG "CONFIG_ON=y\nCONFIG_MODULE=m\n# CONFIG_OFF is not set\n"
 
@@ -39,21 +40,13 @@ static void test_files(void)
 	}
 }
 
-/* The diff adds the line "added();" between @above and @below. */
-static char *guards_of_added(const char *above, const char *below)
+/* Of the line that follows @above. */
+static char *guard_after(const char *above)
 {
-	g_autofree char *text = g_strconcat(above, "\nfirst();\nadded();\nlast();\n", below, "\n",
-					    NULL);
-	g_autoptr(Strings) symbols = strings_new();
-	struct guarded_lines lines = { .symbols = symbols };
+	g_autofree char *text = g_strconcat(above, "\nadded();\n#endif", NULL);
+	g_autoptr(Strings) guards = symbols_lacking_for_lines(text, CONFIG);
 
-	symbols_count_guarded(
-		&lines,
-		"--- a/b.c\n+++ b/b.c\n@@ -1 +1 @@\n-x\n+y\n"
-		"--- a/a.c\n+++ b/a.c\n@@ -90,2 +90,3 @@\n first();\n+added();\n last();\n",
-		"a.c", text, CONFIG);
-	g_assert_cmpint(lines.compiled + lines.left_out, ==, 1);
-	return strings_join(symbols, " ");
+	return g_strdup(guards->pdata[guards->len - 2]);
 }
 
 static void test_lines(void)
@@ -84,10 +77,45 @@ static void test_lines(void)
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autofree char *symbols = guards_of_added(cases[i][0], "#endif");
+		g_autofree char *symbols = guard_after(cases[i][0]);
 
 		g_assert_cmpstr(symbols, ==, cases[i][1]);
 	}
+}
+
+static void test_dependencies(void)
+{
+	const char *const cases[][2] = {
+		{ "DISK=y", "DISK=m BUS=m MENU=y" },
+		{ "PART=y", "PART=y" },
+		{ "HIDDEN=y", "" },
+		{ "NEEDS_HIDDEN=y", "" },
+		{ "DISK_DEBUG=y", "" },
+		{ "ABSENT=m", "" },
+		{ "ON=n", "" },
+	};
+	g_autofree char *tree = make_scratch_dir(NULL);
+	g_autofree char *path = path_join(tree, "drivers/Kconfig");
+
+	write_file(
+		path,
+		"menuconfig MENU\n\tbool \"menu\"\nif MENU\nconfig BUS\n\ttristate \"bus\"\nendif\n"
+		"config DISK\n\ttristate \"disk\"\n\tdepends on BUS && ON && !OFF\n\thelp\n\t  "
+		"depends on HIDDEN\n"
+		"config PART\n\tbool \"part\"\n\tdepends on MODULE\n\tdepends on X || Y\n"
+		"config HIDDEN\n\tbool\nconfig NEEDS_HIDDEN\n\tbool \"x\"\n\tdepends on HIDDEN\n"
+		"config DISK_DEBUG\n\tbool \"debug\"\n",
+		-1, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		g_autoptr(Strings) settings = strings_new();
+		bool can_be_had = symbols_add_with_dependencies(settings, cases[i][0], tree,
+								CONFIG);
+		g_autofree char *text = strings_join(settings, " ");
+
+		g_assert_cmpstr(text, ==, cases[i][1]);
+		g_assert_cmpint(can_be_had, ==, !!*text);
+	}
+	remove_tree(tree);
 }
 
 int main(int argc, char **argv)
@@ -95,5 +123,6 @@ int main(int argc, char **argv)
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/symbols/files", test_files);
 	g_test_add_func("/symbols/lines", test_lines);
+	g_test_add_func("/symbols/dependencies", test_dependencies);
 	return g_test_run();
 }

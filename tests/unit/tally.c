@@ -1,94 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What is made of the tally, and which functions count as changed. */
+/* What is made of the tally. */
 #include "tests/unit/unit.h"
 
 #include "collectors/collector.h"
 #include "collectors/tally.h"
-#include "lib/file.h"
 #include "report/analysis/shifts.h"
-#include "runner/kernel/object_code.h"
-
-#define LAYOUTS 8
-
-static const char *const program[] = {
-	"extern int elsewhere(const char *);\nstatic volatile int state;\n",
-	"static NOT_INLINED int leaf(int x) { return x * FACTOR + state; }\n",
-	"static NOT_INLINED int other(int x) { state = x; return elsewhere(\"text\") + 1; }\n",
-	"static inline int in_header(int x) { return x ^ MASK; }\n",
-	"int caller(int x) { return CALLED(x) + leaf(x + 1) + other(x + 2); }\n",
-	"int inliner(int x) { return in_header(x) + state; }\n",
-	"void *pointer(void) { return other; }\n",
-};
-
-/* Between the program's lines, @random puts code and data that nothing uses. */
-static json_t *compile(const char *define, GRand *random, GHashTable *used)
-{
-	g_autofree char *dir = make_scratch_dir(NULL);
-	g_autofree char *object = path_join(dir, "a.o");
-	g_autoptr(GString) source = g_string_new(NULL);
-	g_auto(Process) gcc = { .argv = ARGV("gcc", "-O2", "-fno-pic", "-mcmodel=kernel", "-w",
-					     "-fno-toplevel-reorder", "-fno-ipa-ra",
-					     "-DNOT_INLINED=__attribute__((noinline))",
-					     "-DFACTOR=77", "-DMASK=5", "-DCALLED=leaf", define,
-					     "-xc", "-c", "-", "-o", object) };
-	json_t *hashes;
-
-	for (size_t i = 0; i < G_N_ELEMENTS(program); i++) {
-		g_string_append(source, program[i]);
-		if (random)
-			g_string_append_printf(
-				source,
-				"static char filler%zu[%d] __attribute__((used));\n"
-				"static __attribute__((used)) void dead%zu(void)\n"
-				"{ asm(\".skip %d, 0x90\"); elsewhere(\"dead%zu\"); }\n",
-				i, g_rand_int_range(random, 1, 99), i,
-				g_rand_int_range(random, 1, 3000), i);
-	}
-	gcc.input = source->str;
-	g_assert_true(process_check(&gcc, NULL));
-	hashes = object_code_hashes(object, used, NULL);
-	remove_tree(dir);
-	return hashes;
-}
-
-static char *changed_by(const char *define, GRand *random, json_t *plain)
-{
-	g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(json_t) hashes = compile(define, random, used);
-	g_autoptr(Strings) changed = strings_new();
-
-	g_assert_true(g_hash_table_contains(used, "leaf"));
-	g_assert_false(g_hash_table_contains(used, "dead1"));
-	JSON_FOR_EACH_KEY(name, plain)
-		if (!streq(json_get_text(plain, name), json_get_text(hashes, name)))
-			strings_add(changed, "%s", name);
-	return strings_join(changed, " ");
-}
-
-static void test_changed_functions(void)
-{
-	const char *const cases[][2] = { { "-DNOTHING", "" },
-					 { "-DFACTOR=78", "leaf" },
-					 { "-DMASK=6", "inliner" },
-					 { "-DCALLED=other", "caller" } };
-	g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
-	g_autoptr(json_t) plain = compile("-DNOTHING", NULL, used);
-	g_autoptr(json_t) of_no_object = object_code_hashes("/dev/null", used, NULL);
-
-	g_assert_cmpuint(json_object_size(plain), ==, 5);
-	g_assert_cmpuint(json_object_size(of_no_object), ==, 0);
-	for (size_t i = 0; i < LAYOUTS; i++) {
-		const char *const *one = cases[i % G_N_ELEMENTS(cases)];
-		g_autofree char *changed = changed_by(one[0], random, plain);
-
-		g_assert_cmpstr(changed, ==, one[1]);
-	}
-}
 
 static void test_output_is_whole(void)
 {
-	const char *whole = "code ffffffff81000000 9 8 7 6 5 4 3\nmove 10 20 30 40 2 1\nend\n";
+	const char *whole = "code ffffffff81000000 9 8 7 6 5 4 3 ffffffff81000008 3\nmove 10 20 30 "
+			    "40 2 1\nlap 9\nend\n";
 
 	for (size_t length = 0; length <= strlen(whole); length++) {
 		g_autofree char *part = g_strndup(whole, length);
@@ -201,7 +122,7 @@ static void test_shifts(void)
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
-	g_test_add_func("/tally/changed-functions", test_changed_functions);
+
 	g_test_add_func("/tally/output-is-whole", test_output_is_whole);
 	g_test_add_func("/tally/samples", test_samples);
 	g_test_add_func("/tally/shifts", test_shifts);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "runner/kernel/condition.h"
+#include "runner/coverage/condition.h"
 
 #include "runner/kernel/kconfig.h"
 

@@ -14,13 +14,12 @@ struct source_reader {
 Strings *symbols_lacking_for_file(const char *file, const char *config,
 				  struct source_reader reader);
 
-struct guarded_lines {
-	int compiled, left_out; /* of the changed lines that are more than blanks and comments */
-	Strings *symbols; /* that would bring those in, each as NAME=VALUE; the caller makes the
-			     list */
-};
+/* For each line of @text, the NAME=VALUE that would bring it in; "" if it is not left out. */
+Strings *symbols_lacking_for_lines(const char *text, const char *config);
 
-/* Counts what @diff changes in @file, whose patched text is @text, by the conditionals around it.
+/*
+ * Adds NAME=VALUE to @settings for the symbol of @wanted, and for each that it depends on and
+ * @config lacks. False, with nothing added, if that cannot be had, or is only for debugging.
  */
-void symbols_count_guarded(struct guarded_lines *lines, const char *diff, const char *file,
-			   const char *text, const char *config);
+bool symbols_add_with_dependencies(Strings *settings, const char *wanted, const char *tree,
+				   const char *config);

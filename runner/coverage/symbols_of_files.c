@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The rules of kbuild's Makefiles, as far as they tie an object to a symbol. */
-#include "runner/kernel/symbols.h"
+#include "runner/coverage/symbols.h"
 
 #include "runner/kernel/kconfig.h"
 
