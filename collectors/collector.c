@@ -5,6 +5,7 @@
 #include "collectors/table.h"
 #include "collectors/window.h"
 #include "model/cell_kind.h"
+#include "collectors/micro.h"
 
 #include <math.h>
 
@@ -89,7 +90,10 @@ void collectors_derive(struct measurement *measurement)
 
 	measurement->parser_version = PARSER_VERSION;
 	from.elapsed_ns = json_get_figure(window, "elapsed_ns");
-	window_measure(&from, window);
+	if (is_chosen(context, &micro_collector))
+		micro_take_window(&from);
+	else
+		window_measure(&from, window);
 	for (int i = 0; collectors[i]; i++)
 		if (is_chosen(context, collectors[i]))
 			collectors[i]->derive(&from);

@@ -8,6 +8,7 @@
 #define FOR_EACH_COLLECTOR(X) \
 	X(fio) \
 	X(command) \
+	X(micro) \
 	X(kernel_log) \
 	X(load) \
 	X(threads) \

@@ -66,7 +66,7 @@ bool bench_is_decided(const struct bench *bench, const char *variant, const char
 
 Strings *bench_programs(const struct plan *plan)
 {
-	g_autoptr(json_t) chosen = plan_collectors(plan);
+	g_autoptr(json_t) chosen = plan_collectors(plan, plan->workload);
 	g_autoptr(Strings) wanted = collectors_programs(chosen);
 	Strings *programs = strings_new();
 
@@ -315,6 +315,14 @@ static bool clean_up(struct rig *rig, struct measurement *last, GError **error)
 	       fail_within(error, "cleaning up: ");
 }
 
+static const struct watch *watch_of(const struct bench *bench, const struct variant *variant)
+{
+	guint index = 0;
+
+	g_ptr_array_find(bench->plan->variants, variant, &index);
+	return bench->watches->pdata[index];
+}
+
 static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 {
 	struct bench *bench = scheduled->schedule->bench;
@@ -327,6 +335,7 @@ static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 			    { scheduled->host },
 			    { scheduled->target },
 			    .facts = setup_find_variant(bench->setup, scheduled->variant->name),
+			    .watch = watch_of(bench, scheduled->variant),
 			    .is_preconditioned = streq(plan->hooks.precondition_each, "run") &&
 						 bench->drive_is_preconditioned };
 	g_autofree char *last_reason = NULL;

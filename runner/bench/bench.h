@@ -3,6 +3,7 @@
 
 #include "model/run.h"
 #include "runner/machine/machine.h"
+#include "runner/coverage/watch.h"
 
 /* Measures a plan's rounds, and passes on each measurement as it finishes. */
 struct bench {
@@ -13,6 +14,7 @@ struct bench {
 	bool (*store)(struct measurement *measurement, void *data, GError **error);
 	void *data;
 	const struct setup *setup; /* the run's */
+	const Watches *watches; /* one for each of the plan's variants */
 	int first_round; /* of its variants in the run; what is checked once is checked there */
 	const Measurements *measurements; /* those that the run has are not taken again */
 	GHashTable *decided; /* nor are those that bench_decide() was told of */

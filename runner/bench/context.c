@@ -6,12 +6,12 @@
 #include "collectors/tally.h"
 #include "collectors/threads.h"
 
-json_t *plan_collectors(const struct plan *plan)
+json_t *plan_collectors(const struct plan *plan, const struct workload_kind *workload)
 {
-	bool has_window = !plan->workload->runs_to_its_end;
+	bool has_window = !workload->runs_to_its_end;
 	json_t *chosen = collectors_choose(ini_words(plan->collect), has_window);
 
-	json_object_set_new(chosen, plan->workload->collector, json_true());
+	json_object_set_new(chosen, workload->collector, json_true());
 	if (plan->machine->has_tally && !json_get_bool(chosen, "profile"))
 		json_object_set_new(chosen, TALLY_COLLECTOR, json_true());
 	if (plan->perf_events && has_window)
@@ -46,10 +46,10 @@ static json_t *watched_threads(const struct plan *plan, const struct cell *cell,
 	json_t *threads = json_object();
 
 	if (placement->fio)
-		json_object_set_new(threads, plan->workload->name,
+		json_object_set_new(threads, cell->job.kind->name,
 				    cpus_text(placement->fio, cpuset_describe));
 	else
-		json_set_text(threads, plan->workload->name, "unpinned");
+		json_set_text(threads, cell->job.kind->name, "unpinned");
 	if (device->worker_thread) {
 		json_object_set_new(threads, device->worker_thread, json_null());
 		json_object_set_new(threads, ALL_WORKERS, json_null());
@@ -151,9 +151,9 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 	bool has_interrupts = cell->device.kind->has_interrupts || placement->irq ||
 			      !plan->machine->emulates_devices;
 	const struct json_member context[] = {
-		{ "collectors", plan_collectors(plan) },
+		{ "collectors", plan_collectors(plan, cell->job.kind) },
 		{ "counted", json_boolean(plan->machine->counts_instructions) },
-		{ "has_no_operations", json_boolean(plan->workload->runs_to_its_end) },
+		{ "has_no_operations", json_boolean(job_is_only_timed(&cell->job)) },
 		{ "shared_clock", json_boolean(cell->machine->shares_clock) },
 		{ "no_tally", json_text(why_no_tally(rig->host.boot->machine)) },
 		{ "host_time", json_boolean(cell->device.completes_in_host_time) },

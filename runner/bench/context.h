@@ -4,7 +4,7 @@
 #include "runner/bench/rig.h"
 
 /* The collectors that a plan runs, as collectors_choose() gives them. */
-json_t *plan_collectors(const struct plan *plan);
+json_t *plan_collectors(const struct plan *plan, const struct workload_kind *workload);
 Strings *plan_user_metrics(const struct plan *plan);
 
 /* All that collectors are told of a measurement. */

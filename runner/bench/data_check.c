@@ -13,7 +13,7 @@ static char *device_key(const struct cell *cell)
 {
 	GString *key = g_string_new(NULL);
 
-	g_string_append_printf(key, "%d CPUs\n", cell->machine->cpus);
+	g_string_append_printf(key, "%s, %d CPUs\n", cell->job.kind->name, cell->machine->cpus);
 	FOR_EACH(struct ini_entry, entry, cell->settings)
 		if (matches("device|module|queue|" LAYER_SECTION_PREFIX ".*", entry->section))
 			g_string_append_printf(key, "%s %s=%s\n", entry->section, entry->key,
@@ -47,7 +47,7 @@ static const char *why_not(const struct plan *plan, const struct cell *cell)
 		return "--no-verify turned that off";
 	if (cell->device.is_given && !plan->machine->disposable)
 		return "the device is not disposable";
-	if (!plan->workload->data_check_command)
+	if (!cell->job.kind->data_check_command)
 		return "the workload cannot do that";
 	return NULL;
 }
@@ -55,7 +55,7 @@ static const char *why_not(const struct plan *plan, const struct cell *cell)
 static bool write_and_read_back(struct rig *rig, const struct cell *cell, const Jobs *jobs,
 				struct measurement *measurement, GError **error)
 {
-	const struct workload_kind *workload = rig->plan->workload;
+	const struct workload_kind *workload = cell->job.kind;
 	g_auto(Placement) followed = { 0 };
 	g_autoptr(Strings) paths = NULL;
 	g_autoptr(Strings) argv = NULL;
@@ -75,11 +75,12 @@ static bool write_and_read_back(struct rig *rig, const struct cell *cell, const 
 		strings_vector(paths));
 	command = argv_to_text(strings_vector(argv));
 	measurement_keep(measurement, EVIDENCE, "command", command);
-	reply = agent_try_with(rig->host.boot->agent, strings_vector(argv),
-			       TIMEOUT_S + (int)jobs->len,
-			       json_pack("{sb sb}", "preload", cell->machine->counts_instructions,
-					 "counted", true),
-			       error);
+	reply = agent_try_with(
+		rig->host.boot->agent, strings_vector(argv), TIMEOUT_S + (int)jobs->len,
+		json_pack("{sb sb}", "preload",
+			  cell->machine->counts_instructions && !workload->counts_operations,
+			  "counted", true),
+		error);
 	if (!reply)
 		return false;
 	measurement_keep(measurement, EVIDENCE, "output", json_get_text(reply, "output"));

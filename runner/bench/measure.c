@@ -153,12 +153,23 @@ static int count_workers(const struct job *job, const Strings *paths)
 	return job->kind->count_workers ? job->kind->count_workers(job, strings_vector(paths)) : 0;
 }
 
+static Strings *command_with_disks(const struct job *job, const struct device *device,
+				   const struct placement *placement, const Strings *paths,
+				   int round)
+{
+	struct job counted = *job;
+
+	if (device->counters->len && !device->is_uncounted && !job->passes_through)
+		counted.disks = device->counters;
+	return job->kind->command(&counted, placement, strings_vector(paths), round);
+}
+
 /* The deadline is on the machine's clock, as the time that it took is. */
 static bool run_to_its_end(struct rig *rig, const struct job *job,
 			   const struct placement *placement, const Strings *paths, json_t *context,
 			   struct measurement *measurement, GError **error)
 {
-	g_autoptr(Strings) argv = job->kind->command(job, placement, strings_vector(paths),
+	g_autoptr(Strings) argv = command_with_disks(job, rig->device, placement, paths,
 						     measurement->round);
 	g_autofree char *command = argv_to_text(strings_vector(argv));
 	gint64 host_length = (gint64)((double)job->deadline * rig->plan->machine->worst_slowdown);
@@ -169,7 +180,9 @@ static bool run_to_its_end(struct rig *rig, const struct job *job,
 		{ "cpus", cpus_for_agent(job, placement) },
 		{ "own_group", json_true() },
 		{ "joins_output", json_boolean(job->kind->joins_output) },
-		{ "marks", json_boolean(!json_get_text(context, "no_tally")) },
+		{ "marks",
+		  json_boolean(job_is_only_timed(job) && !json_get_text(context, "no_tally")) },
+		{ "gives_way", json_boolean(rig_job_gives_way(rig, job)) },
 		{ "timeout_ms", json_integer(job->deadline / 1000) },
 	};
 	g_autoptr(json_t) reply = NULL;

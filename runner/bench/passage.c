@@ -38,7 +38,8 @@ static bool keep_counts(const struct device *device, const char *edge,
 
 static bool is_watched(const struct device *device, const struct job *job)
 {
-	return device->spec->layers->len || job->kind->runs_to_its_end;
+	return !job->kind->counts_operations &&
+	       (device->spec->layers->len || job->kind->runs_to_its_end);
 }
 
 bool passage_begin(const struct device *device, const struct job *job,

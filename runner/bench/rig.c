@@ -24,8 +24,8 @@ static char *signature_of(const struct cell *cell, const Ini *tuning, const Ini 
 		strings_add(parts, "%s=%s", entry->key, entry->value);
 	FOR_EACH(struct ini_entry, entry, target_tuning)
 		strings_add(parts, "target %s=%s", entry->key, entry->value);
-	strings_add(parts, "%s %s %d %d %d", target ?: "", irq ?: "", placement->rfs,
-		    placement->follows_worker, cell->device.discards_data);
+	strings_add(parts, "%s %s %s %d %d %d", cell->job.kind->name, target ?: "", irq ?: "",
+		    placement->rfs, placement->follows_worker, cell->device.discards_data);
 	return strings_join(parts, "\n");
 }
 
@@ -123,6 +123,16 @@ static bool set_up(struct rig *rig, const struct cell *cell, GError **error)
 	return look_at_statistics(rig->device, error);
 }
 
+static void forget_set_up(struct rig *rig)
+{
+	g_clear_pointer(&rig->device, device_free);
+	g_clear_pointer(&rig->signature, g_free);
+	rig->has_aged = false;
+	memset(rig->workers, 0, sizeof(rig->workers));
+	g_clear_pointer(&rig->host.tuning, g_ptr_array_unref);
+	g_clear_pointer(&rig->target.tuning, g_ptr_array_unref);
+}
+
 bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 {
 	const struct machine_spec *machine = rig->plan->machine;
@@ -135,8 +145,13 @@ bool rig_prepare(struct rig *rig, const struct cell *cell, GError **error)
 
 	if (streq(signature, rig->signature) && !rig->has_aged)
 		return true;
-	if (!rig_take_down(rig, error))
+	if (streq(signature, rig->signature) && cell->device.kind->is_remade_without_module) {
+		forget_set_up(rig);
+		if (!agent_undo_but_modules(rig->host.boot->agent, error))
+			return false;
+	} else if (!rig_take_down(rig, error)) {
 		return false;
+	}
 	rig->host.tuning = g_steal_pointer(&tuning);
 	rig->target.tuning = g_steal_pointer(&target_tuning);
 	rig->signature = g_steal_pointer(&signature);
@@ -155,13 +170,15 @@ bool rig_job_gives_way(const struct rig *rig, const struct job *job)
 	FOR_EACH(struct layer_spec, layer, rig->device->spec->layers)
 		has_worker |= layer->kind->wakes_worker;
 	return has_worker && boot->spec->counts_instructions && boot->spec->cpus == 1 &&
-	       !job->kind->runs_to_its_end;
+	       !job_is_only_timed(job);
 }
 
 void rig_note_writes(struct rig *rig, const struct cell *cell)
 {
 	FOR_EACH(struct layer_spec, layer, cell->device.layers)
-		rig->has_aged |= layer->kind->ages && !cell->device.is_given;
+		rig->has_aged |= (layer->kind->ages ||
+				  (cell->job.kind->counts_operations && layer->kind->keeps_data)) &&
+				 !cell->device.is_given;
 }
 
 bool rig_take_down(struct rig *rig, GError **error)
@@ -175,10 +192,7 @@ bool rig_take_down(struct rig *rig, GError **error)
 
 void rig_clear(struct rig *rig)
 {
-	g_clear_pointer(&rig->device, device_free);
-	g_clear_pointer(&rig->signature, g_free);
-	rig->has_aged = false;
-	memset(rig->workers, 0, sizeof(rig->workers));
-	g_clear_pointer(&rig->host.tuning, g_ptr_array_unref);
-	g_clear_pointer(&rig->target.tuning, g_ptr_array_unref);
+	forget_set_up(rig);
+	g_clear_pointer(&rig->addresses, g_ptr_array_unref);
+	g_clear_pointer(&rig->module_addresses, g_free);
 }

@@ -3,6 +3,8 @@
 
 #include "model/measurement.h"
 #include "runner/device/device.h"
+#include "runner/coverage/watch.h"
+#include "runner/kernel/addresses.h"
 
 struct found_worker {
 	bool is_known;
@@ -19,8 +21,11 @@ struct rig {
 	char *signature; /* of that set-up; cells that agree in it share it */
 	bool is_preconditioned, has_aged;
 	const struct variant_facts *facts; /* of the variant, while it is measured */
+	const struct watch *watch; /* the same */
 	/* By hipri, then by writing: each may have a queue, and so a worker, of its own. */
 	struct found_worker workers[2][2];
+	Addresses *addresses; /* which hold for as long as these modules lie where they do: */
+	char *module_addresses;
 };
 
 /* Sets the machines up for @cell, unless they already are. */

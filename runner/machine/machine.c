@@ -76,7 +76,8 @@ static bool choose_builder(struct machine *machine, GError **error)
 	const struct plan *plan = machine->plan;
 	struct build_choice choice = { .source = plan->intake.kernel,
 				       .compiler = plan->request->cc,
-				       .config.path = plan->request->config };
+				       .config.path = plan->request->config,
+				       .config.has_all_stacks = plan->all_stacks };
 
 	if (!machine->ops->choose_config(machine, &choice.config, error))
 		return false;
@@ -140,6 +141,7 @@ static bool build_for(struct machine *side, GError **error)
 
 	if (!side->builder)
 		return true;
+	g_clear_pointer(&side->kernels, g_ptr_array_unref);
 	side->kernels = builder_build(side->builder, variants, error);
 	if (!side->kernels)
 		return false;
@@ -160,7 +162,7 @@ bool machine_prepare(struct machine *machine, const char *const *programs, GErro
 	FOR_EACH_SIDE(side, machine)
 		if (side->ops->prepare && !side->ops->prepare(side, programs, error))
 			return false;
-	return machine_build(machine, error);
+	return true;
 }
 
 bool machine_restore(struct machine *machine, GError **error)

@@ -111,8 +111,8 @@ bool machine_take_plan(struct machine *machine, const struct plan *plan, GError 
 bool machine_try_variants(const struct machine *machine, GError **error);
 /* A hash of what tells the given drive, file or array from any other; NULL if none was given. */
 char *machine_drive_identity(const struct machine *machine);
-/* Builds the kernels. The second also gets the machine ready to start them. */
 bool machine_build(struct machine *machine, GError **error);
+/* Gets it ready to start kernels. It comes before the build, which takes long. */
 bool machine_prepare(struct machine *machine, const char *const *programs, GError **error);
 /* Puts each side back as it was, and says which of our files stay there. */
 bool machine_restore(struct machine *machine, GError **error);

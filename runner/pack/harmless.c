@@ -44,7 +44,8 @@ static const struct {
 	{ "module\\.(null_blk|brd|scsi_debug)\\.\\w+", "\\w+" },
 	{ "counters\\.(collect|threads)", ".*" },
 	{ "counters\\.perf_events", "[\\w: -]*" },
-	{ "(workload\\.type|kconfig\\..*|" JOB_FILE_SECTION "\\..*)", ".*" },
+	{ "(workload\\.(type|name|files|jobs|runtime)|kconfig\\..*|" JOB_FILE_SECTION "\\..*)",
+	  ".*" },
 };
 
 static bool is_known_harmless(const struct ini_entry *entry)

@@ -5,4 +5,5 @@
 #define FOR_EACH_WORKLOAD_KIND(X) \
 	X(fio) \
 	X(t_io_uring) \
-	X(command)
+	X(command) \
+	X(micro)

@@ -134,6 +134,8 @@ static bool start(struct boot *boot, const char *arguments, GError **error)
 		return false;
 	if (!arguments && !check_kept_kernel(box, error))
 		return false;
+	if (!box->spec->is_target && !box_send_own_programs(box, boot->machine->plan, error))
+		return false;
 	boot->agent = box->agent;
 	g_free(box->expected_boot);
 	box->expected_boot = g_strdup(box->now.boot_id);

@@ -80,6 +80,10 @@ bool box_check_kernels(struct machine *machine, const Variants *variants, GError
 char *box_install(struct box *box, const struct kernel *kernel, GError **error);
 bool box_remove_files(struct box *box, GError **error);
 
+/* own_programs.c. Where this host has the program, if it is one that we send; else NULL. */
+char *box_own_program(const struct box *box, const char *name);
+bool box_send_own_programs(struct box *box, const struct plan *plan, GError **error);
+
 /* reboot.c */
 bool box_boot_once(struct box *box, const struct kernel *kernel, const char *arguments,
 		   GError **error);

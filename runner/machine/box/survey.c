@@ -6,6 +6,7 @@
 #include "runner/machine/box/box.h"
 #include "runner/machine/drive.h"
 #include "runner/plan/sysfs_topology.h"
+#include "model/paths.h"
 
 #include <arpa/inet.h>
 #include <sys/utsname.h>
@@ -22,7 +23,7 @@ static char *path_of_program(struct box *box, const char *name)
 
 bool box_has_program(struct box *box, const char *name)
 {
-	g_autofree char *path = path_of_program(box, name);
+	g_autofree char *path = box_own_program(box, name) ?: path_of_program(box, name);
 
 	return path;
 }
@@ -30,11 +31,12 @@ bool box_has_program(struct box *box, const char *name)
 char *box_identify_program(const struct machine *machine, const char *name)
 {
 	struct box *box = machine->state;
-	g_autofree char *path = path_of_program(box, name);
+	g_autofree char *own = box_own_program(box, name);
+	g_autofree char *path = own ? NULL : path_of_program(box, name);
 	g_autofree char *sum =
 		path ? agent_run(box->agent, ARGV("sha256sum", "--", path), 0, NULL) : NULL;
 
-	return first_match("([[:xdigit:]]{20})", sum);
+	return own ? cached_file_hash(own, NULL) : first_match("([[:xdigit:]]{20})", sum);
 }
 
 bool box_holds_path(const struct box *box)
