@@ -2,8 +2,9 @@
 #include "report/analysis/gaps.h"
 
 #include "lib/process.h"
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
 #include "report/analysis/reached.h"
+#include "report/analysis/lines.h"
 
 static char *in_cell(const char *cell)
 {
@@ -112,9 +113,14 @@ char *gaps_in_coverage(const struct run *run, const char *variant)
 {
 	if (run->setup->lacks->len)
 		return g_strdup(strings_vector(run->setup->lacks)[0]);
-	return coverage_gap(run, variant)	      ?:
-		       find_idle_device(run, variant) ?:
-							reached_gap(run, variant);
+	if (lines_were_watched(run, variant))
+		return find_idle_device(run, variant)  ?:
+			       lines_gap(run, variant) ?:
+							 required_functions_gap(run, variant);
+	return coverage_gap(run, variant)		    ?:
+		       find_idle_device(run, variant)	    ?:
+		       required_functions_gap(run, variant) ?:
+							      reached_gap(run, variant);
 }
 
 char *gaps_beyond_samples(const struct run *run)

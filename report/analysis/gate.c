@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/analysis/gate.h"
 #include "model/tally.h"
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
 #include "report/analysis/gaps.h"
 #include "report/analysis/reached.h"
 #include "report/analysis/vote_table.h"
@@ -176,6 +176,18 @@ static int more_rounds(const Rows *voters, struct risks risks)
 	return hopeless ? 0 : to_pass;
 }
 
+static bool needs_no_figures(const struct run *run)
+{
+	FOR_EACH(char, name, run->variants) {
+		const struct variant_facts *variant = setup_find_variant(run->setup, name);
+
+		if (!variant ||
+		    !(variant->has_same_effect || variant == run->setup->variants->pdata[0]))
+			return false;
+	}
+	return !run->setup->cells->len;
+}
+
 static char *why_broken(const struct run *run, const Rows *voters)
 {
 	FOR_EACH(struct measurement, measurement, run->measurements)
@@ -192,9 +204,10 @@ static char *why_broken(const struct run *run, const Rows *voters)
 					       *row->cell ? " for " : "", row->cell, row->missing);
 	if (run->variants->len < 2)
 		return g_strdup("the run has no variant to compare with the baseline");
-	return voters->len ? NULL :
-			     g_strdup("the run has neither iops nor lat_mean_us; name what to gate "
-				      "with --metrics");
+	return voters->len || needs_no_figures(run) ?
+		       NULL :
+		       g_strdup("the run has neither iops nor lat_mean_us; name what to gate "
+				"with --metrics");
 }
 
 /*
@@ -267,7 +280,7 @@ static void judge_variant(struct comparison *comparison, const char *variant, Ro
 	FOR_EACH(struct row, row, ballot.voters)
 		cast_vote(row, &ballot);
 	g_ptr_array_extend(all_voters, ballot.voters, NULL, NULL);
-	vote = worst_vote(ballot.voters);
+	vote = needs_no_figures(comparison->run) ? VOTE_PASS : worst_vote(ballot.voters);
 	if (vote != VOTE_FAIL)
 		gap = find_gap(comparison, variant, &ballot);
 	if (vote == VOTE_INCONCLUSIVE && !gap && !has_open_row(ballot.voters))
@@ -361,6 +374,9 @@ char *gate_summary(const struct comparison *comparison)
 	}
 	switch (comparison->vote) {
 	case VOTE_PASS:
+		if (!voters)
+			return g_strdup("Gate: PASS. The compiled code is the baseline's, so "
+					"nothing was booted.");
 		return g_strdup_printf("Gate: PASS. %d of %d gated figures shown no worse than %s.",
 				       agreeing, voters, limit);
 	case VOTE_FAIL:

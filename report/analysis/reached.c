@@ -21,11 +21,7 @@ static bool gather_names(GHashTable *names, const struct run *run, const char *v
 	bool can_tell = false;
 
 	FOR_EACH(struct measurement, measurement, run->measurements) {
-		const struct sample *insns =
-			measurement_find(measurement, tally_metrics[COUNT_INSNS]) ?:
-				measurement_find(measurement, WHOLE_INSNS_METRIC);
-
-		if (!streq(measurement->variant, variant) || !insns || insns->missing)
+		if (!streq(measurement->variant, variant) || !tally_insns_of(measurement))
 			continue;
 		can_tell = true;
 		FOR_EACH(struct observation, seen, measurement->observations)
@@ -116,7 +112,7 @@ static bool has_function_of(const FunctionFactsList *functions, const char *file
  * Functions also change with a variant's config and its other code. So where a changed file of
  * storage code has functions of its own, one of those has to run. A header has none.
  */
-static char *why_none_ran(const struct run *run, const char *variant)
+char *reached_gap(const struct run *run, const char *variant)
 {
 	const struct variant_facts *facts = side_with_changes(run, variant);
 	g_auto(Reached) reached = reached_of(run, variant);
@@ -138,11 +134,11 @@ static char *why_none_ran(const struct run *run, const char *variant)
 		variant, missed);
 }
 
-char *reached_gap(const struct run *run, const char *variant)
+char *required_functions_gap(const struct run *run, const char *variant)
 {
-	if (run->setup->gate && run->setup->gate->require_reached)
-		return why_not_all_ran(run, variant);
-	return why_none_ran(run, variant);
+	return run->setup->gate && run->setup->gate->require_reached ?
+		       why_not_all_ran(run, variant) :
+		       NULL;
 }
 
 bool reached_any(const struct run *run, const char *variant)

@@ -84,10 +84,16 @@ static bool read_entry(struct gate_rules *rules, const struct ini_entry *entry, 
 	}
 	if (streq(entry->key, "threshold"))
 		return read_amount(entry->value, true, &rules->threshold_pct, error);
+	if (streq(entry->key, "least_coverage"))
+		return (read_amount(entry->value, true, &rules->least_coverage_pct, NULL) &&
+			rules->least_coverage_pct <= 100) ||
+		       fail_input(error,
+				  "least_coverage is a percentage from 0 to 100, and not '%s'",
+				  entry->value);
 	if (metric)
 		return read_own_threshold(rules, metric, entry, error);
-	advice = suggest_name(entry->key,
-			      ARGV("metrics", "threshold", "threshold.METRIC", "absolute.METRIC"));
+	advice = suggest_name(entry->key, ARGV("metrics", "threshold", "least_coverage",
+					       "threshold.METRIC", "absolute.METRIC"));
 	return fail_unknown_key(error, "unknown key '%s' in [gate]; %s", entry->key, advice);
 }
 

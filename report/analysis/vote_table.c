@@ -5,12 +5,13 @@
 
 #include "model/tally.h"
 
+#define MICRO (1 << CELL_COUNTED_OPERATIONS)
 #define SEVERAL (1 << CELL_SEVERAL_CPUS)
 #define ANY_SEVERAL (SEVERAL | 1 << CELL_SEVERAL_CPUS_POLLED)
 /* However far the baseline's boots stray, a count may not double. */
 #define MOST_SCATTER_PCT 100
 
-/* docs/contention.md gives the reason for each figure. */
+/* docs/contention.md and docs/microbenchmarks.md give the reason for each figure. */
 static const struct {
 	unsigned int kinds;
 	const char *metric;
@@ -19,6 +20,12 @@ static const struct {
 	{ 1 << CELL_TIMED | 1 << CELL_RATES, "iops" },
 	{ 1 << CELL_TIMED, "lat_mean_us" },
 	{ 1 << CELL_INSTRUCTIONS, "insns_per_io" },
+	{ 1 << CELL_OPERATIONS, "ops_per_s" },
+	{ MICRO, "kernel_insns_per_io", 0, 0, 3 },
+	{ MICRO, "ops_per_s", 0, 0, 3 },
+	{ MICRO, "disk_requests_per_io", 3, 0.05, 3 },
+	{ MICRO, "disk_bytes_per_io", 3, 512, 3 },
+	{ MICRO, "disk_flushes_per_io", 3, 0.05, 3 },
 	{ SEVERAL, "kernel_insns_per_io", 0, 0, 3 },
 	{ SEVERAL, "locked_ops_per_io", 0, 1.5, 3 },
 	{ ANY_SEVERAL, "line_moves_per_io", 3, 1.5, 3, 2 },
@@ -76,10 +83,9 @@ static const struct vote_rule *find_rule(const VoteTable *table, const struct ro
 	return NULL;
 }
 
-static bool has_no_times(enum cell_kind kind)
+static bool has_no_iops(enum cell_kind kind)
 {
-	return kind == CELL_INSTRUCTIONS || kind == CELL_SEVERAL_CPUS ||
-	       kind == CELL_SEVERAL_CPUS_POLLED;
+	return cell_kind_lacks(kind, "iops");
 }
 
 void vote_table_apply(const VoteTable *table, const struct run *run, struct row *row)
@@ -88,7 +94,7 @@ void vote_table_apply(const VoteTable *table, const struct run *run, struct row 
 	double baseline = fabs(row->estimate.baseline), share, firm, strays;
 
 	row->threshold = rules_threshold(run, row->metric);
-	row->stands_for_iops = rule && has_no_times(row->kind) && row->measured;
+	row->stands_for_iops = rule && has_no_iops(row->kind) && row->measured;
 	if (!rule || rules_has_own_threshold(run, row->metric))
 		return;
 	row->threshold.amount = fmax(row->threshold.amount, rule->percent);
@@ -112,10 +118,10 @@ bool vote_table_gives_vote(const VoteTable *table, const struct run *run, const 
 	if (row->stands_for_iops)
 		return is_named || rules_are_usual(run) || rules_names(run, "iops") ||
 		       rules_names(run, "lat_mean_us");
-	if (has_no_times(row->kind) && cell_kind_lacks(row->kind, row->metric))
+	if (has_no_iops(row->kind) && cell_kind_lacks(row->kind, row->metric))
 		return false;
 	if (!is_named &&
-	    (has_no_times(row->kind) || !rules_are_usual(run) || !find_rule(table, row)))
+	    (has_no_iops(row->kind) || !rules_are_usual(run) || !find_rule(table, row)))
 		return false;
 	if (row->measured)
 		return true;

@@ -110,8 +110,8 @@ char *cell_in_brief(const CellKeys *keys)
 	text = g_string_new(NULL);
 	for (guint i = 0; i < headings->len; i++) {
 		const char *heading = headings->pdata[i];
-		bool speaks_for_itself = matches("rw|pattern|bs|placement|device|engine|ioengine",
-						 heading);
+		bool speaks_for_itself =
+			matches("rw|pattern|bs|placement|device|engine|ioengine|name", heading);
 
 		g_string_append_printf(text, "%s%s%s%s", i ? " " : "",
 				       speaks_for_itself ? "" : heading,

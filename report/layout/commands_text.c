@@ -3,6 +3,7 @@
 #include "report/layout/sections.h"
 
 #include "report/layout/cell_names.h"
+#include "lib/process.h"
 
 /* Where fio follows a worker, the plan could only guess at its CPUs. */
 static const Cpuset *placed_cpus(const struct run *run, const char *cell)
@@ -69,4 +70,26 @@ void section_reproduce(Document *document, const struct comparison *comparison, 
 		document_say(document, "To reproduce this run:");
 	FOR_EACH(Strings, words, setup->reproduce)
 		document_command(document, strings_vector(words));
+}
+
+void section_hardware(Document *document, const struct comparison *comparison)
+{
+	const struct setup *setup = comparison->run->setup;
+	g_autoptr(Strings) words = NULL;
+
+	FOR_EACH(char, name, comparison->cells) {
+		const struct cell_facts *cell = setup_find_cell(setup, name);
+
+		if (!cell || !cell->on_hardware->len || !setup->searched || !setup->request ||
+		    !comparison_change_in(comparison, name))
+			continue;
+		words = strings_of(ARGV("patchbench", "run", "--machine", "./mybox.ini",
+					"--experiment", "micro"));
+		FOR_EACH(char, flag, cell->on_hardware)
+			strings_add_all(words, ARGV("--set", flag));
+		strings_add(words, "%s", comparison->variants->len == 1 ? "this.patch" : "VARIANT");
+		document_say(document, "To measure what changed most on hardware:");
+		document_command(document, strings_vector(words));
+		return;
+	}
 }

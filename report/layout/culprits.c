@@ -5,13 +5,14 @@
 #include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
+#include "report/layout/coverage.h"
 
 /* Of rises, and as many of falls, for each count. */
 #define SHOWN_IN_BRIEF 3
 #define SHOWN_IN_FULL 8
 
-static const enum tally_count counts_by_function[] = { COUNT_INSNS, COUNT_LOCKED, COUNT_IPIS,
-						       COUNT_MMIO };
+static const enum tally_count counts_by_function[] = { COUNT_INSNS, COUNT_WAITING, COUNT_LOCKED,
+						       COUNT_IPIS, COUNT_MMIO };
 
 static Shifts *largest_shifts(const struct tally_pair *pair, enum tally_count count, int most)
 {
@@ -89,6 +90,8 @@ static void add_cell(Document *document, const struct comparison *comparison,
 	}
 	if (!shown)
 		document_say(document, "In no function by more than the spread between rounds");
+	document_gap(document);
+	say_lines_in_cell(document, comparison, pair->variant, pair->cell);
 }
 
 static const struct row *worst_failure(const struct comparison *comparison, const char *variant)
@@ -97,7 +100,7 @@ static const struct row *worst_failure(const struct comparison *comparison, cons
 
 	FOR_EACH(struct row, row, comparison->rows)
 		if (row->vote == VOTE_FAIL && streq(row->variant, variant) &&
-		    (!worst || size_of_change(row) > size_of_change(worst)))
+		    (!worst || row_shown_change(row) > row_shown_change(worst)))
 			worst = row;
 	return worst;
 }

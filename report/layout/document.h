@@ -26,6 +26,7 @@ struct block {
 	Strings *words; /* if the paragraph is a command: its words, quoted for a shell */
 	char *title; /* of a table; or NULL */
 	bool keeps_keys; /* rather split the columns than move keys into titles */
+	bool is_listing; /* its rows are lines of source, which are never split or folded */
 	Columns *columns;
 	guint key_count;
 	GHashTable *cell_keys; /* borrowed, while rows are added: the keys of each cell */

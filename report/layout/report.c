@@ -7,7 +7,9 @@
 #include "report/layout/culprits.h"
 #include "report/layout/layouts.h"
 #include "report/layout/sections.h"
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
+#include "report/layout/coverage.h"
+#include "report/analysis/lines.h"
 
 #define MOST_PROBLEMS_LISTED 6
 
@@ -42,6 +44,7 @@ static void add_verdict(Document *document, const struct comparison *comparison)
 
 	document_gap(document);
 	document_say(document, "%s", covered);
+	say_unseen_lines(document, comparison);
 	document_say(document, "%s", summary);
 }
 
@@ -51,8 +54,12 @@ static void say_what_was_measured(Document *document, const struct comparison *c
 	bool is_finished = streq(comparison->run->state, RUN_FINISHED);
 
 	FOR_EACH(char, variant, comparison->variants) {
-		g_autofree char *gap = is_finished ? coverage_gap(comparison->run, variant) : NULL;
-		g_autofree char *reached = reached_summary(comparison->run, variant);
+		g_autofree char *gap = is_finished && !lines_were_watched(comparison->run,
+									  variant) ?
+					       coverage_gap(comparison->run, variant) :
+					       NULL;
+		g_autofree char *reached = lines_summary(comparison->run, variant) ?:
+						   reached_summary(comparison->run, variant);
 
 		if (gap)
 			document_say(document, "Warning: %s", gap);
@@ -60,6 +67,8 @@ static void say_what_was_measured(Document *document, const struct comparison *c
 		if (reached)
 			document_say(document, "%s", reached);
 	}
+	if (is_finished)
+		say_unseen_lines(document, comparison);
 }
 
 /* Only side by side has room for a gate's votes. */
@@ -116,11 +125,14 @@ Document *report_document(const struct comparison *comparison, const struct repo
 	if (detail == SETUP_FULL) {
 		section_observed(document, comparison);
 		section_commands(document, comparison);
+		section_hardware(document, comparison);
 	}
 	if (detail == SETUP_PARAGRAPH)
 		section_reproduce(document, comparison, true);
 	if (options->gate)
 		add_verdict(document, comparison);
+	if (options->has_diff)
+		coverage_in_full(document, comparison);
 	document_end(document);
 	return document;
 }

@@ -11,6 +11,7 @@ struct report_options {
 	bool gate; /* show the votes, and end with the gate's */
 	const char *layout; /* one of REPORT_LAYOUTS; NULL for the run's own */
 	const Tallies *tallies; /* from which to name what a failed gate comes from; or NULL */
+	bool has_diff; /* it ends with the patch and its coverage */
 	const struct run *packed; /* that which the run repeats; or NULL */
 };
 

@@ -18,6 +18,8 @@ void section_setup(Document *document, const struct comparison *comparison,
 void section_identity(Document *document, const struct comparison *comparison);
 /* commands_text.c: the fio command, and the line that reproduces the run. */
 void section_commands(Document *document, const struct comparison *comparison);
+/* The command that takes the microbenchmark which changed most to a real machine. */
+void section_hardware(Document *document, const struct comparison *comparison);
 void section_reproduce(Document *document, const struct comparison *comparison, bool is_for_mail);
 /* observed.c: what was asked of the machine beside what it did. */
 void section_observed(Document *document, const struct comparison *comparison);

@@ -76,6 +76,27 @@ static void hide_by_clock(struct selection *selection)
 	}
 }
 
+/* A microbenchmark has many counts. It shows its instructions, and whichever of the others has
+ * news. */
+static void hide_quiet_counts(struct selection *selection)
+{
+	const struct setup *setup = selection->comparison->run->setup;
+
+	FOR_EACH(struct row, row, selection->comparison->rows) {
+		g_autofree char *key = key_of(row->variant, row->cell, row->metric);
+		bool is_counted = row->kind == CELL_COUNTED_OPERATIONS ||
+				  (setup->searched && row->kind != CELL_TIMED &&
+				   row->kind != CELL_INSTRUCTIONS);
+		bool has_news = row->vote && (row_shown_change(row) ||
+					      (selection->gate && row->vote != VOTE_PASS));
+
+		if (is_counted && !has_news &&
+		    !matches("(kernel_insns|line_moves)_per_io|user\\..*", row->metric) &&
+		    (setup->searched || !strings_have(setup->metrics, row->metric)))
+			g_hash_table_remove(selection->rows, key);
+	}
+}
+
 static bool is_mixed(const struct selection *selection, const char *variant, const char *cell,
 		     const char *metric)
 {
@@ -139,6 +160,8 @@ struct selection selection_make(const struct comparison *comparison,
 	strings_add_all(plain, options->metrics);
 	if (!options->metrics && has_cell_without_times(comparison))
 		hide_by_clock(&selection);
+	if (!options->metrics)
+		hide_quiet_counts(&selection);
 	if (!selection.splits_directions) {
 		selection.metrics = g_ptr_array_ref(plain);
 		return selection;

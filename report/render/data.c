@@ -4,8 +4,9 @@
 
 #include "lib/csv.h"
 #include "report/analysis/gate.h"
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
 #include "report/analysis/reached.h"
+#include "report/analysis/lines.h"
 
 #include <math.h>
 
@@ -155,6 +156,40 @@ static json_t *reached_to_json(const struct comparison *comparison)
 	return by_variant;
 }
 
+static json_t *line_to_json(const struct line_coverage *coverage, bool is_relative)
+{
+	const struct diff_line *line = coverage->line;
+	const struct json_member members[] = {
+		{ "file", json_text(line->file) },
+		{ "line", json_integer(line->line) },
+		{ "removed", json_boolean(line->is_removed) },
+		{ "patch", json_text(line->patch) },
+		{ "state", json_text(coverage->state) },
+		{ "runs", is_relative ? NULL : json_figure(coverage->runs) },
+		{ "cells", json_texts(strings_vector(coverage->cells)) },
+		{ "remedy", json_text(line_is_unseen(coverage) ? line->remedy : NULL) },
+	};
+
+	return JSON_FROM(members);
+}
+
+static json_t *coverage_to_json(const struct comparison *comparison)
+{
+	json_t *by_variant = json_object();
+
+	FOR_EACH(char, variant, comparison->variants) {
+		g_autoptr(LineCoverages) all = lines_of(comparison->run, variant, NULL);
+		json_t *list = json_array();
+
+		FOR_EACH(struct line_coverage, coverage, all)
+			if (coverage->line->state)
+				json_array_append_new(list, line_to_json(coverage,
+									 comparison->is_relative));
+		json_object_set_new(by_variant, variant, list);
+	}
+	return by_variant;
+}
+
 char *render_json(const struct comparison *comparison, const char *const *metrics)
 {
 	const struct run *run = comparison->run;
@@ -166,6 +201,7 @@ char *render_json(const struct comparison *comparison, const char *const *metric
 		{ "baseline", json_text(run->baseline) },
 		{ "setup", record_to_json(run->setup) },
 		{ "gate", gate_to_json(comparison) },
+		{ "coverage", coverage_to_json(comparison) },
 		{ "reached", reached_to_json(comparison) },
 		{ "rows", rows_to_json(comparison, metrics) },
 		{ "invalid", invalid_to_json(run) },

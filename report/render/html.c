@@ -13,6 +13,7 @@
 	"th,td{padding:.15rem .7rem;text-align:left;white-space:pre}th{border-bottom:2px solid " \
 	"#555}\n" \
 	"tr.first td{border-top:1px solid #ddd}.right{text-align:right}\n" \
+	".listing{font:13px/1.2 ui-monospace,monospace}.listing tr.first td{border:0}\n" \
 	".good{color:#116329}.bad{color:#b3261e;font-weight:600}.doubtful{color:#666}\n" \
 	"pre{background:#f4f5f7;padding:.6rem;white-space:pre-wrap;overflow-wrap:anywhere}img{" \
 	"max-width:100%}\n"
@@ -44,7 +45,8 @@ static const char *class_of(const struct column *column, enum tone tone)
 
 static void add_table(GString *out, const struct block *table)
 {
-	g_string_append(out, "<div class=\"scroll\"><table>");
+	g_string_append(out, table->is_listing ? "<div class=\"scroll\"><table class=\"listing\">" :
+						 "<div class=\"scroll\"><table>");
 	if (table->title)
 		add_element(out, "caption", NULL, table->title);
 	g_string_append(out, "\n<tr>");

@@ -4,7 +4,7 @@
 
 #include "report/layout/figures.h"
 #include "report/analysis/gate.h"
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
 
 struct case_counts {
 	int tests, failures, errors, skipped;

@@ -295,6 +295,26 @@ static void lay_out_table(GString *out, const struct block *table)
 	} while (sheet.first < count);
 }
 
+/* Source cannot be folded, so these lines may be long. */
+static void add_listing(GString *out, const struct block *table)
+{
+	g_autofree int *widths = measure_columns(table);
+
+	add_paragraph(out, table->title);
+	for (guint row = 0; row < table->rows->len; row++) {
+		for (guint i = 0; i < table->columns->len; i++) {
+			g_autofree char *text = to_ascii(table_text(table, row, i));
+
+			g_string_append_printf(
+				out,
+				column_at(table, i)->alignment == ALIGN_RIGHT ? "  %*s" : "  %-*s",
+				widths[i], text);
+		}
+		g_string_set_size(out, strlen(g_strchomp(out->str)));
+		g_string_append_c(out, '\n');
+	}
+}
+
 static void add_table(GString *out, const struct block *table)
 {
 	g_autoptr(StringLists) rows = with_distinct_keys(table);
@@ -313,6 +333,8 @@ char *render_mail(const Document *document)
 			add_command(out, block->words);
 		else if (block->text)
 			add_paragraph(out, block->text);
+		else if (block->is_listing)
+			add_listing(out, block);
 		else
 			add_table(out, block);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/interrupt.h"
 #include "runner/cmd/request.h"
+#include "runner/session/prepare.h"
 
 static char *baseline_option;
 
@@ -25,6 +26,7 @@ static enum exit_status build(const char *const *variants, GError **error)
 	struct session_options options = options_for_session();
 	g_autoptr(Request) request = request_new();
 	g_autoptr(Session) session = NULL;
+	g_autoptr(Ini) choice = ini_new();
 
 	options.dry_run = true;
 	strings_set(request->variants, variants);
@@ -35,7 +37,7 @@ static enum exit_status build(const char *const *variants, GError **error)
 	if (!session)
 		return STATUS_BAD_INPUT;
 	interrupt_catch();
-	if (!machine_build(session->machine, error))
+	if (!session_build(session, choice, error))
 		return STATUS_BROKEN;
 	FOR_EACH_SIDE(side, session->machine)
 		print_kernels(side);

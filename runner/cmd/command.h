@@ -34,7 +34,8 @@ struct command {
 extern const struct command run_command, report_command, gate_command, list_command, show_command,
 	export_command, import_command, topo_command, doctor_command, fetch_command, bisect_command,
 	explain_command, compare_command, history_command, merge_command, label_command,
-	delete_command, derive_command, clean_command, build_command, shell_command, pack_command;
+	delete_command, derive_command, clean_command, build_command, shell_command, pack_command,
+	coverage_command;
 
 int command_dispatch(const struct command *const *commands, int argc, char **argv);
 

@@ -51,7 +51,7 @@ static void print_cell(const struct plan *plan, const struct cell *cell)
 	g_autoptr(Strings) argv = NULL;
 	g_autofree char *command = NULL;
 
-	argv = plan->workload->command(&cell->job, &cell->placement,
+	argv = cell->job.kind->command(&cell->job, &cell->placement,
 				       is_held ? ARGV(HELD_PATH) : strings_vector(paths), 1);
 	command = argv_to_text(strings_vector(argv));
 	print_text("\ncell %s\n  %s", cell->name, device);
@@ -121,7 +121,17 @@ static void print_plan(const struct machine *host)
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_variant(plan, builder, variant);
 	FOR_EACH(struct cell, cell, plan->cells)
-		print_cell(plan, cell);
+		if (!plan->search || !cell->job.kind->counts_operations)
+			print_cell(plan, cell);
+	if (plan->search) {
+		print_text("\nwith the microbenchmarks there are %u cells; those that run the "
+			   "changed lines are measured\n",
+			   plan->cells->len);
+		print_order(plan);
+		print_text("\ntime estimate: %s to build, and some minutes to search and measure\n",
+			   building);
+		return;
+	}
 	print_order(plan);
 	print_text("\ntime estimate: %s to build, %s for %d boots and %u measurements\n", building,
 		   measuring, boots, boots * plan->cells->len);

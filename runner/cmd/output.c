@@ -170,7 +170,8 @@ enum exit_status output_report(struct run *run, struct db *db, bool gate, GError
 {
 	g_auto(GStrv) metrics = chosen_metrics();
 	struct report_options options = { (const char *const *)metrics, gate, output_options.layout,
-					  .packed = output_options.packed };
+					  .packed = output_options.packed,
+					  .has_diff = streq(output_options.format, "html") };
 	g_autoptr(json_t) latencies = NULL;
 	g_autofree char *patch = NULL;
 	g_autoptr(Comparison) comparison = NULL;

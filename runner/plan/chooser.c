@@ -13,7 +13,6 @@
 #define CORE_MATRIX FURTHER_MATRIX_PREFIX CORE
 #define CONTENTION_MATRIX FURTHER_MATRIX_PREFIX "contention"
 #define ONE_CPU_KEY "one_cpu"
-#define NOT_BUILT "(Documentation|LICENSES|samples|tools)/.*|MAINTAINERS|CREDITS|.*\\.(rst|txt)"
 
 /* False if a changed line of @makefile names none, and so may hold for all of its folder. */
 static bool add_named_objects(Strings *files, const char *makefile, const struct patch *patch)
@@ -140,7 +139,7 @@ static Strings *cases_for(const Strings *files, const Ini *map, Strings *reasons
 	FOR_EACH(char, file, files) {
 		const char *const *names = file_map_cases(file);
 
-		if (matches(NOT_BUILT, file))
+		if (!is_read_by_build(file))
 			continue;
 		for (const char *const *name = names ?: ARGV(CORE); *name; name++) {
 			if (!strings_have(cases, *name))

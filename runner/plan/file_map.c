@@ -51,3 +51,10 @@ bool is_storage_code(const char *path)
 {
 	return is_source_code(path) && file_map_cases(path);
 }
+
+bool is_read_by_build(const char *path)
+{
+	return !matches(
+		"(Documentation|LICENSES|samples|tools)/.*|MAINTAINERS|CREDITS|.*\\.(rst|txt)",
+		path);
+}

@@ -13,3 +13,6 @@ const char *const *file_map_cases(const char *path);
 /* Whether it is source code that the map has a line for. */
 bool is_storage_code(const char *path);
 bool is_source_code(const char *path);
+
+/* Documents and tools are not. */
+bool is_read_by_build(const char *path);

@@ -64,7 +64,7 @@ bool job_read(struct job *job, const Ini *ini, const struct device_spec *device,
 	job->notes = strings_new();
 	job->warnings = strings_new();
 	job->spans_paths = device->count > 1;
-	if (job->kind->runs_to_its_end && machine->shares_clock)
+	if (job_is_only_timed(job) && machine->shares_clock)
 		return fail_input(error,
 				  "the workload %s is only timed, and several counted CPUs give no "
 				  "times; use --machine counted or qemu",
@@ -158,4 +158,9 @@ bool job_check_poll_queues(const struct job *job, const struct device_spec *devi
 					    "none for subsystem %d; raise queue_limits",
 					    device->limits[i], i + 1);
 	return true;
+}
+
+bool job_is_only_timed(const struct job *job)
+{
+	return job->kind->runs_to_its_end && !job->kind->counts_operations;
 }

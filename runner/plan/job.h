@@ -18,6 +18,10 @@ struct job {
 	bool passes_through; /* it sends NVMe commands, which no disk counts */
 	bool spans_paths; /* it goes over all the paths, and is not repeated for each */
 	bool direct, writes; /* of its companions too */
+	bool changes_machine; /* beyond its own disks and files, so it takes a guest */
+	bool sets_up; /* it makes disks or mounts, and so runs what sets limits for later I/O */
+	bool runs_in_parallel; /* it could run on several CPUs at once */
+	const Strings *disks; /* while it runs: the folders in sysfs that count its I/O; or NULL */
 	Strings *programs; /* those that it runs, beyond its kind's */
 	json_t *figures; /* the pattern of each metric that is picked out of its output; or NULL */
 	Strings *notes; /* on what was changed or left out, each with its file and line */
@@ -54,6 +58,8 @@ bool job_add_companion(struct job *job, const Ini *ini, const struct device_spec
 bool job_check_poll_queues(const struct job *job, const struct device_spec *device, GError **error);
 void job_clear(struct job *job);
 void job_free(void *job);
+/* Nobody counts its operations. */
+bool job_is_only_timed(const struct job *job);
 
 #define fail_job_key(job, key, error, format, ...) \
 	fail_input(error, "%s: " format, \

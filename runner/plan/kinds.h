@@ -80,6 +80,7 @@ struct device_kind {
 	bool needs_no_root;
 	bool keeps_own_queues; /* it is measured with the queues that it has */
 	bool keeps_no_statistics; /* its /sys/block/NAME/stat stays at 0 */
+	bool is_remade_without_module; /* its disks come and go while that stays loaded */
 	bool has_node; /* it hangs on one NUMA node */
 	bool has_interrupts;
 	bool takes_passthrough; /* each /dev/nvmeXnY has a /dev/ngXnY */
@@ -118,6 +119,7 @@ struct layer_kind {
 	bool passes_polling;
 	bool wakes_worker; /* for each request, so that it matters which of the two runs on */
 	bool ages; /* a write changes what later I/O costs, as where it is copied elsewhere */
+	bool only_in_guest; /* it would disturb the other users of a machine */
 
 	/* Refuses the spec->top that it is to go on, or sets the size that it leaves there. */
 	bool (*fit)(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
@@ -145,6 +147,7 @@ struct workload_kind {
 	const char *collector; /* which turns that into samples */
 	bool runs_to_its_end; /* it is timed as a whole, so it has no steady window and no counters
 			       */
+	bool counts_operations; /* but it lays out its own data, and marks a window for the tally */
 	bool joins_output; /* its errors are a part of its output, in the order of their printing */
 	bool is_pinned_by_agent; /* its command cannot say where it runs */
 

@@ -63,6 +63,15 @@ bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
 	return cell->device.kind->uses_network && (machine->nodes > 1 || cell->placement.irq);
 }
 
+/* A case may name another kind than the experiment's. */
+static const struct workload_kind *workload_of(const struct expansion *expansion, const Ini *point)
+{
+	FOR_EACH_KIND(workload_kind, kind, expansion->source->kinds->workloads)
+		if (streq(kind->name, ini_value(point, "workload", "type")))
+			return kind;
+	return expansion->source->workload;
+}
+
 static void set_key(const struct expansion *expansion, Ini *ini, const char *section,
 		    const char *key, const char *raw, const char *origin)
 {
@@ -189,10 +198,16 @@ static bool add_axis_value(const struct expansion *expansion, struct cell *cell,
 				  "parts with /, as in 32/8",
 				  axis->origin, word, axis->key);
 	for (int i = 0; keys[i]; i++) {
+		const struct workload_kind *workload = workload_of(expansion, cell->point);
+		bool is_of_other_workload = workload != expansion->source->workload &&
+					    !matches(".*\\..*|placement|" CASE_AXIS, keys[i]);
+		g_autofree char *key = is_of_other_workload ?
+					       g_strjoin(".", workload->section, keys[i], NULL) :
+					       g_strdup(keys[i]);
 		g_autoptr(Ini) added = ini_new();
 		const char *value = values[i];
 
-		if (!set_axis_key(expansion, added, keys[i], value, axis->origin, error))
+		if (!set_axis_key(expansion, added, key, value, axis->origin, error))
 			return false;
 		FOR_EACH(struct ini_entry, entry, added) {
 			const struct ini_entry *flag = ini_find(expansion->flags, entry->section,
@@ -292,6 +307,14 @@ static void lay_settings(const struct expansion *expansion, Ini *settings, const
 
 	for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
 		job_overlay(expansion->source->workload, settings, layers[i]);
+	/* The experiment's keys for its own workload mean nothing to another. */
+	for (guint i = settings->len; i--;) {
+		const struct ini_entry *entry = settings->pdata[i];
+
+		if (streq(entry->section, expansion->source->workload->section) &&
+		    !streq(entry->section, workload_of(expansion, cell->point)->section))
+			g_ptr_array_remove_index(settings, i);
+	}
 }
 
 static bool check_same_placement(const Ini *companion, const Ini *first, GError **error)
@@ -346,7 +369,11 @@ static bool resolve_cell(const struct expansion *expansion, struct cell *cell, G
 				   "QEMU 7.2 and 10.0 pass it",
 				   source->no_turns);
 	cell->machine = machine;
-	cell->job.kind = source->workload;
+	cell->job.kind = workload_of(expansion, cell->point);
+	if (!streq(ini_value(cell->point, "workload", "type") ?: cell->job.kind->name,
+		   cell->job.kind->name))
+		return fail_input(error, "%s: there is no such type of workload",
+				  setting_origin(cell->point, "workload", "type"));
 	if (!device_spec_read(&cell->device, source->kinds, cell->settings, machine, error) ||
 	    !job_read(&cell->job, cell->settings, &cell->device, machine, error))
 		return false;
@@ -385,7 +412,9 @@ static bool add_cells(struct expansion *expansion, Cells *cells, const struct jo
 		    !add_common_case(expansion, cell, error))
 			return false;
 		/* A flag can make several values of an axis into one. */
-		if (is_excepted(expansion, cell) || g_hash_table_contains(names, cell->name)) {
+		if (is_excepted(expansion, cell) || g_hash_table_contains(names, cell->name) ||
+		    (expansion->source->names &&
+		     !g_strv_contains(expansion->source->names, cell->name))) {
 			g_ptr_array_remove_index(cells, cells->len - 1);
 			continue;
 		}
@@ -400,11 +429,12 @@ static bool check_jobs(const struct workload_kind *workload, const Cells *cells,
 	g_autoptr(Jobs) jobs = g_ptr_array_new();
 
 	FOR_EACH(struct cell, cell, cells) {
-		g_ptr_array_add(jobs, &cell->job);
+		if (cell->job.kind == workload)
+			g_ptr_array_add(jobs, &cell->job);
 		if (cell->job.companions)
 			g_ptr_array_extend(jobs, cell->job.companions, NULL, NULL);
 	}
-	return !workload->check_jobs || workload->check_jobs(jobs, error);
+	return !workload->check_jobs || !jobs->len || workload->check_jobs(jobs, error);
 }
 
 static bool add_matrix(struct expansion *expansion, Cells *cells, const JobGroups *groups,
@@ -425,14 +455,16 @@ static bool add_matrix(struct expansion *expansion, Cells *cells, const JobGroup
 static void leave_out_several_cpus(const struct matrix_source *source, Cells *cells)
 {
 	g_autoptr(Cells) several = g_ptr_array_new();
+	g_autofree char *lack = NULL;
 
 	FOR_EACH(struct cell, cell, cells)
 		if (!streq(ini_value(cell->point, "machine", "cpus") ?: "1", "1"))
 			g_ptr_array_add(several, cell);
 	if (!several->len || several->len == cells->len)
 		return;
-	strings_add(source->lacks, "the cells on several CPUs were not measured, since %s",
-		    source->no_turns);
+	lack = g_strconcat("the cells on several CPUs were not measured, since ", source->no_turns,
+			   NULL);
+	strings_add_once(source->lacks, lack);
 	FOR_EACH(struct cell, cell, several)
 		g_ptr_array_remove(cells, cell);
 }
@@ -447,11 +479,16 @@ static bool expand(struct expansion *expansion, const JobGroups *groups, Cells *
 	if (!gather_keys(expansion, expansion->base, source->experiment, error) ||
 	    !gather_keys(expansion, expansion->flags, source->overrides, error))
 		return false;
+	if (source->matrix)
+		strings_set(matrices, ARGV(source->matrix));
 	FOR_EACH(char, matrix, matrices) {
 		expansion->matrix = matrix;
 		if (!add_matrix(expansion, cells, groups, error))
 			return false;
 	}
+	if (!cells->len && source->names)
+		return fail_input(error, "the experiment has none of the cells that its key "
+					 "\"cells\" names; remove that key");
 	if (!cells->len)
 		return fail_input(error,
 				  "the " EXCEPT_KEY " lines of the cases leave no cell; give "
@@ -474,8 +511,8 @@ Cells *matrix_expand(const struct matrix_source *source, GError **error)
 		.source = source, .merged = ini_new(), .base = ini_new(), .flags = ini_new()
 	};
 
-	expansion.sections =
-		strings_of(ARGV(source->workload->section, "device", "placement", TUNING_SECTIONS));
+	expansion.sections = strings_of(ARGV(source->workload->section, "workload", "device",
+					     "placement", TUNING_SECTIONS));
 	FOR_EACH_KIND(layer_kind, layer, source->kinds->layers)
 		strings_add(expansion.sections, LAYER_SECTION_PREFIX "%s", layer->name);
 	ini_overlay(expansion.merged, source->experiment, NULL);

@@ -51,6 +51,8 @@ struct matrix_source {
 	Strings *lacks; /* gets what was left out, and why */
 	const JobGroups *groups; /* of the job file; NULL without one */
 	const char *wanted; /* --cell; the other cells are not even checked */
+	const char *const *names; /* nor are those that are not among these; NULL for all */
+	const char *matrix; /* the one section to expand; NULL for all */
 };
 
 /* The product of the lines of [matrix], the last varying fastest; then that of each [matrix NAME].

@@ -2,6 +2,7 @@
 #include "runner/plan/needs.h"
 
 #include "runner/plan/tuning.h"
+#include "lib/process.h"
 
 static void add_needs(NeedsList *all, const struct needs *needs)
 {
@@ -11,7 +12,7 @@ static void add_needs(NeedsList *all, const struct needs *needs)
 
 static void add_needs_of_cell(NeedsList *all, const struct plan *plan, const struct cell *cell)
 {
-	add_needs(all, &plan->workload->needs);
+	add_needs(all, &cell->job.kind->needs);
 	if (hooks_precondition_cell(&plan->hooks, cell))
 		add_needs(all, &plan->hooks.precondition->kind->needs);
 	add_needs(all, &cell->device.kind->needs);
@@ -159,5 +160,48 @@ Strings *plan_modules(const struct plan *plan, const struct machine_spec *machin
 		}
 	}
 	strings_sort(modules);
+	return modules;
+}
+
+void plan_drop_untriable(struct plan *plan, bool (*has_program)(const char *name, void *data),
+			 void *data)
+{
+	g_autoptr(NeedsList) all = plan_needs(plan);
+
+	FOR_EACH(const struct needs, needs, all) {
+		g_autoptr(NeedsList) one = g_ptr_array_new();
+		g_autofree char *lacking = NULL;
+		guint before = plan->cells->len;
+
+		add_needs(one, needs);
+		lacking = needs_lacking(one, has_program, data);
+		for (guint i = plan->cells->len; lacking && i-- && plan->cells->len > 1;) {
+			const struct cell *cell = plan->cells->pdata[i];
+			g_autoptr(NeedsList) own = g_ptr_array_new();
+
+			add_needs_of_cell(own, plan, cell);
+			if (cell->job.kind->counts_operations && g_ptr_array_find(own, needs, NULL))
+				g_ptr_array_remove_index(plan->cells, i);
+		}
+		if (plan->cells->len < before)
+			strings_add(plan->notes,
+				    "%u microbenchmarks are left out, since there is no %s",
+				    before - plan->cells->len, lacking);
+	}
+}
+
+Strings *cell_modules(const struct plan *plan, const struct cell *cell)
+{
+	const struct scheduler *scheduler =
+		scheduler_find(ini_value(cell->settings, "queue", "scheduler"));
+	Strings *modules = strings_of(ARGV(scheduler ? scheduler->module : NULL));
+	g_autoptr(NeedsList) all = g_ptr_array_new();
+
+	add_needs_of_cell(all, plan, cell);
+	FOR_EACH(const struct needs, needs, all) {
+		g_auto(GStrv) names = split_words(needs->modules);
+
+		strings_add_all(modules, (const char *const *)names);
+	}
 	return modules;
 }

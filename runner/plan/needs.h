@@ -20,3 +20,10 @@ char *needs_lacking(const NeedsList *all, bool (*has_program)(const char *name, 
 
 /* All that are run for one cell, but for the collectors'. */
 Strings *cell_programs(const struct plan *plan, const struct cell *cell);
+
+/* Takes out the microbenchmarks that a search could not try for want of a program, with a note. */
+void plan_drop_untriable(struct plan *plan, bool (*has_program)(const char *name, void *data),
+			 void *data);
+
+/* Those that its device, its layers and its scheduler load, less what they depend on. */
+Strings *cell_modules(const struct plan *plan, const struct cell *cell);

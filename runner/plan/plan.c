@@ -12,6 +12,7 @@
 #include "runner/plan/misplaced.h"
 #include "runner/plan/tuning.h"
 #include "runner/plan/stack_spec.h"
+#include "runner/plan/catalogue.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define DEFAULT_MACHINE "qemu"
@@ -34,6 +35,10 @@ static const struct setting experiment_settings[] = {
 	SETTING(plan, layout, SETTING_TEXT, NULL,
 		.choices = "side stacked pattern columns summary brief"),
 	SETTING(plan, full, SETTING_BOOL, "no"),
+	SETTING(plan, search, SETTING_BOOL, "no"),
+	SETTING(plan, all_stacks, SETTING_BOOL, "no"),
+	{ "cells", offsetof(struct plan, only_cells), SETTING_ENTRY },
+	SETTING(plan, symbols, SETTING_ENTRY),
 	{ 0 },
 };
 
@@ -198,6 +203,60 @@ static void lay_flags_over_file(struct plan *plan)
 	}
 }
 
+/* Flags that say what to measure, and on what, leave nothing to search for. */
+static bool leaves_choice_open(const struct plan *plan)
+{
+	const struct request *request = plan->request;
+
+	FOR_EACH(struct ini_entry, flag, plan->overrides)
+		if (matches("device|placement.*|workload|queue|module|(matrix|layer|case).*",
+			    flag->section))
+			return false;
+	return plan->machine->has_tally && plan->machine->cpus == 1 && !request->one_cell &&
+	       !request->shard && !request->profile && (request->gate || !plan->job_groups);
+}
+
+static bool add_microbenchmarks(struct plan *plan, GError **error)
+{
+	const char *cell = plan->request->cell;
+	bool is_open = leaves_choice_open(plan);
+
+	if (!streq(plan->experiment_reference, AUTO_EXPERIMENT) ||
+	    (cell ? !catalogue_is_wanted(cell) : !is_open))
+		return true;
+	if (is_open && !catalogue_is_named(cell))
+		ini_set(plan->file, "experiment", "search", "yes", AUTO_EXPERIMENT);
+	if (!cell)
+		ini_set(plan->file, "experiment", "all_stacks", "yes", AUTO_EXPERIMENT);
+	ini_set(plan->file, "experiment", "title", "The workloads that run the changed lines",
+		AUTO_EXPERIMENT);
+	return catalogue_add_to(plan->file, error);
+}
+
+static bool add_stored_choice(struct plan *plan, GError **error)
+{
+	g_autoptr(Ini) choice = ini_parse(plan->request->choice ?: "", "the run's choice", error);
+
+	if (choice)
+		ini_overlay(plan->file, choice, NULL);
+	return choice;
+}
+
+/* Each variant of a search needs a baseline, and a tally that says which lines ran. */
+static bool check_search(struct plan *plan, GError **error)
+{
+	plan->search &= !plan->only_cells;
+	for (const char *const *symbol = ini_words(plan->symbols); symbol && *symbol; symbol++)
+		if (!matches("\\w+=[ym]", *symbol))
+			return fail_input(error, "%s: expected NAME=y or NAME=m, found '%s'",
+					  plan->symbols->origin, *symbol);
+	if (!plan->search || (plan->machine->has_tally && !plan->request->shard))
+		return true;
+	return fail_input(error,
+			  "%s: a search takes a counted guest, and no --shard; remove the key",
+			  setting_origin(plan->settings, "experiment", "search"));
+}
+
 /* The file is complete only once the machine and the job file are known. */
 static bool complete_file(struct plan *plan, GError **error)
 {
@@ -217,7 +276,8 @@ static bool complete_file(struct plan *plan, GError **error)
 	if (!apply_full_length(plan->file, plan->overrides, error))
 		return false;
 	lay_flags_over_file(plan);
-	if (!given_job_load(plan, error))
+	if (!given_job_load(plan, error) || !add_microbenchmarks(plan, error) ||
+	    !add_stored_choice(plan, error))
 		return false;
 	lay_flags_over_file(plan);
 	return check_sections(plan, error);
@@ -229,6 +289,7 @@ static bool read_experiment(struct plan *plan, GError **error)
 		return false;
 	plan->title = plan->experiment;
 	return settings_read(plan->settings, "experiment", experiment_settings, plan, error) &&
+	       check_search(plan, error) &&
 	       settings_read(plan->settings, "counters", counter_settings, plan, error) &&
 	       hooks_read(&plan->hooks, plan->kinds, plan->settings, error) &&
 	       check_words(plan->metrics, metric_check_name, error) &&
@@ -385,21 +446,26 @@ struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 	return NULL;
 }
 
-bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
+static struct matrix_source source_of(const struct plan *plan, const struct survey *survey)
 {
-	struct matrix_source source = { .kinds = plan->kinds,
-					.workload = plan->workload,
-					.machine = plan->machine,
-					.experiment = plan->file,
-					.overrides = plan->overrides,
-					.no_turns = survey->no_turns,
-					.lacks = plan->lacks,
-					.groups = plan->job_groups,
-					.wanted = plan->request->cell };
+	return (struct matrix_source){ .kinds = plan->kinds,
+				       .workload = plan->workload,
+				       .machine = plan->machine,
+				       .experiment = plan->file,
+				       .overrides = plan->overrides,
+				       .no_turns = survey->no_turns,
+				       .lacks = plan->lacks,
+				       .groups = plan->job_groups,
+				       .wanted = plan->request->cell,
+				       .names = ini_words(plan->only_cells) };
+}
 
-	machine_spec_take_survey(plan->machine, survey);
-	if (survey->no_tally)
-		strings_add(plan->lacks, "there is no tally, since %s", survey->no_tally);
+static bool make_cells(struct plan *plan, const struct survey *survey, GError **error)
+{
+	struct matrix_source source = source_of(plan, survey);
+
+	g_clear_pointer(&plan->cells, g_ptr_array_unref);
+	g_clear_pointer(&plan->machines, g_ptr_array_unref);
 	plan->cells = matrix_expand(&source, error);
 	if (!plan->cells && error)
 		hint_at_right_section(plan, *error);
@@ -411,6 +477,46 @@ bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
 			g_ptr_array_add(plan->machines, (void *)cell->machine);
 	return check_one_cell(plan, error) && check_writing(plan, error) &&
 	       check_mounts(plan, error) && plan_check_tuning(plan, error);
+}
+
+bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
+{
+	machine_spec_take_survey(plan->machine, survey);
+	if (survey->no_tally)
+		strings_add(plan->lacks, "there is no tally, since %s", survey->no_tally);
+	return make_cells(plan, survey, error);
+}
+
+/* The plan points into its settings, so those only gain keys. */
+bool plan_take_choice(struct plan *plan, const Ini *choice, struct survey *survey, GError **error)
+{
+	ini_overlay(plan->file, choice, NULL);
+	ini_overlay(plan->settings, choice, NULL);
+	plan->only_cells = ini_find(plan->settings, "experiment", "cells");
+	plan->symbols = ini_find(plan->settings, "experiment", "symbols");
+	plan->search = false;
+	return make_cells(plan, survey, error);
+}
+
+Cells *plan_add_matrix(struct plan *plan, const Ini *more, const char *section,
+		       const struct survey *survey, GError **error)
+{
+	struct matrix_source source = source_of(plan, survey);
+	g_autoptr(Ini) experiment = ini_new();
+	Cells *cells, *borrowed;
+
+	ini_overlay(experiment, plan->file, NULL);
+	ini_overlay(experiment, more, section);
+	source.experiment = experiment;
+	source.matrix = section;
+	source.wanted = NULL;
+	cells = matrix_expand(&source, error);
+	if (!cells)
+		return NULL;
+	borrowed = g_ptr_array_new();
+	g_ptr_array_extend(borrowed, cells, NULL, NULL);
+	g_ptr_array_extend_and_steal(plan->cells, cells);
+	return borrowed;
 }
 
 void plan_free(struct plan *plan)

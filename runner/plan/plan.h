@@ -21,6 +21,11 @@ struct plan {
 	JobGroups *job_groups; /* of the job file; NULL without one */
 	char *job_text; /* that file, as it was when they were read */
 	const char *title, *default_machine, *layout;
+	bool search; /* of its cells, only those are measured that run the changed lines */
+	bool all_stacks; /* the shipped config gets storage.config too */
+	const struct ini_entry *only_cells; /* by their names; NULL for all */
+	const struct ini_entry
+		*symbols; /* each NAME=VALUE, for the kernels that have that symbol */
 	bool full; /* [full] is in force */
 	int rounds, max_rounds;
 	int shard, shards; /* 0 for a whole run */
@@ -54,6 +59,12 @@ struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 		       struct intake intake, GError **error);
 /* The second is handed a survey of plan->machine, and makes and checks the cells. */
 bool plan_complete(struct plan *plan, struct survey *survey, GError **error);
+/* Lays what a search has chosen over the experiment, and makes the cells anew. */
+bool plan_take_choice(struct plan *plan, const Ini *choice, struct survey *survey, GError **error);
+/* The cells of a matrix that is in @more, and not in the experiment. They join those of the plan.
+ */
+Cells *plan_add_matrix(struct plan *plan, const Ini *more, const char *section,
+		       const struct survey *survey, GError **error);
 void plan_free(struct plan *plan);
 typedef struct plan Plan;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)

@@ -171,9 +171,15 @@ bool stack_spec_fit(struct device_spec *device, const Ini *ini, const struct mac
 	device->top = (struct stack_top){ .offer = device->is_zoned ? OFFER_ZONED_DISK : OFFER_DISK,
 					  .paths = device->count * device->subsystems,
 					  .bytes = device->size };
-	FOR_EACH(struct layer_spec, layer, device->layers)
+	FOR_EACH(struct layer_spec, layer, device->layers) {
+		if (layer->kind->only_in_guest && machine->has_other_users)
+			return fail_device_key(ini, "stack", error,
+					       "%s would disturb a real machine's other users; "
+					       "measure it in a guest",
+					       layer->kind->name);
 		if (!fit_layer(device, layer, ini, error))
 			return false;
+	}
 	if (!stack_first_keeping_data(device))
 		return true;
 	device->discards_data = false;

@@ -1,109 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/changes.h"
 
-#include "lib/process.h"
-#include "runner/kernel/functions.h"
-#include "runner/kernel/source_map.h"
+#include "collectors/collector.h"
+#include "collectors/tally.h"
+#include "model/coverage.h"
 #include "runner/plan/file_map.h"
-#include "runner/kernel/symbols.h"
 #include "runner/plan/scheduler.h"
 
-/* Two releases differ in thousands. Past this, files are placed but not read. */
-#define MOST_FILES_READ 64
-
-/* One variant against the baseline, on one side of the machine. */
-struct difference {
-	const struct machine *machine;
-	const struct variant *variant, *baseline;
-	const struct kernel *kernel, *baseline_kernel;
-	const struct source *source, *baseline_source;
-	Strings *files;
-	Strings *diffs; /* those that lead to the variant's files */
-	Strings *altered; /* the binaries that are not the baseline's */
-	json_t *map, *baseline_map;
-	char *config;
-};
-
-static void difference_clear(struct difference *difference)
+static const struct machine *side_changed_by(const struct machine *machine, guint index)
 {
-	g_ptr_array_unref(difference->files);
-	g_ptr_array_unref(difference->diffs);
-	g_ptr_array_unref(difference->altered);
-	json_decref(difference->map);
-	json_decref(difference->baseline_map);
-	g_free(difference->config);
-}
+	FOR_EACH_SIDE(side, machine) {
+		const struct kernel *kernel = side->kernels ? side->kernels->pdata[index] : NULL;
+		const struct kernel *baseline = side->kernels ? side->kernels->pdata[0] : NULL;
 
-typedef struct difference Difference;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Difference, difference_clear)
-
-static bool add_own_patches(struct difference *difference, const struct variant *variant,
-			    const struct variant *other, GError **error)
-{
-	FOR_EACH(struct patch, patch, variant->patches) {
-		const Strings *files;
-
-		if (variant_has_patch(other, patch))
-			continue;
-		files = patch_files(patch, error);
-		if (!files)
-			return false;
-		FOR_EACH(char, file, files)
-			strings_add_once(difference->files, file);
-		if (variant == difference->variant)
-			strings_add(difference->diffs, "%s", patch->text);
+		if (kernel && !streq(kernel->facts->identity, baseline->facts->identity))
+			return side;
 	}
-	return true;
+	return NULL;
 }
 
-static char *git_diff(const struct difference *difference, const char *form, GError **error)
+static struct built_variant built_on(const struct machine *side, guint index)
 {
-	return process_output(ARGV("git", "--git-dir", difference->source->path, "-c",
-				   "core.quotePath=false", "diff-tree", "-r", form,
-				   difference->baseline_source->commit, difference->source->commit),
-			      error);
+	const struct variant *variant = side->plan->variants->pdata[index];
+
+	return (struct built_variant){ variant, builder_source(side->builder, variant),
+				       side->kernels->pdata[index] };
 }
 
-static bool add_commits(struct difference *difference, GError **error)
+struct watch *watch_of_variant(const struct machine *machine, guint index, GError **error)
 {
-	g_autofree char *names = NULL;
-	g_auto(GStrv) files = NULL;
-	char *diff;
+	const struct machine *side = side_changed_by(machine, index);
 
-	if (streq(difference->source->commit, difference->baseline_source->commit))
-		return true;
-	names = git_diff(difference, "--name-only", error);
-	if (!names)
-		return false;
-	files = split_lines(names);
-	strings_add_all(difference->files, (const char *const *)files);
-	if (difference->files->len > MOST_FILES_READ)
-		return true;
-	diff = git_diff(difference, "--patch", error);
-	if (diff)
-		strings_take(difference->diffs, diff);
-	return diff;
+	return watch_new(
+		side ? (struct built_variant[]){ built_on(side, 0), built_on(side, index) } : NULL,
+		error);
 }
 
-static char *read_source(const char *path, void *data)
+bool has_same_effect(const struct plan *plan, guint index, const struct watch *watch)
 {
-	const struct difference *difference = data;
+	g_autofree char *settings =
+		ini_to_text(((struct variant *)plan->variants->pdata[index])->settings);
+	g_autofree char *of_baseline =
+		ini_to_text(((struct variant *)plan->variants->pdata[0])->settings);
 
-	return kernel_source_file(difference->kernel, difference->source, path) ?:
-		       kernel_source_file(difference->baseline_kernel, difference->baseline_source,
-					  path);
-}
-
-static char *how_to_compile(const Strings *symbols)
-{
-	GString *text;
-
-	if (!symbols->len)
-		return g_strdup("give --config one that does");
-	text = g_string_new("add");
-	FOR_EACH(char, symbol, symbols)
-		g_string_append_printf(text, " --set kconfig.%s", symbol);
-	return g_string_free(text, FALSE);
+	return watch->has_same_code && streq(settings, of_baseline);
 }
 
 static bool loads(const struct kernel *kernel, const char *needed, const char *module)
@@ -123,177 +63,105 @@ static bool loads(const struct kernel *kernel, const char *needed, const char *m
 	return false;
 }
 
-static char *how_to_load(const struct difference *difference, const char *module)
+static char *how_to_load(const struct machine *side, guint index, const char *module)
 {
 	const struct scheduler *scheduler = scheduler_of_module(module);
+	const struct kernel *kernel = side->kernels->pdata[index];
 
 	if (scheduler)
 		return g_strdup_printf("add --set queue.scheduler=%s", scheduler->name);
-	FOR_EACH_KIND(device_kind, kind, difference->machine->plan->kinds->devices)
-		if (kind->name && loads(difference->kernel, kind->needs.modules, module))
+	FOR_EACH_KIND(device_kind, kind, side->plan->kinds->devices)
+		if (kind->name && loads(kernel, kind->needs.modules, module))
 			return g_strdup_printf("a cell with device.type=%s would", kind->name);
-	FOR_EACH_KIND(layer_kind, kind, difference->machine->plan->kinds->layers)
-		if (loads(difference->kernel, kind->needs.modules, module))
+	FOR_EACH_KIND(layer_kind, kind, side->plan->kinds->layers)
+		if (loads(kernel, kind->needs.modules, module))
 			return g_strdup_printf("a cell with %s in device.stack would", kind->name);
 	return g_strdup(
 		"no device that patchbench makes uses it; a box whose own drive does would");
 }
 
-/* If some of a header's binaries differ from the baseline's, the change went into those alone. */
-static void place(struct change_facts *change, const struct difference *difference)
+static void add_binary(struct change_facts *change, const char *binary)
 {
-	g_autoptr(Strings) binaries =
-		json_strings(json_object_get(difference->map, change->file) ?:
-				     json_object_get(difference->baseline_map, change->file));
-
-	FOR_EACH(char, binary, binaries)
-		change->alters_code |= strings_have(difference->altered, binary);
-	FOR_EACH(char, binary, binaries) {
-		if (change->alters_code && !strings_have(difference->altered, binary))
-			continue;
-		if (streq(binary, BINARY_OF_IMAGE))
-			change->built_in = true;
-		else
-			strings_add(change->modules, "%s", binary);
-	}
+	change->built_in |= streq(binary, BINARY_OF_IMAGE);
 	if (change->built_in)
 		strings_clear(change->modules);
+	else
+		strings_add_once(change->modules, binary);
 }
 
-/* The file is compiled, but perhaps not the lines that changed. */
-static void look_for_guards(struct change_facts *change, struct difference *difference)
+static struct change_facts *describe_file(const struct watch *watch, const char *file)
 {
-	g_autofree char *text = read_source(change->file, difference);
-	g_autoptr(Strings) symbols = strings_new();
-	struct guarded_lines lines = { .symbols = symbols };
-
-	FOR_EACH(char, diff, difference->diffs)
-		if (text && strstr(diff, change->file))
-			symbols_count_guarded(&lines, diff, change->file, text, difference->config);
-	if (!lines.left_out || (lines.compiled && change->alters_code))
-		return;
-	change->built_in = false;
-	change->alters_code = false;
-	strings_clear(change->modules);
-	change->remedy = how_to_compile(symbols);
-}
-
-static struct change_facts *describe_change(struct difference *difference, const char *file,
-					    bool may_read)
-{
+	g_autoptr(Strings) compiled_into = json_strings(json_object_get(watch->binaries, file));
 	struct change_facts *change = change_facts_new();
-	g_autoptr(Strings) symbols = NULL;
+	const char *unbuilt = NULL;
 
 	change->file = g_strdup(file);
-	place(change, difference);
-	if (!may_read)
-		return change;
-	if (!change->built_in && !change->modules->len) {
-		symbols =
-			symbols_lacking_for_file(file, difference->config,
-						 (struct source_reader){ read_source, difference });
-		change->remedy = how_to_compile(symbols);
-		return change;
+	FOR_EACH(struct watched_line, line, watch->lines) {
+		if (!streq(line->facts->file, file))
+			continue;
+		if (streq(line->facts->state, LINE_NOT_BUILT))
+			unbuilt = unbuilt ?: line->facts->remedy;
+		change->alters_code |= line->parts->len;
+		FOR_EACH(struct part, part, line->parts)
+			for (guint i = 0; i < part->sites->len; i++)
+				add_binary(change,
+					   g_array_index(part->sites, struct site, i).binary);
 	}
-	look_for_guards(change, difference);
-	if (change->modules->len)
-		change->remedy = how_to_load(difference, change->modules->pdata[0]);
+	if (!change->alters_code)
+		change->remedy = g_strdup(unbuilt);
+	for (guint i = 0; !change->alters_code && !unbuilt && i < compiled_into->len; i++)
+		add_binary(change, compiled_into->pdata[i]);
 	return change;
 }
 
-static void list_former_functions(Strings *names, const struct difference *difference)
+void describe_changes(struct variant_facts *facts, const struct machine *machine, guint index,
+		      const struct watch *watch)
 {
-	g_autoptr(FunctionFactsList) former = g_ptr_array_new_with_free_func(record_free);
+	facts->no_lines = g_strdup(watch->no_lines);
+	facts->has_same_effect = has_same_effect(machine->plan, index, watch);
+	FOR_EACH(struct watched_line, line, watch->lines)
+		g_ptr_array_add(facts->lines, record_copy(line->facts));
+	FOR_EACH(struct function_facts, function, watch->with_lines)
+		g_ptr_array_add(facts->functions, record_copy(function));
+	for (int side = 0; side < SIDES; side++)
+		for (guint i = 0; i < watch->functions[side]->len; i++)
+			strings_add_once(
+				facts->former_functions,
+				g_array_index(watch->functions[side], struct site, i).function);
+	strings_set(facts->other_callees, strings_vector(watch->other_callees));
+	for (guint i = 0; i < watch->diffs->len && !watch->no_lines; i++) {
+		const char *file = ((struct file_diff *)watch->diffs->pdata[i])->path;
+		struct change_facts *change = file_map_cases(file) ? describe_file(watch, file) :
+								     NULL;
 
-	functions_list_changed(former, difference->kernel, difference->baseline_kernel);
-	FOR_EACH(struct function_facts, function, former)
-		strings_add(names, "%s", function->name);
-}
-
-static void list_other_callees(struct variant_facts *facts, const struct difference *difference)
-{
-	g_autoptr(GHashTable) changed = g_hash_table_new(g_str_hash, g_str_equal);
-
-	FOR_EACH(struct function_facts, function, facts->functions)
-		g_hash_table_add(changed, function->name);
-	FOR_EACH(char, name, facts->former_functions)
-		g_hash_table_add(changed, name);
-	functions_list_other_callees(facts->other_callees, changed, difference->baseline_kernel,
-				     difference->kernel);
-}
-
-/* A Makefile, a Kconfig file or another subsystem's header can change storage code too. */
-static void add_files_of_functions(struct variant_facts *facts, struct difference *difference)
-{
-	g_autoptr(Strings) files = strings_new();
-
-	FOR_EACH(struct function_facts, function, facts->functions)
-		if (is_storage_code(function->file))
-			strings_add_once(files, function->file);
-	FOR_EACH(char, file, files)
-		g_ptr_array_add(facts->changes,
-				describe_change(difference, file,
-						facts->changes->len < MOST_FILES_READ));
-}
-
-static bool alters_any_code(const ChangeFactsList *changes)
-{
-	FOR_EACH(struct change_facts, change, changes)
-		if (change->alters_code)
-			return true;
-	return false;
-}
-
-static bool describe_on_side(struct variant_facts *facts, const struct machine *side, guint index,
-			     GError **error)
-{
-	g_auto(Difference) difference = { .machine = side,
-					  .variant = side->plan->variants->pdata[index],
-					  .baseline = side->plan->variants->pdata[0],
-					  .kernel = side->kernels->pdata[index],
-					  .baseline_kernel = side->kernels->pdata[0],
-					  .files = strings_new(),
-					  .diffs = strings_new(),
-					  .altered = strings_new() };
-
-	difference.source = builder_source(side->builder, difference.variant);
-	difference.baseline_source = builder_source(side->builder, difference.baseline);
-	difference.map = source_map_read(difference.kernel);
-	difference.baseline_map = source_map_read(difference.baseline_kernel);
-	difference.config = kernel_config(difference.kernel);
-	if (!add_own_patches(&difference, difference.variant, difference.baseline, error) ||
-	    !add_own_patches(&difference, difference.baseline, difference.variant, error) ||
-	    !add_commits(&difference, error))
-		return false;
-	functions_list_changed(facts->functions, difference.baseline_kernel, difference.kernel);
-	list_former_functions(facts->former_functions, &difference);
-	list_other_callees(facts, &difference);
-	kernel_list_changed_modules(difference.baseline_kernel, difference.kernel,
-				    difference.altered);
-	if (!kernel_same_image(difference.baseline_kernel, difference.kernel))
-		strings_add(difference.altered, BINARY_OF_IMAGE);
-	FOR_EACH(char, file, difference.files) {
-		if (is_storage_code(file))
-			g_ptr_array_add(facts->changes,
-					describe_change(&difference, file,
-							facts->changes->len < MOST_FILES_READ));
-		else
+		if (change && (change->alters_code || is_source_code(file))) {
+			if (change->modules->len)
+				change->remedy = how_to_load(side_changed_by(machine, index), index,
+							     change->modules->pdata[0]);
+			g_ptr_array_add(facts->changes, change);
+		} else {
+			record_free(change);
 			facts->other_changes++;
+		}
 	}
-	if (facts->other_changes && !alters_any_code(facts->changes))
-		add_files_of_functions(facts, &difference);
-	return true;
 }
 
-bool describe_changes(struct variant_facts *facts, const struct machine *machine, guint index,
-		      GError **error)
+void observe_lines(struct measurement *measurement, const struct plan *plan, const Watches *watches)
 {
-	FOR_EACH_SIDE(side, machine) {
-		const struct kernel *kernel = side->kernels ? side->kernels->pdata[index] : NULL;
-		const struct kernel *baseline = side->kernels ? side->kernels->pdata[0] : NULL;
+	const char *text = evidence_text(measurement, TALLY_COLLECTOR, "blocks");
+	bool is_baseline = streq(measurement->variant,
+				 ((struct variant *)plan->variants->pdata[0])->name);
+	g_autoptr(Blocks) blocks = blocks_parse(text);
 
-		if (kernel && !streq(kernel->facts->identity, baseline->facts->identity))
-			return describe_on_side(facts, side, index, error);
+	for (guint i = 1; text && i < plan->variants->len; i++) {
+		const struct variant *variant = plan->variants->pdata[i];
+		const struct watch *watch = watches->pdata[i];
+		g_autoptr(GArray) runs = NULL;
+
+		if (!watch->lines->len ||
+		    !(is_baseline || streq(variant->name, measurement->variant)))
+			continue;
+		runs = watch_runs(watch, is_baseline ? BASELINE_SIDE : VARIANT_SIDE, blocks);
+		measurement_set_line_runs(measurement, variant->name, runs);
 	}
-	return true;
 }

@@ -154,19 +154,47 @@ static void list_shared_options(Strings *shared, const struct job *job)
 
 static enum cell_kind kind_of(const struct cell *cell)
 {
-	if (cell->job.kind->runs_to_its_end)
+	if (job_is_only_timed(&cell->job))
 		return CELL_COMMAND;
 	if (cell->machine->shares_clock)
 		return cell->job.hipri ? CELL_SEVERAL_CPUS_POLLED : CELL_SEVERAL_CPUS;
+	if (cell->job.kind->counts_operations)
+		return cell->machine->counts_instructions ? CELL_COUNTED_OPERATIONS :
+							    CELL_OPERATIONS;
 	if (cell->device.completes_in_host_time)
 		return CELL_INSTRUCTIONS;
 	return cell->job.takes_no_latency ? CELL_RATES : CELL_TIMED;
 }
 
+/* null_blk only stands in for a drive, so there its keys go. */
+static void list_for_hardware(Strings *flags, const struct cell *cell)
+{
+	bool stands_in = cell->device.kind->is_remade_without_module;
+
+	if (!cell->job.kind->counts_operations || cell->job.changes_machine ||
+	    !cell->machine->counts_instructions)
+		return;
+	FOR_EACH(struct layer_spec, layer, cell->device.layers)
+		if (layer->kind->only_in_guest)
+			return;
+	FOR_EACH(struct ini_entry, entry, cell->settings) {
+		g_autofree char *flag = g_strdup_printf("%s.%s=%s", entry->section, entry->key,
+							entry->value);
+
+		if (!matches("(workload\\.type|machine\\..*)=.*|.*\\.file_size=.*|queue\\."
+			     "scheduler=none",
+			     flag) &&
+		    !(stands_in && matches("module\\..*|device\\.(?!stack=).*", flag)))
+			strings_add(flags, "%s", flag);
+	}
+	if (cell->job.clones > 1)
+		strings_add(flags, "workload.jobs=%d", cell->job.clones);
+}
+
 static struct cell_facts *describe_cell(const struct plan *plan, const struct cell *cell)
 {
 	g_autoptr(Strings) paths = device_typical_paths(cell);
-	g_autoptr(Strings) command = plan->workload->command(&cell->job, &cell->placement,
+	g_autoptr(Strings) command = cell->job.kind->command(&cell->job, &cell->placement,
 							     strings_vector(paths), 1);
 	struct cell_facts *facts = cell_facts_new();
 
@@ -178,6 +206,7 @@ static struct cell_facts *describe_cell(const struct plan *plan, const struct ce
 	g_ptr_array_extend_and_steal(facts->keys, cell_keys_copy(cell->keys));
 	facts->placement = placement_describe(&cell->placement);
 	list_shared_options(facts->options, &cell->job);
+	list_for_hardware(facts->on_hardware, cell);
 	strings_set(facts->command, strings_vector(command));
 	return facts;
 }
@@ -210,19 +239,17 @@ static void describe_cells(struct setup *setup, const struct plan *plan,
 	}
 }
 
-static bool add_variant(struct setup *setup, const struct machine *machine, guint index,
-			const struct variant_facts *identity, GError **error)
+static void add_variant(struct setup *setup, const struct machine *machine, guint index,
+			const struct variant_facts *identity, const struct watch *watch)
 {
-	g_autoptr(VariantFacts) variant = NULL;
+	struct variant_facts *variant;
 
 	if (setup_find_variant(setup, identity->name))
-		return true;
+		return;
 	variant = describe_variant(machine, index);
 	strings_set(variant->conditions, strings_vector(identity->conditions));
-	if (!describe_changes(variant, machine, index, error))
-		return false;
-	g_ptr_array_add(setup->variants, g_steal_pointer(&variant));
-	return true;
+	describe_changes(variant, machine, index, watch);
+	g_ptr_array_add(setup->variants, variant);
 }
 
 static bool changes_what_is_measured(const struct plan *plan, const char *override)
@@ -264,8 +291,8 @@ static void identify_source(struct setup *setup, const struct machine *machine)
 		text_set(&setup->source_hash, machine->builder->source->identity);
 }
 
-bool describe_run(struct setup *setup, const struct machine *machine, const struct setup *identity,
-		  GError **error)
+void describe_run(struct setup *setup, const struct machine *machine, const struct setup *identity,
+		  const Watches *watches)
 {
 	const struct plan *plan = machine->plan;
 
@@ -273,8 +300,7 @@ bool describe_run(struct setup *setup, const struct machine *machine, const stru
 	if (!setup->cells->len)
 		describe_cells(setup, plan, identity);
 	for (guint i = 0; i < plan->variants->len; i++)
-		if (!add_variant(setup, machine, i, identity->variants->pdata[i], error))
-			return false;
+		add_variant(setup, machine, i, identity->variants->pdata[i], watches->pdata[i]);
 	identify_source(setup, machine);
 	list_device_settings(setup->device_settings, plan);
 	record_show(setup, SHOWN_FOR_RUNS);
@@ -288,8 +314,9 @@ bool describe_run(struct setup *setup, const struct machine *machine, const stru
 	setup->measures_noise = plan->measures_noise && setup->variants->len == 2;
 	if (plan->metrics)
 		strings_set(setup->metrics, ini_words(plan->metrics));
+	else if (plan->workload->counts_operations)
+		strings_set(setup->metrics, ARGV("ops_per_s", "disk_requests_per_io"));
 	else if (plan->workload->runs_to_its_end)
 		strings_set(setup->metrics, ARGV("elapsed_s"));
 	list_extra_metrics(setup->extra_metrics, plan);
-	return true;
 }

@@ -7,7 +7,7 @@
  * Writes what is known of the run into @setup, so that a report needs nothing but the database.
  * Refuses to go on with a run that was of something else.
  */
-bool describe_run(struct setup *setup, const struct machine *machine, const struct setup *identity,
-		  GError **error);
+void describe_run(struct setup *setup, const struct machine *machine, const struct setup *identity,
+		  const Watches *watches);
 /* The part that grows as the machine is seen at work. */
 void describe_environment(struct setup *setup, const struct bench *bench);

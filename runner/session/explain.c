@@ -11,7 +11,7 @@
 #include "runner/session/tallies.h"
 
 /* The places of a profiled run's variants. */
-enum { BASELINE, VARIANT, CONTROL, SIDES };
+enum { BASELINE, VARIANT, CONTROL, PLACES };
 DEFINE_LIST(ProfilesBySide, GArray)
 
 static void profile_clear(void *profile)
@@ -73,7 +73,7 @@ static bool explain_cell(Document *document, struct session *session, guint inde
 	g_autoptr(ProfilesBySide) sides =
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
-	for (guint side = 0; side < SIDES; side++) {
+	for (guint side = 0; side < PLACES; side++) {
 		GArray *profiles = gather(session, side, index, folder, error);
 
 		if (!profiles)

@@ -66,10 +66,9 @@ static void add_run(Strings *conditions, const struct machine *machine)
 /* @known has the hash of each that has been looked at. One that is named by its path is a part of
  * the workload. */
 static void add_programs(Strings *conditions, const struct machine *machine,
-			 const struct cell *cell, GHashTable *known)
+			 const struct cell *cell, const Strings *own, GHashTable *known)
 {
 	g_autoptr(Strings) programs = cell_programs(machine->plan, cell);
-	g_autoptr(Strings) own = plan_own_programs(machine->plan);
 
 	FOR_EACH(char, name, programs) {
 		if (!g_hash_table_contains(known, name))
@@ -93,7 +92,7 @@ static void add_cell(Strings *conditions, const struct plan *plan, const struct 
 {
 	const struct job *job = &cell->job;
 
-	conditions_add(conditions, "workload", plan->workload->name);
+	conditions_add(conditions, "workload", job->kind->name);
 	FOR_EACH(struct ini_entry, entry, cell->settings)
 		if (entry->key && !streq(entry->section, JOB_FILE_SECTION) &&
 		    !ini_find(job->options, entry->section, entry->key))
@@ -153,20 +152,22 @@ static void add_variant(Strings *conditions, const struct machine *machine,
 		add_kernel(conditions, side, variant);
 }
 
-struct setup *identify_plan(const struct machine *machine)
+struct setup *identify_cells(const struct machine *machine, guint first)
 {
+	g_autoptr(Strings) own = plan_own_programs(machine->plan);
 	g_autoptr(GHashTable) programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 							       g_free);
 	const struct plan *plan = machine->plan;
 	struct setup *setup = setup_new();
 
 	add_run(setup->conditions, machine);
-	FOR_EACH(struct cell, cell, plan->cells) {
+	for (guint i = first; i < plan->cells->len; i++) {
+		const struct cell *cell = plan->cells->pdata[i];
 		struct cell_facts *facts = cell_facts_new();
 
 		facts->name = g_strdup(cell->name);
 		add_cell(facts->conditions, plan, cell);
-		add_programs(facts->conditions, machine, cell, programs);
+		add_programs(facts->conditions, machine, cell, own, programs);
 		g_ptr_array_add(setup->cells, facts);
 	}
 	FOR_EACH(struct variant, variant, plan->variants) {
@@ -177,6 +178,11 @@ struct setup *identify_plan(const struct machine *machine)
 		g_ptr_array_add(setup->variants, facts);
 	}
 	return setup;
+}
+
+struct setup *identify_plan(const struct machine *machine)
+{
+	return identify_cells(machine, 0);
 }
 
 bool check_same_identity(const struct run *run, const struct setup *now, GError **error)

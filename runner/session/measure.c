@@ -11,6 +11,8 @@
 #include "runner/session/latencies.h"
 #include "runner/session/reuse.h"
 #include "runner/session/tallies.h"
+#include "runner/session/prepare.h"
+#include "runner/session/changes.h"
 
 static bool save_run(struct session *session, GError **error)
 {
@@ -32,6 +34,7 @@ static bool store(struct measurement *measurement, void *data, GError **error)
 	g_clear_pointer(&session->unstored_recipe, record_free);
 	latency_add_named(measurement, session->run);
 	tally_add_changed_moves(measurement, session->run);
+	observe_lines(measurement, session->plan, session->watches);
 	stored = db_add_measurement(session->db, session->run->id, measurement, error);
 	g_ptr_array_add(session->run->measurements, measurement);
 	json_object_clear(measurement->evidence);
@@ -192,12 +195,12 @@ static bool begin_run(struct session *session, GError **error)
 					 .store = store,
 					 .data = session,
 					 .setup = run->setup,
+					 .watches = session->watches,
 					 .first_round = session->request->after_round +
 							rounds_before_shard(session->plan) + 1,
 					 .measurements = run->measurements };
 	bench_init(&session->bench);
-	if (!describe_run(run->setup, session->machine, session->identity, error))
-		return false;
+	describe_run(run->setup, session->machine, session->identity, session->watches);
 	session->unstored_recipe = recipe_of_plan(session->machine);
 	FOR_EACH(struct variant, variant, session->plan->variants)
 		strings_add_once(run->variants, variant->name);
@@ -212,8 +215,14 @@ static bool measure_run(struct session *session, GError **error)
 	g_autoptr(GError) failure = NULL;
 
 	db_claim_run(session->db, run->id);
-	progress_note(session->options.progress, "measuring, as run %" G_GINT64_FORMAT, run->id);
-	take_rounds(session, &failure);
+	if (session_has_nothing_to_measure(session)) {
+		g_ptr_array_set_size(run->setup->cells, 0);
+		session->bench.has_begun = true;
+	} else {
+		progress_note(session->options.progress, "measuring, as run %" G_GINT64_FORMAT,
+			      run->id);
+		take_rounds(session, &failure);
+	}
 	if (!interrupt_signal())
 		run_set_state(run, failure ? RUN_BROKEN : RUN_FINISHED);
 	add_warnings(session);
@@ -241,14 +250,12 @@ bool session_restore(struct session *session, bool succeeded, GError **error)
 
 bool session_measure(struct session *session, GError **error)
 {
-	g_autoptr(Strings) programs = bench_programs(session->plan);
 	bool measured;
 
 	interrupt_catch();
 	session->db = db_open(session->options.db_path, true, error);
-	measured = session->db &&
-		   machine_prepare(session->machine, strings_vector(programs), error) &&
-		   begin_run(session, error) && measure_run(session, error);
+	measured = session->db && session_prepare(session, error) && begin_run(session, error) &&
+		   measure_run(session, error);
 	return session_restore(session, measured, error);
 }
 
@@ -258,5 +265,5 @@ bool session_has_results(const struct session *session)
 	FOR_EACH(struct measurement, measurement, session->run->measurements)
 		if (!measurement->invalid || session->plan->machine->has_other_users)
 			return true;
-	return false;
+	return streq(session->run->state, RUN_FINISHED);
 }

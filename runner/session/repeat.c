@@ -16,6 +16,7 @@ static void take_gate_rules(struct gate_rules *rules, const struct gate_rules *p
 	strings_set(rules->metrics, strings_vector(packed->metrics));
 	rules->threshold_pct = packed->threshold_pct;
 	rules->require_reached = packed->require_reached;
+	rules->least_coverage_pct = packed->least_coverage_pct;
 	g_ptr_array_set_size(rules->thresholds, 0);
 	FOR_EACH(struct metric_threshold, threshold, packed->thresholds)
 		g_ptr_array_add(rules->thresholds, record_copy(threshold));

@@ -53,7 +53,8 @@ static bool make_own(struct taking *taking, struct measurement *measurement, con
 	text_set(&measurement->variant, taking->baseline->name);
 	text_set(&measurement->cell, cell);
 	for (guint i = observations->len; i--;)
-		if (g_strv_contains(ARGV(SUBJECT_REACHED, SUBJECT_CHANGED_MODULE, SUBJECT_REUSED),
+		if (g_strv_contains(ARGV(SUBJECT_REACHED, SUBJECT_LINES, SUBJECT_CHANGED_MODULE,
+					 SUBJECT_REUSED),
 				    ((struct observation *)observations->pdata[i])->subject))
 			g_ptr_array_remove_index(observations, i);
 	measurement_observe(measurement, SUBJECT_REUSED, NULL, number);
@@ -65,6 +66,15 @@ static bool make_own(struct taking *taking, struct measurement *measurement, con
 	return true;
 }
 
+/* A microbenchmark is short enough to feel what the cells before it have left in the heap. */
+static bool has_same_cells(const struct setup *own, const struct setup *earlier)
+{
+	FOR_EACH(struct cell_facts, cell, own->cells)
+		if (!setup_find_cell(earlier, cell->name))
+			return false;
+	return own->cells->len == earlier->cells->len;
+}
+
 /* The name of each of its cells that is one of ours, to the name that it has here. */
 static GHashTable *match_cells(const struct session *session, const struct setup *earlier)
 {
@@ -74,6 +84,8 @@ static GHashTable *match_cells(const struct session *session, const struct setup
 		const struct cell_facts *own = setup_find_cell(session->run->setup, cell->name);
 
 		if (cell->device.completes_in_host_time ||
+		    (cell->job.kind->counts_operations &&
+		     !has_same_cells(session->run->setup, earlier)) ||
 		    bench_is_decided(&session->bench, session->run->baseline, cell->name))
 			continue;
 		FOR_EACH(struct cell_facts, other, earlier->cells) {

@@ -12,10 +12,12 @@
 #include "runner/session/reproduce.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/misplaced.h"
+#include "runner/plan/needs.h"
 
 void session_free(struct session *session)
 {
 	bench_clear(&session->bench);
+	g_clear_pointer(&session->watches, g_ptr_array_unref);
 	g_clear_pointer(&session->machine, machine_free);
 	g_clear_pointer(&session->plan, plan_free);
 	g_clear_pointer(&session->run, run_free);
@@ -49,13 +51,19 @@ static bool make_plan(struct session *session, GError **error)
 		keep_one_variant(session->plan);
 	session->machine = machine_open(session->plan->machine, options->dry_run, options->progress,
 					error);
-	return session->machine && plan_complete(session->plan, &session->machine->survey, error);
+	if (!session->machine || !plan_complete(session->plan, &session->machine->survey, error))
+		return false;
+	if (session->plan->search)
+		plan_drop_untriable(session->plan, session->machine->ops->has_program,
+				    session->machine);
+	return true;
 }
 
 /* A workload that is timed as a whole has no IOPS, so its own figures vote. */
 static void choose_voters(struct gate_rules *rules, const struct plan *plan)
 {
-	if (!plan->workload->runs_to_its_end || rules->metrics->len)
+	if (!plan->workload->runs_to_its_end || plan->workload->counts_operations ||
+	    rules->metrics->len)
 		return;
 	strings_add(rules->metrics, "elapsed_s");
 	FOR_EACH(struct cell, cell, plan->cells)
@@ -191,7 +199,7 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 	if (!machine_take_plan(session->machine, session->plan, error) ||
 	    !bind_drive(session, error))
 		return NULL;
-	if (earlier || !options->dry_run)
+	if (earlier || !(options->dry_run || session->plan->search))
 		session->identity = identify_plan(session->machine);
 	if (earlier && !check_same_identity(earlier, session->identity, error))
 		return NULL;

@@ -3,6 +3,7 @@
 
 #include "db/db.h"
 #include "runner/bench/bench.h"
+#include "runner/coverage/watch.h"
 
 /* What a command gives every session, beside its request. */
 struct session_options {
@@ -23,6 +24,7 @@ struct session {
 	struct run *run;
 	struct setup
 		*identity; /* of what the plan measures; NULL where nothing is to be measured */
+	Watches *watches; /* one for each of the plan's variants, once they are built */
 	struct bench bench;
 	struct recipe *unstored_recipe; /* the next measurement takes it into the database */
 };

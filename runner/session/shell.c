@@ -149,6 +149,7 @@ bool session_shell(struct session *session, const char *const *program,
 
 	interrupt_catch();
 	worked = machine_prepare(session->machine, strings_vector(programs), error) &&
+		 machine_build(session->machine, error) &&
 		 boot_and_work(session->machine, program, terminal, status, error);
 	return session_restore(session, worked, error);
 }

@@ -13,8 +13,7 @@ Tallies *load_tallies(struct run *run, struct db *db, GError **error)
 	FOR_EACH(struct measurement, measurement, run->measurements) {
 		struct tally *tally;
 
-		if (measurement->invalid ||
-		    !measurement_find(measurement, tally_metrics[COUNT_INSNS]))
+		if (!tally_insns_of(measurement))
 			continue;
 		if (!db_load_evidence(db, measurement, error))
 			return NULL;

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report/analysis/coverage.h"
+#include "report/analysis/covered.h"
 
 #include "report/analysis/reached.h"
+#include "report/analysis/lines.h"
 
 #define MOST_NAMED 3
 
@@ -127,7 +128,8 @@ static void say_cells(GString *text, const struct comparison *comparison)
 	FOR_EACH(struct cell_facts, cell, comparison->run->setup->cells)
 		if (cell->device)
 			strings_add_once(devices, cell->device);
-	list = strings_join(devices, " and ");
+	list = devices->len > MOST_NAMED ? g_strdup_printf("%u stacks", devices->len) :
+					   strings_join(devices, " and ");
 	g_string_append_printf(text, "Covered: %u cell%s", g_hash_table_size(gated),
 			       plural(g_hash_table_size(gated)));
 	if (*list)
@@ -206,11 +208,14 @@ char *coverage_summary(const struct comparison *comparison)
 				" The samples were imported, so nothing shows which code ran.");
 		return g_string_free(text, FALSE);
 	}
-	say_data_check(text, comparison);
+	if (comparison->run->measurements->len)
+		say_data_check(text, comparison);
 	FOR_EACH(char, variant, comparison->variants) {
-		g_autofree char *reached = reached_summary(comparison->run, variant);
+		g_autofree char *reached = lines_summary(comparison->run, variant) ?:
+						   reached_summary(comparison->run, variant);
 
-		say_changes(text, comparison->run, variant);
+		if (!lines_were_watched(comparison->run, variant))
+			say_changes(text, comparison->run, variant);
 		if (reached)
 			list_append(text, " ", reached);
 	}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* What a search knows of each cell for one variant, and what it makes of that. Nothing here runs
+ * one. */
+
+#include "runner/coverage/watch.h"
+#include "runner/plan/matrix.h"
+#include "runner/session/remembered.h"
+
+struct candidate {
+	const struct cell *cell;
+	json_t *figures; /* on the baseline; NULL until it has run there */
+	bool has_warning; /* there */
+	GHashTable *functions, *blocks; /* those of the changed code that it ran there */
+	double share; /* of that code in all that it ran */
+	GArray *runs[SIDES]; /* struct line_runs; NULL until it has run on that side */
+	double size[SIDES]; /* of all that it ran */
+	double loss, gain; /* the largest that its figures seem to show, as logarithms */
+	char *fault; /* on the variant alone */
+};
+DEFINE_LIST(Candidates, struct candidate)
+
+struct candidate *candidate_new(const struct cell *cell);
+void candidate_free(void *candidate);
+void candidate_take_baseline(struct candidate *candidate, const struct watch *watch,
+			     const struct glimpse *glimpse);
+void candidate_take_variant(struct candidate *candidate, const struct watch *watch,
+			    const struct glimpse *glimpse);
+
+bool candidate_runs_lines(const struct candidate *candidate);
+
+/* These lists borrow their candidates, none of which has run on the variant yet. */
+
+/* Those that run the changed functions in all the ways that any does, and the heaviest. */
+Candidates *candidates_to_try_first(const Candidates *all);
+/* Those that might run an added line which none has so far; none once all are seen. */
+Candidates *candidates_for_unseen(const Candidates *all, const struct watch *watch);
+bool candidates_leave_lines_unseen(const Candidates *all, const struct watch *watch);
+/* Whether a line runs only as a disk, a mount or a module is set up, and so may set limits for any
+ * I/O. */
+bool candidates_show_set_up_line(const Candidates *all, const struct watch *watch);
+/* Whether the gate is bound to fail on one CPU. */
+bool candidates_show_large_loss(const Candidates *all);
+/* The microbenchmarks to try on two CPUs, where the lines weigh most or may only run under
+ * contention. */
+Candidates *candidates_to_double(const Candidates *all, const struct watch *watch);
+
+/* Adds the name of each cell to measure to @chosen. */
+void candidates_choose(const Candidates *all, const struct watch *watch, bool wants_fio_on_two_cpus,
+		       Strings *chosen);

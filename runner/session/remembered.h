@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* What each workload did on a baseline. It is kept with the kernel, so that the next patch needs
+ * little search. */
+
+#include "model/blocks.h"
+#include "model/setup.h"
+#include "runner/kernel/kernel.h"
+#include "model/measurement.h"
+
+/* What one run of a cell showed. */
+struct glimpse {
+	char *fault; /* why it failed; or NULL */
+	bool has_warning;
+	json_t *figures; /* by metric */
+	Blocks *blocks;
+};
+
+struct glimpse glimpse_of(const struct measurement *measurement);
+void glimpse_clear(struct glimpse *glimpse);
+typedef struct glimpse Glimpse;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Glimpse, glimpse_clear)
+
+/* @identity is that of the plan, whose first variant has @kernel. */
+char *remembered_path(const struct kernel *kernel, const struct setup *identity,
+		      const struct cell_facts *cell);
+void remember(const char *path, const struct measurement *measurement);
+/* False if nothing is remembered. */
+bool recall(const char *path, struct glimpse *glimpse);
