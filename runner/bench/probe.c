@@ -100,7 +100,8 @@ static void probe_share(struct prober *prober, guint first, guint end)
 			boot->machine->ops->explain(boot, failure ?: no_stack);
 		if (failure || no_stack)
 			measurement_invalidate(measurement, "%s", (failure ?: no_stack)->message);
-		if (failure || no_stack || (measurement->invalid && cell->job.changes_machine))
+		/* What a failed workload leaves behind could fail the next. */
+		if (measurement->invalid)
 			end_guest(prober);
 		if (!hand_over(prober->queue, cell, measurement, is_lost))
 			return;

@@ -17,8 +17,8 @@ test_expect_success 'a delay with hardly any instructions fails' '
 	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | fabs < 0.5"
 '
 
-test_expect_success 'dead code passes, through the script that the CI recipes call' '
-	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/dead-code.patch" --cell "rw=randread;hipri=0;qd=1" >out &&
+test_expect_success 'one instruction more passes, through the script that the CI recipes call' '
+	PATCHBENCH=patchbench "$TOP/configs/ci/gate.sh" "$VARIANTS/one-instruction.patch" --cell "rw=randread;hipri=0;qd=1" >out &&
 	has out "Gate: PASS" && has patchbench-results/gate.md "Gate: PASS" &&
 	test "$(xmllint --xpath "string(//testsuite/@failures)" patchbench-results/gate.xml)" = 0
 '

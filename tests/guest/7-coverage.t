@@ -17,24 +17,18 @@ test_expect_success 'a kernel that loses data breaks the run, though the measure
 	holds ".gate.covered | test(\"not checked: --no-verify\")" && holds ".setup.reproduce[0][2] == \"--no-verify\""
 '
 
-test_expect_success 'storage code that is not compiled or not loaded leaves the gate inconclusive, with the remedy' '
+test_expect_success 'storage code that is not built leaves the gate inconclusive, with the remedy; a start-up line is cold' '
 	gates 3 "$VARIANTS/out-of-reach.patch" --set device.type=nvme-tcp && is_mail_ready out && ! grep "going on" err &&
-	has out "fs/xfs/xfs_file.c has no change that this config compiles (add --set kconfig.XFS_FS=m)" &&
-	has out "drivers/nvme/host/core.c has no change that this config compiles (add --set kconfig.NVME_MULTIPATH=y)" &&
-	has out "drivers/nvme/target/loop.c is in the module nvme_loop, which no cell loaded (a cell with device.type=nvme-loop would)" &&
+	has out "Not built: fs/xfs/xfs_file.c:" && has out "add --set kconfig.XFS_FS=m" && has out "add --set kconfig.NVME_MULTIPATH=y" &&
+	holds "[.coverage[\"out-of-reach\"][].state] == [\"not built\", \"cold\", \"not built\"]" &&
 	exits 3 gate --percent-only && exits 3 gate --baseline out-of-reach
 '
 
-test_expect_success 'so does a change that was loaded, and never ran' '
-	gates 3 "$VARIANTS/out-of-reach.patch" --set device.type=nvme-loop &&
-	has out "no function that out-of-reach changes in storage code ran in a measured window (nvme_loop_init_module)"
-'
-
-test_expect_success 'with a part that ran it passes, and names what is left' '
+test_expect_success 'a line that ran does not make up for the unseen ones of another patch, unless that is asked for' '
 	mkdir partly && cp "$VARIANTS/out-of-reach.patch" "$VARIANTS/one-line.patch" partly &&
-	gates 0 ./partly --set device.type=nvme-loop && has out "Written data read back intact" && has out "fs/xfs/xfs_file.c was not measured" &&
-	has out "these ran: null_queue_rq. These did not while I/O was measured: nvme_loop_init_module." && exits 3 gate --require-reached &&
-	holds "row(\"kernel_insns_per_io\") | .value - .baseline_value | . > 950 and . < 1050"
+	gates 3 ./partly --set gate.least_coverage=10% && has out "2 changed lines of partly did not run" &&
+	gates 0 ./partly --set gate.least_coverage=0 && has out "Written data read back intact" && has out "1 ran, 2 were not built, 1 is cold" &&
+	exits 3 gate --require-reached && holds "row(\"kernel_insns_per_io\") | .value - .baseline_value | . > 950 and . < 1050"
 '
 
 test_expect_success 'a patch that touches no storage code passes, and is said not to be measured' '

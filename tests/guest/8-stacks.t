@@ -8,7 +8,7 @@ STACKS=$TOP/tests/stacks.ini
 
 test_expect_success 'a patch to md chooses raid1, and fails the gate there' '
 	exits 1 run --gate "$VARIANTS/raid1-slower.patch" --cell "rw=randread;qd=1" --rounds 3 --set fio.runtime=50ms && is_mail_ready out &&
-	has err "the patch chooses the case raid1" && has out "null_blk (2 disks) under raid1" && has out "change to drivers/md/raid1.c" &&
+	has err "the patch chooses the case raid1" && has out "null_blk (2 disks) under raid1" && has out "that raid1-slower changes, 1 ran" &&
 	holds "row(\"insns_per_io\") | .value - .baseline_value | . > 500 and . < 700" && holds "seen(\"raid1\"; \"\") == [\"clean\"]"
 '
 

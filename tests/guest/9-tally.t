@@ -12,7 +12,7 @@ test_expect_success 'false sharing fails the gate, which names the variable and 
 '
 
 test_expect_success 'the same counters pass when they are padded' '
-	exits 0 gate --variants padded-counters --require-reached && has out "Every function that padded-counters changes ran" &&
+	exits 0 gate --variants padded-counters --require-reached && has out "that padded-counters changes" && ! grep "did not run" out &&
 	holds ".reached[\"padded-counters\"] == [{name: \"null_queue_rq\", file: \"drivers/block/null_blk/main.c\", ran: true}]"
 '
 

@@ -22,8 +22,9 @@ for version in ${LINUX_VERSIONS:-6.1 6.12 7.3}; do
 		unstated_differences "$config" "$debian_config" >unstated && test -s first.symbols && cat unstated >&9 && ! test -s unstated
 	'
 
-	test_expect_success "$version: the gate passes dead code, and fails 2% more instructions" '
-		exits 0 run --gate "$VARIANTS/dead-code.patch" --kernel "$source" --cell "$CELLS" &&
+	test_expect_success "$version: the gate passes one instruction, does not pass dead code, and fails 2% more instructions" '
+		exits 3 run --gate "$VARIANTS/dead-code.patch" --kernel "$source" --cell "$CELLS" && holds "all(.rows[]; .gate != \"fail\")" &&
+		exits 0 run --gate "$VARIANTS/one-instruction.patch" --kernel "$source" --cell "$CELLS" &&
 		patchbench report --format json >report.json &&
 		nops=$(jq "first(.rows[] | select(.metric == \"insns_per_io\")).baseline_value / 50 | round" report.json) &&
 		sed "s/rept [0-9]*/rept $nops/" "$VARIANTS/slower.patch" >slower.patch &&

@@ -51,10 +51,10 @@ for version in ${LINUX_VERSIONS:-6.1 7.3}; do
 		done
 	'
 
-	test_expect_success "$version: dead code in all these subsystems passes the gate" '
+	test_expect_success "$version: dead code in all these subsystems moves no figure" '
 		unpack $(cut -d " " -f 2 subsystems) &&
 		while read -r _ file _; do with_dead_code "$file" || return 1; done <subsystems >dead.patch &&
-		runs 0 --gate dead.patch --cell "rw=randread;qd=32" && patchbench report --format json >dead.json
+		runs 0 --gate dead.patch --set gate.least_coverage=0 --cell "rw=randread;qd=32" && patchbench report --format json >dead.json
 	'
 
 	test_expect_success "$version: a shared atomic in each of them fails the gate, and shows in its cell on two CPUs" '

@@ -11,6 +11,7 @@ test_description='The default gate, with no flag but --gate, on patches that sha
 use_linux 7.3
 
 # The gate's status, a file, a function, and what is done there. After the first six, none costs 0.5%.
+# New code or data that nothing uses has not run, so it is inconclusive.
 cat >edits <<'END'
 1 fs/xfs/xfs_file.c xfs_file_read_iter atomic
 1 drivers/scsi/scsi_lib.c scsi_queue_rq atomic
@@ -30,18 +31,18 @@ cat >edits <<'END'
 0 drivers/nvme/host/tcp.c nvme_tcp_queue_rq nop
 0 fs/btrfs/bio.c btrfs_submit_bio noinline
 0 fs/btrfs/direct-io.c lock_extent_direct noinline
-0 fs/xfs/xfs_file.c xfs_ilock_iocb code
+3 fs/xfs/xfs_file.c xfs_ilock_iocb code
 0 fs/ext4/file.c ext4_dio_read_iter noinline
 0 drivers/scsi/scsi_lib.c scsi_dev_queue_ready noinline
 0 drivers/scsi/scsi_lib.c scsi_host_queue_ready noinline
 0 drivers/scsi/scsi_lib.c scsi_dec_host_busy __always_inline
-0 drivers/scsi/scsi_lib.c scsi_dispatch_cmd data
+3 drivers/scsi/scsi_lib.c scsi_dispatch_cmd data
 0 block/bfq-iosched.c bfq_add_request noinline
 0 block/bfq-iosched.c bfq_update_peak_rate noinline
 0 block/bfq-iosched.c bfq_completed_request __always_inline
 0 drivers/md/raid1.c wait_read_barrier noinline
 0 drivers/md/raid1.c _wait_barrier __always_inline
-0 drivers/md/raid1.c raid1_read_request data
+3 drivers/md/raid1.c raid1_read_request data
 0 drivers/md/dm.c alloc_io noinline
 0 drivers/md/dm.c dm_io_acct __always_inline
 0 drivers/block/loop.c loop_queue_work noinline

@@ -2,13 +2,11 @@
 # shellcheck disable=SC2016,SC2154
 # Patches that are made to the files in the folder "linux", and the kernel on which they run.
 
-# One kernel has every kind. It has a cache of its own, since a change of config rebuilds the object tree.
+# One kernel has every stack, and is the baseline of a search.
 runs() {
 	status=$1
 	shift
-	# shellcheck disable=SC2046
-	(PATCHBENCH_CACHE=$PATCHBENCH_CACHE/test-kernels/wide &&
-		exits "$status" run --kernel "$source" $(sed 's/^/--set kconfig./' "$TOP/tests/kernels/wide.config") "$@")
+	exits "$status" run --kernel "$source" --set experiment.all_stacks=yes "$@"
 }
 
 # changed FILE AWK-OPTIONS...: the patch that awk makes of the file.

@@ -1,0 +1,53 @@
+#!/bin/sh
+# shellcheck disable=SC2016,SC2034
+test_description='The changed lines choose among the microbenchmarks'
+# shellcheck source=tests/setup.sh
+. "$(dirname "$0")/../setup.sh"
+
+# searches STATUS PATCH: in one case, which the plain guest kernel can run.
+searches() {
+	exits "$1" run --gate "$VARIANTS/$2.patch" --cell case=micro-disk-cache
+}
+
+test_expect_success 'a delay in discards fails under that workload, and its line and its loop are named' '
+	searches 1 slow-discard && is_mail_ready out && grep -E "null_blk/main.c:[0-9]+ ran 128 times: udelay\(20\);" out &&
+	grep "^  delay_" out && has out "--set workload.name=discard-4k" &&
+	holds "row(\"ops_per_s\"; \"name=discard-4k\$\") | .gate == \"fail\" and (1e6 / .value - 1e6 / .baseline_value | . > 19 and . < 22)" &&
+	holds "row(\"disk_requests_per_io\"; \"name=discard-4k\$\") | .value == 1 and .gate == \"pass\"" &&
+	holds "[.coverage[\"slow-discard\"][].state] == [\"ran\", \"ran\"]"
+'
+
+test_expect_success 'coverage and the HTML report have the diff, from the database alone' '
+	env PATCHBENCH_CACHE=/nonexistent patchbench coverage >out && grep -E "^ *ran +[0-9]+ +[0-9]+ +\+ +udelay\(20\); .*discard-4k" out &&
+	exits 0 report --format html && has out "udelay(20);"
+'
+
+test_expect_success 'its pack measures the same cells, with no search' '
+	patchbench report --format json | jq -c "[.setup.cells[].name]" >cells && exits 0 pack slow.pack &&
+	exits 1 run --from slow.pack && ! grep "looking for" err && holds "[.setup.cells[].name] == $(cat cells)"
+'
+
+test_expect_success 'a delay behind a condition that nothing meets is inconclusive, and the baseline is remembered' '
+	searches 3 never-met && ! grep "once on the baseline" err && has out "1 changed line of never-met did not run" &&
+	has out "gets past \"if (blk_rq_bytes(bd->rq) == 77 * 512)\" in null_queue_rq()" &&
+	holds "[.coverage[\"never-met\"][].state] == [\"ran\", \"not run\"]"
+'
+
+test_expect_success 'a patch that compiles to the same code passes with no boot' '
+	searches 0 comment-only && holds ".rows == [] and .coverage[\"comment-only\"][0].state == \"same code\""
+'
+
+test_expect_success 'the disk gets what the operations ask, on files and on two CPUs' '
+	exits 0 run baseline --experiment micro --machine counted-smp --rounds 1 --set device.type=null_blk --set device.stack=ext4 \
+		--set "matrix.name=direct-read-64k read-warm-512" &&
+	holds "row(\"disk_bytes_per_io\"; \"direct\").value / 65536 | . >= 1 and . < 1.05" &&
+	holds "row(\"disk_requests_per_io\"; \"warm\").value | below(0.01)"
+'
+
+test_expect_success 'on the real clock the operations are repeated, and have a rate' '
+	exits 0 run baseline --experiment micro --machine qemu --rounds 1 --set device.type=null_blk --set device.stack=tmpfs \
+		--set workload.name=create-unlink --set workload.runtime=300ms &&
+	holds_unless_busy "row(\"ops_per_s\").value > 0"
+'
+
+test_done
