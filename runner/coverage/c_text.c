@@ -233,19 +233,40 @@ const char *c_text_code(const struct c_text *c_text, int line)
 	return line >= 1 && line <= (int)c_text->code->len ? c_text->code->pdata[line - 1] : "";
 }
 
+static bool does_something(const struct statement *statement)
+{
+	return statement->kind <= STATEMENT_SIMPLE && !streq(statement->text, ";");
+}
+
+static struct statement *what_case_leads_to(struct statement *label)
+{
+	struct statement *at = label;
+
+	if (label->kind != STATEMENT_LABEL || !g_str_has_prefix(label->text, "case"))
+		return NULL;
+	while (at && !does_something(at) && at->kind != STATEMENT_CLOSE)
+		at = at->next;
+	return at && does_something(at) ? at : NULL;
+}
+
 Statements *c_text_statements_on(const struct c_text *c_text, int line)
 {
 	Statements *found = g_ptr_array_new();
+	struct statement *of_case = NULL;
 
 	FOR_EACH(struct statement, statement, c_text->statements) {
-		if (statement->first_line > line || statement->last_line < line ||
-		    statement->kind > STATEMENT_SIMPLE || streq(statement->text, ";"))
+		if (statement->first_line > line || statement->last_line < line)
+			continue;
+		of_case = of_case ?: what_case_leads_to(statement);
+		if (!does_something(statement))
 			continue;
 		g_ptr_array_add(found, statement);
 		/* It may stand in the middle of another, which then ends later. */
 		if (statement->kind == STATEMENT_DIRECTIVE)
 			break;
 	}
+	if (!found->len && of_case)
+		g_ptr_array_add(found, of_case);
 	return found;
 }
 
@@ -280,4 +301,10 @@ char *statement_subject(const struct statement *statement)
 	return first_match("\\A[^={]*?\\b(?!__(?:read_mostly|ro_after_init|init\\w*|maybe_unused|"
 			   "_*cacheline\\w*)\\b)(\\w+)(?:\\[[^=]*\\])?(?: ?__\\w+)*(?:=|;\\z)",
 			   statement->text);
+}
+
+char *function_name_of(const struct statement *statement)
+{
+	return first_match("\\A.*?\\b(?!__\\w+__\\(|__(?:printf|acquires|releases)\\b)(\\w+)\\(",
+			   statement->function->text);
 }

@@ -41,7 +41,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(CText, c_text_free)
 
 /* "" past the end. */
 const char *c_text_code(const struct c_text *c_text, int line);
-/* Those that a line has a part of, and that do something. */
+/* Those that a line has a part of, and that do something. A case has the one that it leads to. */
 Statements *c_text_statements_on(const struct c_text *c_text, int line);
 
 bool statement_is_jump(const struct statement *statement);
@@ -51,3 +51,6 @@ const struct statement *statement_owner(const struct statement *statement);
 const struct statement *statement_governor(const struct statement *statement);
 /* The macro, variable or function that a directive or a declaration defines; or NULL. */
 char *statement_subject(const struct statement *statement);
+
+/* NULL if it cannot be told. */
+char *function_name_of(const struct statement *statement);

@@ -65,21 +65,78 @@ static bool place_data(struct placing *placing, struct watched_line *line,
 	return line_add_part(line, part);
 }
 
+static bool mentions(const struct statement *statement, const Strings *names)
+{
+	FOR_EACH(char, name, names) {
+		g_autofree char *pattern = strstr(statement->text, name) ?
+						   g_strdup_printf(".*\\b%s\\b.*", name) :
+						   NULL;
+
+		if (pattern && matches(pattern, statement->text))
+			return true;
+	}
+	return false;
+}
+
+#define FOR_EACH_STATEMENT(statement, file, placing) \
+	FOR_EACH(struct source_file, file, (placing)->files) \
+		if (!file->text) { \
+		} else \
+			FOR_EACH(struct statement, statement, file->text->statements)
+
+/* With the macros that are made of it. */
+static Strings *names_for(const struct placing *placing, const char *name)
+{
+	Strings *names = strings_of(ARGV(name));
+
+	FOR_EACH_STATEMENT(statement, file, placing)
+	{
+		g_autofree char *macro = statement->kind == STATEMENT_DIRECTIVE &&
+							 mentions(statement, names) ?
+						 statement_subject(statement) :
+						 NULL;
+
+		if (macro)
+			strings_add_once(names, macro);
+	}
+	return names;
+}
+
 static bool place_uses(struct placing *placing, struct watched_line *line, const char *name)
 {
-	g_autofree char *pattern = g_strdup_printf(".*\\b%s\\b.*", name);
+	g_autoptr(Strings) names = names_for(placing, name);
 	struct part *part = part_new();
 
-	FOR_EACH(struct source_file, file, placing->files) {
-		if (!file->text)
+	FOR_EACH_STATEMENT(statement, file, placing)
+	{
+		const char *guard = strings_vector(file->guards)[statement->first_line - 1];
+
+		if (!statement->function || !mentions(statement, names))
 			continue;
-		FOR_EACH(struct statement, statement, file->text->statements)
-			if (statement->function && strstr(statement->text, name) &&
-			    matches(pattern, statement->text))
-				add_sites_of_statement(placing, line, part->sites, file->path,
-						       statement);
+		add_sites_of_statement(placing, line, part->sites, file->path, statement);
+		if (*guard && !line->symbols->len)
+			strings_add(line->symbols, "%s", guard);
 	}
 	return line_add_part(line, part);
+}
+
+/* The macros' own variables begin with an underscore. False if no function is seen to read those
+ * that differ. */
+static bool place_changed_variables(struct placing *placing, struct watched_line *line)
+{
+	g_autoptr(Strings) names = strings_new();
+	struct part *part = part_new();
+
+	FOR_EACH(struct unit, unit, placing->builds->sides[placing->side].units)
+		FOR_EACH(struct piece, piece, unit->pieces)
+			if (!piece->is_code && *piece->name != '_' &&
+			    builds_differ_in(placing->builds, piece))
+				strings_add_once(names, piece->name);
+	FOR_EACH(char, name, names)
+		add_readers(placing, line, part->sites, name);
+	/* A module's start hands them on, and others read them later through a pointer. */
+	line->is_for_start_or_end &= !names->len;
+	return line_add_part(line, part) || !names->len;
 }
 
 static bool is_unexplained(const struct placing *placing, const struct piece *function)
@@ -141,7 +198,7 @@ static void place_new_calls(struct placing *placing, struct watched_line *line)
 /* These only name what other lines use, so the code that differs is those lines'. */
 static bool only_declares(const struct statement *statement)
 {
-	return statement && matches("#(?!define|undef).*|[^={#]*\\).*;", statement->text);
+	return statement && matches("#(?!define|undef).*|[^={#]*\\)[^=]*;", statement->text);
 }
 
 bool place_definition(struct placing *placing, struct watched_line *line,
@@ -161,7 +218,8 @@ bool place_definition(struct placing *placing, struct watched_line *line,
 	if ((subject ?: member) && !only_declares(statement) &&
 	    place_uses(placing, line, subject ?: member))
 		return true;
-	if (!only_declares(statement) || !g_hash_table_size(placing->explained))
-		place_unexplained(placing, line);
-	return true;
+	if (only_declares(statement) && g_hash_table_size(placing->explained))
+		return true;
+	place_unexplained(placing, line);
+	return line->parts->len || place_changed_variables(placing, line);
 }

@@ -16,6 +16,9 @@
 #define SLOW_PATH \
 	".*(EAGAIN|EBUSY|ENOSPC|EDQUOT|ENOENT|EIOCBQUEUED|ENOTBLK|EOPNOTSUPP|" \
 	"NOWAIT|GFP_ATOMIC|NORETRY|retry|again|restart|slow|fallback).*"
+#define TIDYING \
+	"[^(]*|\\w*(free|put|rel[es]|unlock|up_read|up_write|destroy|abort|stop|err|warn|debug|" \
+	"print|trace_|pr_)\\w*\\(.*"
 /* Labels that are reached from labels that are reached from ... */
 #define MOST_DEPTH 8
 
@@ -61,6 +64,23 @@ static bool tests_for_failure(const struct statement *control, const char *condi
 	return matches(ERROR_VARIABLE "<0|IS_ERR\\([\\w>.*-]+\\)", condition);
 }
 
+/* "if (ret)" may also mean "found", or lead to another way. So it has to pass that on, or only tidy
+ * up and leave. */
+static bool gives_up(const struct statement *control, const struct statement *last,
+		     const char *variable)
+{
+	g_autofree char *passes_on = g_strdup_printf("return (%1$s|ERR_PTR\\(%1$s\\));", variable);
+	g_autofree char *looks_again = g_strdup_printf("(if\\(.*)?\\b%s\\b.*", variable);
+
+	for (const struct statement *at = control->next; at != last; at = at->next)
+		if (matches(looks_again, at->text) ||
+		    (at->kind == STATEMENT_SIMPLE && !matches(passes_on, last->text) &&
+		     !matches(TIDYING, at->text)))
+			return false;
+	return matches(passes_on, last->text) ||
+	       matches("goto.*|break;|return( NULL)?;|(BUG|panic)\\(.*", last->text);
+}
+
 static bool is_error_branch(const struct statement *control)
 {
 	g_autofree char *condition = first_match("\\Aif\\((?|unlikely\\((.*)\\)|(.*))\\)\\z",
@@ -73,7 +93,8 @@ static bool is_error_branch(const struct statement *control)
 	if (matches(CHECK_OF_BUG, condition))
 		return true;
 	return tests_for_failure(control, condition) && statement_is_jump(last) &&
-	       !mentions_slow_path(control->previous, last);
+	       !mentions_slow_path(control->previous, last) &&
+	       (!matches(ERROR_VARIABLE, condition) || gives_up(control, last, condition));
 }
 
 static bool lies_in(const struct statement *statement, const struct statement *block)
@@ -103,23 +124,6 @@ static bool leads_to_failure(const struct statement *statement)
 		matches(ERROR_VARIABLE "=(" FAILURE ");", at->previous->text));
 }
 
-static bool is_only_reached_by_errors(const struct statement *label, int depth)
-{
-	g_autofree char *jump = g_strdup_printf("goto %.*s;", (int)strlen(label->text) - 1,
-						label->text);
-	const struct statement *before = label->previous;
-
-	if (matches("case\\b.*|default:", label->text) ||
-	    !((statement_is_jump(before) && !statement_owner(before)) ||
-	      handles_error(before, depth + 1)))
-		return false;
-	for (const struct statement *at = label->function; at && at->function == label->function;
-	     at = at->next)
-		if (streq(at->text, jump) && !handles_error(at, depth + 1))
-			return false;
-	return true;
-}
-
 /* The label before it, among the function's outermost statements. */
 static const struct statement *label_before(const struct statement *statement)
 {
@@ -127,6 +131,25 @@ static const struct statement *label_before(const struct statement *statement)
 		if (at->kind == STATEMENT_LABEL && at->block == statement->function->next)
 			return at;
 	return NULL;
+}
+
+static bool is_only_reached_by_errors(const struct statement *label, int depth)
+{
+	g_autofree char *jump = g_strdup_printf("goto %.*s;", (int)strlen(label->text) - 1,
+						label->text);
+	const struct statement *before = label->previous;
+
+	if (depth > MOST_DEPTH || matches("case\\b.*|default:", label->text))
+		return false;
+	/* What stands before it runs into it, unless that ends in a jump. */
+	if ((!statement_is_jump(before) || statement_owner(before)) &&
+	    !(label_before(before) && is_only_reached_by_errors(label_before(before), depth + 1)))
+		return false;
+	for (const struct statement *at = label->function; at && at->function == label->function;
+	     at = at->next)
+		if (streq(at->text, jump) && !handles_error(at, depth + 1))
+			return false;
+	return true;
 }
 
 static bool handles_error(const struct statement *statement, int depth)

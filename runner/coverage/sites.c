@@ -89,9 +89,9 @@ static void add_rows(struct placing *placing, struct watched_line *line, GArray 
 	}
 }
 
-/* Its first line alone, where that has a beginning: the later ones may have others of their own. */
-void add_sites_of_statement(struct placing *placing, struct watched_line *line, GArray *sites,
-			    const char *file, const struct statement *statement)
+/* Its first line alone, where that has one: the later ones may have others of their own. */
+void add_marks_of(struct placing *placing, struct watched_line *line, GArray *sites,
+		  const char *file, const struct statement *statement)
 {
 	struct choice choice = { file, statement->first_line, statement->first_line, true };
 	guint before = sites->len;
@@ -100,9 +100,17 @@ void add_sites_of_statement(struct placing *placing, struct watched_line *line, 
 	choice.last_line = statement->last_line;
 	if (sites->len == before)
 		add_rows(placing, line, sites, choice);
-	choice.only_statements = false;
+}
+
+void add_sites_of_statement(struct placing *placing, struct watched_line *line, GArray *sites,
+			    const char *file, const struct statement *statement)
+{
+	guint before = sites->len;
+
+	add_marks_of(placing, line, sites, file, statement);
 	if (sites->len == before)
-		add_rows(placing, line, sites, choice);
+		add_rows(placing, line, sites,
+			 (struct choice){ file, statement->first_line, statement->last_line });
 }
 
 static bool add_part_of_statement(struct placing *placing, struct watched_line *line,
@@ -137,7 +145,7 @@ static void add_parts_by_column(struct placing *placing, struct watched_line *li
 	for (guint i = 0; rows && i < rows->len; i++) {
 		const struct line_row *row = &g_array_index(rows, struct line_row, i);
 		bool begins_part = of_statements ? row->kind == ROW_STATEMENT :
-						   row->kind != ROW_INLINED_CALL && has_call(row);
+						   row->kind == ROW_INLINED_CALL || has_call(row);
 		struct part *part;
 
 		if (!begins_part || !builds_differ_in(placing->builds, row->piece) ||
@@ -164,43 +172,6 @@ static void note_code(struct placing *placing, struct watched_line *line, const 
 	}
 }
 
-/* Where the compiler knows a condition on one path, it marks that too as beginning after the paths
- * meet. */
-static void drop_shared_sites(struct part *part)
-{
-	for (guint k = 0; k < part->unless->len; k++)
-		for (guint i = part->sites->len; i--;)
-			if (g_array_index(part->sites, struct site, i).place ==
-			    g_array_index(part->unless, struct site, k).place)
-				g_array_remove_index(part->sites, i);
-}
-
-/*
- * A jump often has no instruction of its own. It was taken whenever its condition ran and the
- * statement after it did not.
- */
-static void place_jump(struct placing *placing, struct watched_line *line, const char *file,
-		       const struct statement *jump)
-{
-	const struct statement *owner = statement_owner(jump);
-	const struct statement *before = jump->previous, *after = jump->next;
-	struct part *part = part_new();
-
-	if (before->kind == STATEMENT_OPEN && after && after->kind == STATEMENT_CLOSE) {
-		owner = statement_owner(before);
-		after = after->next;
-	}
-	if (owner && g_str_has_prefix(owner->text, "if("))
-		add_sites_of_statement(placing, line, part->sites, file, owner);
-	else if (before->kind == STATEMENT_SIMPLE && !statement_owner(before))
-		add_sites_of_statement(placing, line, part->sites, file, before);
-	if (owner && after && after->kind <= STATEMENT_SIMPLE && !statement_owner(owner))
-		add_rows(placing, line, part->unless,
-			 (struct choice){ file, after->first_line, after->first_line, true });
-	drop_shared_sites(part);
-	line_add_part(line, part);
-}
-
 /* One that was inlined everywhere has no entry, and runs when its first statement does. */
 static void place_head(struct placing *placing, struct watched_line *line, const char *file,
 		       const struct statement *head)
@@ -217,16 +188,51 @@ static bool has_code(struct placing *placing, const char *file, const struct sta
 				 (last ?: first)->last_line);
 }
 
-static bool place_without_code(struct placing *placing, struct watched_line *line, const char *file,
-			       const struct statement *statement)
+static bool any_row_differs(struct placing *placing, const char *file, int first_line,
+			    int last_line, bool needs_call)
+{
+	for (int number = first_line; number <= last_line; number++) {
+		const GArray *rows = build_rows_of(build_of(placing), file, number);
+
+		for (guint i = 0; rows && i < rows->len; i++) {
+			const struct line_row *row = &g_array_index(rows, struct line_row, i);
+
+			if (builds_differ_in(placing->builds, row->piece) &&
+			    (!needs_call || has_call(row)))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void infer(struct placing *placing, struct watched_line *line, const char *file,
+		  const struct statement *statement)
+{
+	const struct statement *function = statement->function,
+			       *end = function->next->close ?: statement;
+
+	if (any_row_differs(placing, file, function->first_line, end->last_line, false) &&
+	    !place_by_inference(placing, line, file, statement))
+		line->leaves_no_trace = true;
+}
+
+static bool place_unmarked(struct placing *placing, struct watched_line *line, const char *file,
+			   const struct statement *statement)
 {
 	const struct statement *function = statement->function;
-	const struct statement *governor = statement_governor(statement);
+	bool is_in_branch = statement_governor(statement);
 
+	/* A call is never moved out of its branch. */
+	if ((!is_in_branch ||
+	     any_row_differs(placing, file, statement->first_line, statement->last_line, true)) &&
+	    add_part_of_statement(placing, line, file, statement))
+		return true;
 	if (!has_code(placing, file, function, function->next->close))
 		return false;
 	if (statement == function)
 		place_head(placing, line, file, function);
+	else if (any_row_differs(placing, file, statement->first_line, statement->last_line, false))
+		infer(placing, line, file, statement);
 	else if (has_code(placing, file, statement, statement))
 		return true;
 	else if (matches(CALL, statement->text) &&
@@ -234,26 +240,42 @@ static bool place_without_code(struct placing *placing, struct watched_line *lin
 			 "return ?(ERR_\\w+|PTR_ERR)\\(.*|(ASSERT|lockdep_\\w+|BUILD_BUG\\w*)\\(.*",
 			 statement->text))
 		return false;
-	else if (statement_is_jump(statement))
-		place_jump(placing, line, file, statement);
-	/* The compiler has made a conditional move of it. */
-	else if (governor && strchr(statement->text, '='))
-		add_part_of_statement(placing, line, file, governor);
+	else if (statement_is_jump(statement) ||
+		 (is_in_branch && matches(".*(=|\\+\\+|--).*", statement->text)))
+		infer(placing, line, file, statement);
 	return true;
 }
 
-bool place_statements(struct placing *placing, struct watched_line *line,
-		      const struct source_file *file, const struct statement *first, bool has_more)
+/* A later line of a condition may never be evaluated. */
+static void add_parts_of_operands(struct placing *placing, struct watched_line *line,
+				  const char *file, const struct statement *statement)
 {
+	int number = line->facts->line;
+	struct part *part = part_new();
 
+	add_parts_by_column(placing, line, file, false);
+	if (number > statement->first_line)
+		add_rows(placing, line, part->sites, (struct choice){ file, number, number });
+	line_add_part(line, part);
+}
+
+bool place_statements(struct placing *placing, struct watched_line *line,
+		      const struct source_file *file, const struct statement *first,
+		      const struct statement *last)
+{
+	struct part *part = part_new();
 	bool is_built = true;
 
 	note_code(placing, line, file->path);
-	if (has_more)
+	if (last != first)
 		add_parts_by_column(placing, line, file->path, true);
-	if (!line->parts->len && !add_part_of_statement(placing, line, file->path, first))
-		is_built = place_without_code(placing, line, file->path, first);
+	if (line->parts->len == 1 && statement_governor(last) == first)
+		infer(placing, line, file->path, last);
+	if (!line->parts->len)
+		add_marks_of(placing, line, part->sites, file->path, first);
+	if (!line_add_part(line, part) && !line->parts->len)
+		is_built = place_unmarked(placing, line, file->path, first);
 	if (matches(".*(&&|\\|\\||\\?).*", first->text))
-		add_parts_by_column(placing, line, file->path, false);
+		add_parts_of_operands(placing, line, file->path, first);
 	return is_built;
 }

@@ -10,6 +10,7 @@
 struct source_file {
 	const char *path;
 	struct c_text *text; /* NULL unless it is C */
+	Strings *guards; /* for each line, what the config lacks to build it; or "" */
 };
 DEFINE_LIST(SourceFiles, struct source_file)
 
@@ -23,8 +24,12 @@ struct placing {
 
 /* sites.c. For a line within a function. False if the compiler has dropped what it says. */
 bool place_statements(struct placing *placing, struct watched_line *line,
-		      const struct source_file *file, const struct statement *first, bool has_more);
-/* Those of a statement's beginnings that lie in code which differs. */
+		      const struct source_file *file, const struct statement *first,
+		      const struct statement *last);
+/* Where a statement begins, in code that differs. */
+void add_marks_of(struct placing *placing, struct watched_line *line, GArray *sites,
+		  const char *file, const struct statement *statement);
+/* The same, or failing that its instructions. */
 void add_sites_of_statement(struct placing *placing, struct watched_line *line, GArray *sites,
 			    const char *file, const struct statement *statement);
 void add_site(struct placing *placing, struct watched_line *line, GArray *sites,
@@ -33,6 +38,10 @@ void add_site(struct placing *placing, struct watched_line *line, GArray *sites,
 struct part *part_new(void);
 bool line_add_part(struct watched_line *line, struct part *part);
 void part_free(void *part);
+
+/* inferred.c. For a statement without a mark. False if those around it do not tell. */
+bool place_by_inference(struct placing *placing, struct watched_line *line, const char *file,
+			const struct statement *statement);
 
 /*
  * definitions.c. For a line that has no code of its own: a macro, data, a type or a Makefile's.

@@ -29,6 +29,7 @@ static void source_file_free(void *pointer)
 	struct source_file *file = pointer;
 
 	g_clear_pointer(&file->text, c_text_free);
+	g_ptr_array_unref(file->guards);
 	g_free(file);
 }
 
@@ -48,12 +49,19 @@ static void set_state(struct watched_line *line, const char *state)
 		 is_unseen && !file_map_cases(line->facts->file) ? LINE_OUTSIDE : state);
 }
 
+static void set_untold(struct watched_line *line, const char *reason)
+{
+	g_ptr_array_set_size(line->parts, 0);
+	line->facts->remedy = g_strdup(reason);
+	set_state(line, LINE_NOT_RUN);
+}
+
 static void set_not_built(struct watched_line *line, const char *const *symbols)
 {
-	GString *remedy = g_string_new(symbols && *symbols ? "add" :
-							     "give --config one that builds it");
+	GString *remedy;
 
 	strings_add_all(line->symbols, symbols);
+	remedy = g_string_new(line->symbols->len ? "add" : "give --config one that builds it");
 	FOR_EACH(char, symbol, line->symbols)
 		g_string_append_printf(remedy, " --set kconfig.%s", symbol);
 	line->facts->remedy = g_string_free(remedy, FALSE);
@@ -79,9 +87,7 @@ static char *how_to_reach(const struct statement *statement, const struct file_l
 			  enum side_name side)
 {
 	const struct statement *governor = statement_governor(statement);
-	g_autofree char *function =
-		first_match("\\A.*?\\b(?!__\\w+__\\(|__(?:printf|acquires|releases)\\b)(\\w+)\\(",
-			    statement->function->text);
+	g_autofree char *function = function_name_of(statement);
 	g_auto(GStrv) lines = NULL;
 	g_autofree char *condition = NULL;
 
@@ -105,6 +111,17 @@ static bool follows_changed_line(const struct file_diff *diff, const struct diff
 	       ((struct diff_line *)diff->lines->pdata[index - 1])->is_removed == line->is_removed;
 }
 
+/* Nothing can have used a function that had no code and is gone. */
+static bool is_removed_with_function(const struct file_lines *of_file,
+				     const struct watched_line *line,
+				     const struct statement *statement)
+{
+	g_autofree char *name = function_name_of(statement);
+	g_autofree char *call = g_strconcat(name ?: "", "(", NULL);
+
+	return line->facts->is_removed && !strstr(of_file->diff->texts[VARIANT_SIDE], call);
+}
+
 static void settle_code(struct settling *settling, const struct file_lines *of_file,
 			struct watched_line *line, const Statements *statements)
 {
@@ -117,14 +134,17 @@ static void settle_code(struct settling *settling, const struct file_lines *of_f
 	line->is_error_path = statement_only_handles_error(statements->pdata[0]);
 	/* Of "if (error) return error;", only the test has to run. */
 	is_built = place_statements(&settling->placing, line, of_file->file, statements->pdata[0],
-				    statements->len > 1 && !statement_only_handles_error(last));
+				    statement_only_handles_error(last) ? statements->pdata[0] :
+									 last);
 	FOR_EACH(struct part, part, line->parts)
 		for (guint i = 0; i < part->sites->len; i++)
 			g_hash_table_add(
 				settling->placing.explained,
 				(void *)g_array_index(part->sites, struct site, i).function);
-	if (is_built && !line->parts->len) {
-		set_state(line, LINE_SAME_CODE);
+	if (line->leaves_no_trace && !line->is_error_path) {
+		set_untold(line, "the compiler has left nothing that shows whether it ran");
+	} else if (is_built ? !line->parts->len : is_removed_with_function(of_file, line, last)) {
+		set_state(line, line->leaves_no_trace ? LINE_COLD : LINE_SAME_CODE);
 	} else if (line->is_error_path || (is_built && line->is_for_start_or_end)) {
 		set_state(line, LINE_COLD);
 	} else if (!is_built) {
@@ -144,16 +164,43 @@ static void settle_definition(struct settling *settling, const struct file_lines
 	bool is_followed = place_definition(&settling->placing, line, of_file->file,
 					    statements->len ? statements->pdata[0] : NULL);
 
-	if (is_followed && !line->parts->len) {
+	if (!is_followed) {
+		set_untold(line, "it is read only through pointers, which cannot be followed");
+	} else if (!line->parts->len && line->symbols->len) {
+		set_not_built(line, NULL);
+	} else if (!line->parts->len) {
 		set_state(line, LINE_SAME_CODE);
-	} else if (is_followed && line->is_for_start_or_end) {
+	} else if (line->is_for_start_or_end) {
 		set_state(line, LINE_COLD);
 	} else {
 		set_state(line, LINE_NOT_RUN);
-		line->facts->remedy = g_strdup(
-			is_followed ? "give it a workload that runs the code which uses it" :
-				      "it is read only through pointers, which cannot be followed");
+		line->facts->remedy =
+			g_strdup("give it a workload that runs the code which uses it");
 	}
+}
+
+/* Whether a changed conditional puts lines into the build, or takes them out, that are not changed
+ * themselves. */
+static bool switches_other_lines(const struct file_diff *diff, const struct c_text *baseline,
+				 const char *config)
+{
+	g_autoptr(Strings) before = symbols_lacking_for_lines(diff->texts[BASELINE_SIDE], config);
+	g_autoptr(Strings) after = symbols_lacking_for_lines(diff->texts[VARIANT_SIDE], config);
+
+	for (int old = 1; old <= (int)before->len; old++) {
+		int new = file_diff_new_number(diff, old);
+
+		if (new &&new <= (int)after->len && matches("[^#].*", c_text_code(baseline, old)) &&
+		    !*strings_vector(before)[old - 1] != !*strings_vector(after)[new - 1])
+			return true;
+	}
+	return false;
+}
+
+static bool is_code_of_function(const struct statement *statement)
+{
+	return statement->function && statement->kind != STATEMENT_DIRECTIVE &&
+	       (statement->kind == STATEMENT_FUNCTION || !matches("static\\b.*", statement->text));
 }
 
 /* Whether a run of changed lines says the same on both sides, in other spacing or with other
@@ -206,8 +253,7 @@ static void settle_file(struct settling *settling, struct file_lines *of_file, W
 	g_autoptr(CText) other = of_file->file->text ? c_text_read(diff->texts[!side]) : NULL;
 	struct c_text *texts[SIDES] = { side ? other : of_file->file->text,
 					side ? of_file->file->text : other };
-	g_autoptr(Strings) guards = symbols_lacking_for_lines(other ? diff->texts[side] : "",
-							      settling->config);
+	const Strings *guards = of_file->file->guards;
 	g_autoptr(Strings) lacking = NULL;
 
 	if (is_source_code(diff->path) && !is_compiled(settling, diff->path))
@@ -217,6 +263,8 @@ static void settle_file(struct settling *settling, struct file_lines *of_file, W
 	for (guint i = 0; i < all->len; i++) {
 		struct watched_line *line = all->pdata[i];
 		int number = line->facts->line;
+		bool is_conditional = other &&
+				      matches("#(if|el|endif).*", c_text_code(texts[side], number));
 		g_autoptr(Statements) statements = NULL;
 
 		if (!line->facts->state || side_of_line(line) != side)
@@ -227,11 +275,15 @@ static void settle_file(struct settling *settling, struct file_lines *of_file, W
 			set_state(line, LINE_SAME_CODE);
 		else if (lacking)
 			set_not_built(line, strings_vector(lacking));
-		else if (other && *strings_vector(guards)[number - 1] &&
-			 !matches("#(if|el|endif).*", c_text_code(texts[side], number)))
+		else if (is_conditional &&
+			 switches_other_lines(diff, texts[BASELINE_SIDE], settling->config) &&
+			 g_hash_table_size(settling->placing.builds->changed))
+			set_untold(
+				line,
+				"it turns unchanged lines on or off, and those are not followed");
+		else if (other && !is_conditional && *strings_vector(guards)[number - 1])
 			set_not_built(line, ARGV(guards->pdata[number - 1]));
-		else if (other && ((struct statement *)statements->pdata[0])->function &&
-			 ((struct statement *)statements->pdata[0])->kind != STATEMENT_DIRECTIVE)
+		else if (other && is_code_of_function(statements->pdata[0]))
 			settle_code(settling, of_file, line, statements);
 		else
 			g_ptr_array_add(of_file->lines, line);
@@ -250,9 +302,11 @@ void lines_settle(struct watch *watch, struct builds *builds,
 
 	for (guint i = 0; i < watch->diffs->len; i++) {
 		const struct file_diff *diff = watch->diffs->pdata[i];
-		struct source_file file = { diff->path, matches(".*\\.[ch]", diff->path) ?
-								c_text_read(diff->texts[side]) :
-								NULL };
+		struct source_file file = { diff->path,
+					    matches(".*\\.[ch]", diff->path) ?
+						    c_text_read(diff->texts[side]) :
+						    NULL,
+					    symbols_lacking_for_lines(diff->texts[side], config) };
 		g_autoptr(WatchedLines) all = g_ptr_array_new();
 
 		by_file[i] = (struct file_lines){ g_memdup2(&file, sizeof(file)), diff,

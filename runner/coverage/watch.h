@@ -24,6 +24,7 @@ struct watched_line {
 	Parts *parts;
 	GArray *code; /* struct site: all that it compiles to */
 	bool is_error_path, is_for_start_or_end;
+	bool leaves_no_trace; /* nothing shows whether it ran */
 	Strings *symbols; /* that would build it, each as NAME=VALUE */
 };
 DEFINE_LIST(WatchedLines, struct watched_line)

@@ -31,11 +31,19 @@ static const char baseline_text[] =
 	"#define NOTE(x) do { other(x); } while (0)\n"
 	"void slow(int), other(int);\n"
 	"int fail(int);\n"
+	"#define OUTER_LIMIT (RARE_LIMIT + 1)\n"
+	"#define QUEUES 4\n"
+	"#define UNBUILT_LIMIT 5\n"
+	"int queues = QUEUES;\n"
+	"static inline int unused(int x)\n{\n\treturn x + 1;\n}\n"
+	"static inline int heavy(int x)\n{\n\tslow(x);\n\treturn fail(x);\n}\n"
+	"int others(int x)\n{\n\tstatic const int sizes[] = { 1, 20, 300, 4000 };\n"
+	"#ifdef CONFIG_Y\n\tslow(UNBUILT_LIMIT);\n#endif\n\treturn heavy(sizes[x] + queues);\n}\n"
 	"int depth = 64;\n"
 	"int unread = 1;\n"
 	"static inline int twice(int x)\n{\n\treturn 2 * x;\n}\n"
 	"__attribute__((section(\".init.text\"))) void start(void)\n{\n\tother(1);\n}\n"
-	"void rare(int x)\n{\n\tother(x + RARE_LIMIT);\n}\n"
+	"void rare(int x)\n{\n\tother(x + OUTER_LIMIT);\n}\n"
 	"static __attribute__((noinline)) void noting(int "
 	"x)\n{\n\tNOTE(x);\n\tother(__LINE__);\n}\n"
 	"int entry(int x)\n{\n"
@@ -223,6 +231,44 @@ static void test_states(void)
 		{ "other(x * LIMIT);", "other(x *\n\t      LIMIT); /* why */",
 		  "no boot: -same code +same code +same code" },
 		{ "x * LIMIT", "LIMIT * x", "no boot: -same code +same code" },
+		{ "\tnoting(x);\n", "\tif (x > 50) goto out;\n\tnoting(x);\nout:\n",
+		  "+not run +same code entry()" },
+		{ "\tnoting(x);\n", "\tif (x & 1) goto out;\n\tnoting(x);\nout:\n",
+		  "+ran +same code entry()" },
+		{ "\tnoting(x);\n",
+		  "\tif (x & 3) {\n\t\tslow(x);\n\t\tif (x & 4)\n\t\t\tgoto "
+		  "out;\n\t}\n\tnoting(x);\nout:\n",
+		  "+ran +ran +ran +not run +same code +same code entry()" },
+		{ "\tnoting(x);\n",
+		  "\tif (x & 4)\n\t\tgoto out;\n\telse\n\t\tslow(x);\n\tnoting(x);\nout:\n",
+		  "+ran +not run +same code +ran +same code entry()" },
+		{ "\tnoting(x);\n", "\tif (x & 4 && heavy(x))\n\t\treturn -EINVAL;\n\tnoting(x);\n",
+		  "+not run +cold entry()" },
+		{ "\tnoting(x);\n",
+		  "\tif (x & 3) {\n\t\tslow(x);\n\t\tif (x & 1)\n\t\t\tgoto "
+		  "out;\n\t}\n\tnoting(x);\nout:\n",
+		  "+ran +ran +ran +ran +same code +same code entry()" },
+		{ "\tnoting(x);\n",
+		  "\tif (x & 1)\n\t\tgoto out;\n\telse\n\t\tslow(x);\n\tnoting(x);\nout:\n",
+		  "+ran +ran +same code +ran +same code entry()" },
+		{ "\tnoting(x);\n", "\tif (x & 1 && heavy(x))\n\t\treturn -EINVAL;\n\tnoting(x);\n",
+		  "+ran +cold entry()" },
+		{ "\tnoting(x);\n", "\tif (x > 50)\n\t\tx = 1;\n\tnoting(x);\n",
+		  "+ran +not run entry()" },
+		{ "\tnoting(x);\n",
+		  "\tif (x > 50 &&\n\t    *(volatile int *)&depth > 7)\n\t\treturn "
+		  "-EINVAL;\n\tnoting(x);\n",
+		  "+ran +not run +cold entry()" },
+		{ "\tnoting(x);\n",
+		  "\tswitch (x) {\n\tcase 1:\n\t\tslow(1);\n\t\tbreak;\n\tcase "
+		  "90:\n\t\tfail(2);\n\t}\n\tnoting(x);\n",
+		  "+ran +ran +ran +ran +not run +not run +same code entry()" },
+		{ "QUEUES 4", "QUEUES 1", "-not run +not run others()" },
+		{ "4000", "4", "-not run +not run others()" },
+		{ "UNBUILT_LIMIT 5", "UNBUILT_LIMIT 6", "no boot: -not built +not built" },
+		{ "#ifdef CONFIG_Y", "#ifndef CONFIG_Y", "-not run +not run" },
+		{ "static inline int unused(int x)\n{\n\treturn x + 1;\n}\n", "",
+		  "no boot: -same code -same code -same code -same code" },
 		{ "LIMIT 1000", "LIMIT 1001", "-ran +ran entry()" },
 		{ "RARE_LIMIT 7", "RARE_LIMIT 8", "-not run +not run rare()" },
 		{ "do { other(x); }", "do { other(x); if (x > 50) slow(x); }",
@@ -263,6 +309,10 @@ static void test_error_paths(void)
 		  true },
 		{ "if (unlikely(size > LARGE)) here();", false },
 		{ "if (err) here();", false },
+		{ "if (err) goto out; if (ret) return ret; out: here(); return 0;", false },
+		{ "if (ret) { here(); goto done; }", false },
+		{ "if (ret) { here(); return ret < 0 ? ret : 0; }", false },
+		{ "if (ret) { here(); ret = g(); return ret; }", false },
 		{ "if (!p) { here(); return NULL; }", false },
 		{ "p = alloc_page(GFP_NOWAIT); if (!p) { here(); return NULL; }", false },
 		{ "if (ret) { here(); goto retry; }", false },
