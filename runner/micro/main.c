@@ -10,8 +10,8 @@
 #define USAGE \
 	"usage: patchbench-micro --list\n" \
 	"       patchbench-micro [--jobs N] [--cpus N,N] [--shared] [--disks DIR,DIR]\n" \
-	"                        [--counted SEED | --runtime MS] NAME DISK|FILE\n" \
-	"It overwrites the disk. For a file, it works in a new folder beside that.\n"
+	"                        [--counted SEED | --runtime MS] NAME DISK | --beside NAME FILE\n" \
+	"It overwrites the disk. With --beside, it works in a new folder beside the file.\n"
 
 #define LIST_FAMILY(name) { #name, name##_benchmarks },
 static const struct {
@@ -82,13 +82,14 @@ static int run(const struct benchmark *benchmark, struct options *options, long 
 
 	if (stat(options->path, &status))
 		give_up(options->path);
-	if (S_ISBLK(status.st_mode) ? !(benchmark->traits & (ON_DISKS | ON_ZONES)) :
-				      !(benchmark->traits & ON_FILES))
-		return refuse(S_ISBLK(status.st_mode) ? "it takes a filesystem\n" :
-							"it takes a disk\n");
+	if (!options->is_on_files && !S_ISBLK(status.st_mode))
+		return refuse("the path is no block device\n");
+	if (!(benchmark->traits & (options->is_on_files ? ON_FILES : ON_DISKS | ON_ZONES)))
+		return refuse(options->is_on_files ? "it takes a disk\n" :
+						     "it takes a filesystem\n");
 	if (options->workers > 1 && !(benchmark->traits & PARALLEL))
 		return refuse("it takes one job\n");
-	if (!S_ISBLK(status.st_mode))
+	if (options->is_on_files)
 		options->mount_point = dirname(realpath(options->path, NULL));
 	return measure(benchmark, options, runtime_ms);
 }
@@ -100,6 +101,7 @@ int main(int argc, char **argv)
 		{ "jobs", required_argument, NULL, 'j' },
 		{ "cpus", required_argument, NULL, 'c' },
 		{ "shared", no_argument, NULL, 's' },
+		{ "beside", no_argument, NULL, 'b' },
 		{ "disks", required_argument, NULL, 'd' },
 		{ "counted", required_argument, NULL, 'n' },
 		{ "runtime", required_argument, NULL, 'r' },
@@ -121,6 +123,9 @@ int main(int argc, char **argv)
 			break;
 		case 's':
 			options.shares_file = true;
+			break;
+		case 'b':
+			options.is_on_files = true;
 			break;
 		case 'd':
 			options.disks = optarg;

@@ -84,7 +84,7 @@ struct options {
 	const char *path, *mount_point;
 	char *disks; /* their folders in sysfs, separated by commas; or NULL */
 	int workers, cpus[MOST_WORKERS], cpu_count;
-	bool shares_file;
+	bool is_on_files, shares_file;
 	unsigned int seed;
 	bool is_counted;
 };

@@ -6,6 +6,7 @@
 #include <linux/fsmap.h>
 #include <mntent.h>
 #include <sys/syscall.h>
+#include <sys/mman.h>
 
 #include "runner/micro/micro.h"
 
@@ -39,14 +40,15 @@ static void open_used_top(struct worker *worker)
 	open_top(worker);
 }
 
-/* These two come as words among the filesystem's own options, which would refuse them. */
-static char *own_options(const char *options)
+/* The filesystem would refuse the words of the mount itself. */
+static char *own_options(char *options)
 {
-	if (!strncmp(options, "rw,", 3))
-		options += 3;
-	if (!strncmp(options, "relatime", 8))
-		options += 8;
-	return strdup(options + (*options == ','));
+	char *own = calloc(1, strlen(options) + 2), *end = own;
+
+	for (char *word; (word = strsep(&options, ","));)
+		if (strcmp(word, "rw") != 0 && strcmp(word, "relatime") != 0)
+			end = stpcpy(stpcpy(end, word), ",");
+	return own;
 }
 
 static void find_mount(struct worker *worker)
@@ -189,7 +191,7 @@ static void open_snapshot(struct worker *worker)
 
 static void send_snapshot(struct worker *worker, int number)
 {
-	struct btrfs_ioctl_send_args send = { .send_fd = must(open("/dev/null", O_WRONLY)) };
+	struct btrfs_ioctl_send_args send = { .send_fd = must(memfd_create("stream", 0)) };
 
 	must(ioctl(worker->other_fd, BTRFS_IOC_SEND, &send));
 	close((int)send.send_fd);

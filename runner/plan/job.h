@@ -18,6 +18,7 @@ struct job {
 	bool passes_through; /* it sends NVMe commands, which no disk counts */
 	bool spans_paths; /* it goes over all the paths, and is not repeated for each */
 	bool direct, writes; /* of its companions too */
+	bool makes_files; /* beside the one at the top of the stack's filesystem */
 	bool changes_machine; /* beyond its own disks and files, so it takes a guest */
 	bool sets_up; /* it makes disks or mounts, and so runs what sets limits for later I/O */
 	bool runs_in_parallel; /* it could run on several CPUs at once */

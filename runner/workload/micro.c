@@ -81,6 +81,7 @@ static bool read_job(struct job *job, const Ini *ini, const struct device_spec *
 	if (!row)
 		return fail_within(error, "%s: ", setting_origin(ini, SECTION, "name"));
 	job->writes = true;
+	job->makes_files = device->top.offer == OFFER_FILE;
 	job->clones = keys.jobs;
 	job->hipri = row->traits & POLLS;
 	job->passes_through = row->traits & PASSES_THROUGH;
@@ -114,6 +115,8 @@ static Strings *command(const struct job *job, const struct placement *placement
 	bool is_counted = !job->runtime;
 	Strings *argv = strings_of(ARGV(MICRO_PROGRAM));
 
+	if (job->makes_files)
+		strings_add(argv, "--beside");
 	if (job->clones > 1)
 		strings_add(argv, "--jobs=%d", job->clones);
 	if (placement->fio || (is_counted && job->clones > 1))
@@ -152,7 +155,10 @@ static void check(struct measurement *measurement, const struct job *job)
 static Strings *data_check_command(const Jobs *jobs, const struct placement *placement,
 				   const char *const *paths)
 {
-	return strings_of(ARGV(MICRO_PROGRAM, "check-data", paths[0]));
+	const struct job *job = jobs->pdata[0];
+
+	return strings_of(
+		ARGV(MICRO_PROGRAM, "check-data", paths[0], job->makes_files ? "--beside" : NULL));
 }
 
 const struct workload_kind micro_workload = {
