@@ -103,7 +103,7 @@ static void probe_share(struct prober *prober, guint first, guint end)
 		/* What a failed workload leaves behind could fail the next. */
 		if (measurement->invalid)
 			end_guest(prober);
-		if (!hand_over(prober->queue, cell, measurement, is_lost))
+		if (!hand_over(prober->queue, cell, measurement, is_lost || no_stack))
 			return;
 	}
 }

@@ -331,9 +331,16 @@ static bool can_be_doubled(const struct candidate *candidate)
 	return candidate->cell->job.runs_in_parallel && is_on_one_cpu(candidate);
 }
 
+static double runs_of_lines(const struct candidate *candidate)
+{
+	return weight_of_lines(candidate) * candidate->size[BASELINE_SIDE];
+}
+
+/* Two CPUs interleave by chance, which evens out only over many runs. */
 static double by_weight_if_parallel(const struct candidate *candidate, const void *unused)
 {
-	return can_be_doubled(candidate) ? weight_of_lines(candidate) : 0;
+	return can_be_doubled(candidate) ? weight_of_lines(candidate) * runs_of_lines(candidate) :
+					   0;
 }
 
 static double by_share_if_unseen(const struct candidate *candidate, const void *unseen)
@@ -394,6 +401,11 @@ bool candidates_show_large_loss(const Candidates *all)
 	return false;
 }
 
+static double by_share_of_micro(const struct candidate *candidate, const void *unused)
+{
+	return is_micro(candidate) && is_on_one_cpu(candidate) ? candidate->share : 0;
+}
+
 static double by_fault(const struct candidate *candidate, const void *unused)
 {
 	return candidate->fault != NULL;
@@ -410,7 +422,10 @@ void candidates_choose(const Candidates *all, const struct watch *watch, bool wa
 		       Strings *chosen)
 {
 	g_autoptr(Candidates) taken = g_ptr_array_new();
+	bool runs_lines = false;
 
+	FOR_EACH(struct candidate, candidate, all)
+		runs_lines |= candidate_runs_lines(candidate);
 	take_best(taken, all, 1, by_fault, NULL);
 	take_best(taken, all, LOSSES, by_loss, NULL);
 	take_best(taken, all, GAINS, by_gain, NULL);
@@ -418,8 +433,11 @@ void candidates_choose(const Candidates *all, const struct watch *watch, bool wa
 	FOR_EACH_PART(wanted, line, watch)
 	if (!any_runs(taken, &wanted, false))
 		take_best(taken, all, 1, by_runs, &wanted);
+	/* Lines that never run can still change the code around them, but they share nothing. */
+	if (!runs_lines)
+		take_best(taken, all, 1, by_share_of_micro, NULL);
 	take_best(taken, all, FIO_CELLS, by_share_of_fio, all);
-	if (wants_fio_on_two_cpus)
+	if (wants_fio_on_two_cpus && runs_lines)
 		take_best(taken, all, FIO_CELLS, by_share_of_fio, NULL);
 	FOR_EACH(struct candidate, candidate, taken)
 		strings_add_once(chosen, candidate->cell->name);

@@ -15,6 +15,7 @@ struct search {
 	Candidates *candidates;
 	GHashTable *of_cell; /* each cell's candidate */
 	GHashTable *paths; /* and where it is remembered */
+	GHashTable *told_faults;
 	bool stops_once_seen;
 	bool has_fault;
 	bool has_twins_on_files;
@@ -86,10 +87,12 @@ static bool take_of_baseline(const struct cell *cell, const struct measurement *
 				&glimpse);
 	if (!may_be_chance)
 		remember(g_hash_table_lookup(search->paths, cell), measurement);
-	else
+	else if (g_hash_table_add(search->told_faults, g_strdup(measurement->invalid)))
 		progress_note(search->session->options.progress,
-			      "warning: %s is left out, since on the baseline: %.*s", cell->name,
-			      (int)strcspn(measurement->invalid, "\n"), measurement->invalid);
+			      "warning: %s is left out, as is any other that fails so on the "
+			      "baseline: %.*s",
+			      cell->name, (int)strcspn(measurement->invalid, "\n"),
+			      measurement->invalid);
 	return true;
 }
 
@@ -230,12 +233,15 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 	g_autoptr(Candidates) all = g_ptr_array_new_with_free_func(candidate_free);
 	g_autoptr(GHashTable) of_cell = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) told_faults = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+								  NULL);
 	struct search search = { session,
 				 session->plan->variants->pdata[index],
 				 session->watches->pdata[index],
 				 all,
 				 of_cell,
-				 paths };
+				 paths,
+				 told_faults };
 	bool is_lost;
 
 	if (!add_candidates(&search, 0, error) ||
