@@ -7,6 +7,7 @@
 #include "lib/process.h"
 #include "runner/kernel/tools.h"
 #include "runner/plan/tuning.h"
+#include "runner/plan/needs.h"
 
 static char *lines_for(const struct builder *builder, const struct variant *variant,
 		       const char *base)
@@ -71,14 +72,31 @@ bool configure_variant(const struct builder *builder, const struct variant *vari
 	return true;
 }
 
+/* A search does without the microbenchmarks whose stacks a kernel cannot have. */
+static void forgive_wishes(Strings *lost, const struct builder *builder, const struct plan *firm)
+{
+	g_autoptr(Strings) all = plan_kconfig(builder->plan, builder->machine);
+	g_autoptr(Strings) needed = plan_kconfig(firm, builder->machine);
+
+	for (guint i = lost->len; i--;)
+		if (strings_have(all, lost->pdata[i]) && !strings_have(needed, lost->pdata[i]))
+			strings_remove(lost, i);
+}
+
 bool config_check_needs(const struct builder *builder, const struct variant *variant,
 			const char *config, GError **error)
 {
 	g_autofree char *needed = needed_lines(builder, variant);
 	g_autoptr(Strings) lost = kconfig_lost_lines(needed, config);
-	g_autofree char *lost_text = strings_join(lost, ", ");
-	g_autoptr(Schedulers) schedulers = plan_schedulers(builder->plan, builder->machine,
-							   variant);
+	g_autoptr(Cells) cells = plan_firm_cells(builder->plan);
+	struct plan firm = *builder->plan;
+	g_autoptr(Schedulers) schedulers = NULL;
+	g_autofree char *lost_text = NULL;
+
+	firm.cells = cells;
+	schedulers = plan_schedulers(&firm, builder->machine, variant);
+	forgive_wishes(lost, builder, &firm);
+	lost_text = strings_join(lost, ", ");
 
 	if (lost->len)
 		return fail_input(error,

@@ -31,6 +31,16 @@ NeedsList *plan_needs(const struct plan *plan)
 	return all;
 }
 
+Cells *plan_firm_cells(const struct plan *plan)
+{
+	Cells *cells = g_ptr_array_new();
+
+	FOR_EACH(struct cell, cell, plan->cells)
+		if (!plan->search || !cell->job.kind->counts_operations)
+			g_ptr_array_add(cells, cell);
+	return cells;
+}
+
 Strings *cell_programs(const struct plan *plan, const struct cell *cell)
 {
 	g_autoptr(NeedsList) all = g_ptr_array_new();

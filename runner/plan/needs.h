@@ -27,3 +27,6 @@ void plan_drop_untriable(struct plan *plan, bool (*has_program)(const char *name
 
 /* Those that its device, its layers and its scheduler load, less what they depend on. */
 Strings *cell_modules(const struct plan *plan, const struct cell *cell);
+
+/* All but the microbenchmarks of a search. */
+Cells *plan_firm_cells(const struct plan *plan);
