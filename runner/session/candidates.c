@@ -17,6 +17,11 @@
 #define LEAST_APPARENT_CHANGE 0.02
 /* The same, in a cell that runs no changed line. */
 #define LEAST_INDIRECT_CHANGE 0.1
+/* These are cheap and steady, so a smaller change in them is worth measuring. */
+#define EVERYDAY \
+	"lookup-deep|stat|open-close|readdir-large|create-unlink|rename|read-warm-512|read-cold-" \
+	"128k|mmap-read-warm|write-warm-4k|append-fsync|direct-(read|write)-4k|direct-read-1m|" \
+	"uring-read-batch"
 /* Twice the cost. */
 #define LARGE_LOSS M_LN2
 
@@ -118,6 +123,11 @@ void candidate_take_variant(struct candidate *candidate, const struct watch *wat
 	}
 }
 
+static const char *name_of(const struct candidate *candidate)
+{
+	return ini_value(candidate->cell->job.options, "workload", "name");
+}
+
 static bool is_micro(const struct candidate *candidate)
 {
 	return candidate->cell->job.kind->counts_operations;
@@ -171,13 +181,18 @@ static double by_new_blocks(const struct candidate *candidate, const void *seen)
 	return count && is_micro(candidate) ? count + candidate->share : 0;
 }
 
+static bool have_same_case(const struct candidate *first, const struct candidate *second)
+{
+	return streq(cell_keys_value(first->cell->keys, CASE_AXIS),
+		     cell_keys_value(second->cell->keys, CASE_AXIS));
+}
+
 static double by_share_with_variety(const struct candidate *candidate, const void *taken)
 {
 	int of_case = 0;
 
 	FOR_EACH(struct candidate, other, (const Candidates *)taken)
-		of_case += streq(cell_keys_value(other->cell->keys, CASE_AXIS),
-				 cell_keys_value(candidate->cell->keys, CASE_AXIS));
+		of_case += have_same_case(other, candidate);
 	return is_micro(candidate) && of_case < MOST_TRIED_OF_CASE ? candidate->share : 0;
 }
 
@@ -285,7 +300,7 @@ Candidates *candidates_for_unseen(const Candidates *all, const struct watch *wat
 	Candidates *found = g_ptr_array_new();
 
 	FOR_EACH(struct candidate, candidate, all) {
-		const char *name = ini_value(candidate->cell->job.options, "workload", "name");
+		const char *name = name_of(candidate);
 
 		if (!g_hash_table_size(unseen) || !candidate->figures ||
 		    candidate->runs[VARIANT_SIDE])
@@ -324,6 +339,11 @@ static double weight_of_lines(const struct candidate *candidate)
 bool candidate_runs_lines(const struct candidate *candidate)
 {
 	return weight_of_lines(candidate) > 0;
+}
+
+static bool is_everyday(const struct candidate *candidate)
+{
+	return is_micro(candidate) && matches(EVERYDAY, name_of(candidate));
 }
 
 static bool can_be_doubled(const struct candidate *candidate)
@@ -374,11 +394,35 @@ static double by_weight(const struct candidate *candidate, const void *unused)
 	return is_micro(candidate) && is_on_one_cpu(candidate) ? weight_of_lines(candidate) : 0;
 }
 
+static double by_everyday_siblings(const struct candidate *candidate, const void *all)
+{
+	int count = 0;
+
+	if (!candidate_runs_lines(candidate))
+		return 0;
+	FOR_EACH(struct candidate, other, (const Candidates *)all)
+		count += have_same_case(candidate, other) && is_everyday(other);
+	return count;
+}
+
+Candidates *candidates_for_side_effects(const Candidates *all)
+{
+	Candidates *found = g_ptr_array_new();
+	const struct candidate *host = best_of(all, found, by_everyday_siblings, all);
+
+	FOR_EACH(struct candidate, candidate, all)
+		if (host && have_same_case(host, candidate) && is_everyday(candidate) &&
+		    candidate->figures && !candidate->runs[VARIANT_SIDE])
+			g_ptr_array_add(found, candidate);
+	return found;
+}
+
 static double apparent(const struct candidate *candidate, double change)
 {
 	return is_on_one_cpu(candidate) &&
-			       change > (weight_of_lines(candidate) ? LEAST_APPARENT_CHANGE :
-								      LEAST_INDIRECT_CHANGE) ?
+			       change > (weight_of_lines(candidate) || is_everyday(candidate) ?
+						 LEAST_APPARENT_CHANGE :
+						 LEAST_INDIRECT_CHANGE) ?
 		       change :
 		       0;
 }

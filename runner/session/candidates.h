@@ -49,3 +49,7 @@ Candidates *candidates_to_double(const Candidates *all, const struct watch *watc
 /* Adds the name of each cell to measure to @chosen. */
 void candidates_choose(const Candidates *all, const struct watch *watch, bool wants_fio_on_two_cpus,
 		       Strings *chosen);
+
+/* A line may set what other code reads, so these are everyday operations on a stack where it runs.
+ */
+Candidates *candidates_for_side_effects(const Candidates *all);

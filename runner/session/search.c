@@ -248,8 +248,11 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 	    !try_on_variant(&search, candidates_to_try_first(all), false, error) ||
 	    !try_on_variant(&search, candidates_for_unseen(all, search.watch), true, error))
 		return false;
-	if (candidates_show_set_up_line(all, search.watch) &&
-	    !try_on_variant(&search, untried(&search, 0), false, error))
+	if (!try_on_variant(&search,
+			    candidates_show_set_up_line(all, search.watch) ?
+				    untried(&search, 0) :
+				    candidates_for_side_effects(all),
+			    false, error))
 		return false;
 	/* Two CPUs take as long as all the rest, and a delay loop there many times that. */
 	is_lost = session->request->gate && candidates_show_large_loss(all);
