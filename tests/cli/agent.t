@@ -65,7 +65,7 @@ test_expect_success 'a program gets its arguments as they are, and a deadline' '
 
 test_expect_success 'put writes any bytes' '
 	head -c 1000 "$PATCHBENCH_BUILD/patchbench" >bytes &&
-	{ echo "{\"verb\":\"put\",\"path\":\"copy\",\"bytes\":1000}" && cat bytes && echo "$MKDIR"; } |
+	{ echo "{\"verb\":\"put\",\"path\":\"copy\",\"bytes\":1000}" && cat bytes && echo "{\"verb\":\"hello\"}"; } |
 		"$PATCHBENCH_BUILD/tests/agent" serve journal >replies && cmp bytes copy && ! grep error replies
 '
 
@@ -76,7 +76,7 @@ test_expect_success 'measure says when there was no window' '
 
 test_expect_success 'nonsense gets an error, and the agent carries on' '
 	serve "{" "[]" "{\"verb\":\"x\"}" "{\"verb\":\"change\"}" "{\"verb\":\"put\"}" "{\"verb\":\"hello\"}" &&
-	reply 1:6 "all(has(\"error\"))" && reply 6 ".protocol == 4"
+	reply 1:6 "all(has(\"error\"))" && reply 6 ".protocol == 5"
 '
 
 test_done

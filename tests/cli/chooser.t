@@ -87,8 +87,8 @@ test_expect_success '--cell narrows the choice, also by what is no axis of it' '
 
 test_expect_success 'a Makefile chooses for the objects that it names' '
 	printf -- "--- a/drivers/block/Makefile\n+++ b/drivers/block/Makefile\n@@ -1 +1,2 @@\n x\n+CFLAGS_brd.o += -O1\n" >p.patch &&
-	exits 0 run p.patch --gate --print-experiment && grep -x "case = brd" out && ! grep nvme-tcp out &&
-	sed -i "s/+1,2/+1,3/; \$a+ccflags-y += -O1" p.patch && exits 0 run p.patch --gate --print-experiment && grep -x "case = brd" out && has out nvme-tcp
+	exits 0 run p.patch --gate --print-experiment && grep -x "case = brd" out && ! grep -F "[matrix core]" out &&
+	sed -i "s/+1,2/+1,3/; \$a+ccflags-y += -O1" p.patch && exits 0 run p.patch --gate --print-experiment && grep -x "case = brd" out && has out "[matrix core]"
 '
 
 test_expect_success 'only zram is preconditioned for a patch that touches zones too' '

@@ -31,7 +31,8 @@ test_expect_success 'every shipped experiment and variant plans' '
 	done && exits 0 run "$@" --baseline baseline --dry-run && tiny_kernel 6.1 &&
 	mkdir tools && ln -s /bin/true tools/t-io_uring &&
 	for file in "$TOP"/configs/experiments/*.ini "$TOP"/patches/*/experiment.ini; do
-		(PATH=$PATH:$PWD/tools && exits 0 run baseline --experiment "$file" --dry-run --kernel linux-6.1 \
+		set -- && case $file in */micro.ini) set -- --set device.type=null_blk ;; esac &&
+		(PATH=$PATH:$PWD/tools && exits 0 run baseline --experiment "$file" "$@" --dry-run --kernel linux-6.1 \
 			--set kconfig.MQ_IOSCHED_DEADLINE=y --set kconfig.MQ_IOSCHED_KYBER=y) || return 1
 	done
 '

@@ -8,7 +8,7 @@ export PATCHBENCH_DB
 
 # Each key with the types that it has, but for those that later releases added.
 json_shape() {
-	jq -c 'del(.gate.covered, .reached) | [paths as $path | ($path | map(if type == "number" then "[]" else . end) | join(".")) + ":" + (getpath($path) | type)] | unique'
+	jq -c 'del(.gate.covered, .reached, .coverage) | [paths as $path | ($path | map(if type == "number" then "[]" else . end) | join(".")) + ":" + (getpath($path) | type)] | unique'
 }
 
 # From 1.7 on, jq prints a number as it was written, unless it has computed with it.

@@ -209,7 +209,7 @@ static void test_states(void)
 		{ "\tnoting(x);\n", "\tif (x > 50) slow(x);\n\tnoting(x);\n", "+not run entry()" },
 		{ "\tnoting(x);\n", "\tif (x > 50 && fail(x))\n\t\treturn -EINVAL;\n\tnoting(x);\n",
 		  "+not run +cold entry()" },
-		{ "\tnoting(x);\n", "\tif (x == 2)\n\t\treturn -EAGAIN;\n\tnoting(x);\n",
+		{ "\tnoting(x);\n", "\tif (x & 1)\n\t\treturn -EAGAIN;\n\tnoting(x);\n",
 		  "+ran +ran entry()" },
 		{ "\tnoting(x);\n", "\tif (x == 9)\n\t\treturn -EAGAIN;\n\tnoting(x);\n",
 		  "+ran +not run entry()" },
