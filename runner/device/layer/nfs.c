@@ -8,6 +8,7 @@
 #define FOR_EVER "2147483647"
 /* Any port, no subtree check, and the ID 0, which makes it the root of NFSv4. */
 #define EXPORT_FLAGS "9218"
+#define SHORTEST_GRACE_S "10\n"
 #define NOBODY "65534"
 
 static bool write_to(const struct device *device, const char *path, const char *text,
@@ -27,6 +28,7 @@ static bool start_server(const struct device *device, GError **error)
 		       error) ||
 	    /* Version 3 would need rpcbind. */
 	    !write_to(device, SERVER "/versions", "-3 +4\n", error) ||
+	    !write_to(device, SERVER "/nfsv4gracetime", SHORTEST_GRACE_S, error) ||
 	    !write_to(device, SERVER "/portlist", "tcp 2049\n", error))
 		return false;
 	answer = agent_change_undone_by(device->host.boot->agent, "write", SERVER "/threads", "2\n",
@@ -63,18 +65,19 @@ static bool set_up(struct device *device, const struct layer_spec *layer, GError
 	g_autofree char *below = g_path_get_dirname(path);
 	g_autofree char *dir = NULL;
 	g_autofree char *file = NULL;
+	g_autofree char *input = NULL;
 
 	if (!start_server(device, error) || !export(device, below, error))
 		return false;
-	/* A server that has no earlier clients to wait for has left its grace period by itself. */
-	write_to(device, SERVER "/v4_end_grace", "Y\n", NULL);
 	dir = layer_mount(device, "nfs4", "vers=4.2,sec=sys,addr=" CLIENT ",clientaddr=" CLIENT,
 			  CLIENT ":/", error);
 	if (!dir)
 		return false;
 	file = path_join(dir, strrchr(path, '/'));
 	layer_add_file(device, 0, file);
-	return true;
+	input = g_strconcat("if=", file, NULL);
+	/* An open waits until the server's grace period is over. */
+	return layer_run(device, ARGV("dd", input, "of=/dev/null", "count=0"), error);
 }
 
 const struct layer_kind nfs_layer = {
