@@ -234,6 +234,7 @@ static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
 		if (cell->machine != scheduled->machine)
 			continue;
 		if (g_hash_table_contains(done, cell->name) ||
+		    (bench->leaves_out_several_cpus && cell->machine->shares_clock) ||
 		    bench_is_decided(bench, scheduled->variant->name, cell->name) ||
 		    strings_have(bench->crashed, scheduled->variant->name))
 			scheduled->schedule->skipped++;

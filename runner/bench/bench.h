@@ -18,6 +18,7 @@ struct bench {
 	int first_round; /* of its variants in the run; what is checked once is checked there */
 	const Measurements *measurements; /* those that the run has are not taken again */
 	GHashTable *decided; /* nor are those that bench_decide() was told of */
+	bool leaves_out_several_cpus;
 
 	/* What it learns. */
 	GHashTable *environments; /* a variant's name to the struct environment of its first boot */

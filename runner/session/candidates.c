@@ -22,8 +22,6 @@
 	"lookup-deep|stat|open-close|readdir-large|create-unlink|rename|read-warm-512|read-cold-" \
 	"128k|mmap-read-warm|write-warm-4k|append-fsync|direct-(read|write)-4k|direct-read-1m|" \
 	"uring-read-batch"
-/* Twice the cost. */
-#define LARGE_LOSS M_LN2
 
 typedef double score(const struct candidate *candidate, const void *data);
 
@@ -435,14 +433,6 @@ static double by_loss(const struct candidate *candidate, const void *unused)
 static double by_gain(const struct candidate *candidate, const void *unused)
 {
 	return apparent(candidate, candidate->gain);
-}
-
-bool candidates_show_large_loss(const Candidates *all)
-{
-	FOR_EACH(struct candidate, candidate, all)
-		if (weight_of_lines(candidate) && by_loss(candidate, NULL) > LARGE_LOSS)
-			return true;
-	return false;
 }
 
 static double by_share_of_micro(const struct candidate *candidate, const void *unused)

@@ -40,8 +40,6 @@ bool candidates_leave_lines_unseen(const Candidates *all, const struct watch *wa
 /* Whether a line runs only as a disk, a mount or a module is set up, and so may set limits for any
  * I/O. */
 bool candidates_show_set_up_line(const Candidates *all, const struct watch *watch);
-/* Whether the gate is bound to fail on one CPU. */
-bool candidates_show_large_loss(const Candidates *all);
 /* The microbenchmarks to try on two CPUs, where the lines weigh most or may only run under
  * contention. */
 Candidates *candidates_to_double(const Candidates *all, const struct watch *watch);

@@ -67,23 +67,41 @@ static bool note_decisions(struct bench *bench, const struct comparison *compari
 	return open_on_any->len;
 }
 
-/*
- * Whether more than @rounds could decide the gate. Cells that are decided get no more. A resumed
- * run may have later rounds already, which this look must not see.
- */
-static bool look_at_gate(struct session *session, int rounds)
+/* The comparison points into @seen. A resumed run may have later rounds already, which a look must
+ * not see. */
+static struct comparison *compare_so_far(const struct session *session, struct run *seen,
+					 Measurements *so_far, int rounds)
 {
-	g_autoptr(Measurements) so_far = g_ptr_array_new();
-	g_autoptr(Comparison) comparison = NULL;
-	struct run seen = *session->run;
-
 	FOR_EACH(struct measurement, measurement, session->run->measurements)
 		if (measurement->round <= rounds)
 			g_ptr_array_add(so_far, measurement);
-	seen.measurements = so_far;
-	seen.state = (char *)RUN_FINISHED;
-	comparison = comparison_make(&seen, NULL);
+	*seen = *session->run;
+	seen->measurements = so_far;
+	seen->state = (char *)RUN_FINISHED;
+	return comparison_make(seen, NULL);
+}
+
+/* Whether more than @rounds could decide the gate. Cells that are decided get no more. */
+static bool look_at_gate(struct session *session, int rounds)
+{
+	g_autoptr(Measurements) so_far = g_ptr_array_new();
+	struct run seen;
+	g_autoptr(Comparison) comparison = compare_so_far(session, &seen, so_far, rounds);
+
 	return note_decisions(&session->bench, comparison);
+}
+
+static bool all_variants_fail(const struct session *session, int rounds)
+{
+	g_autoptr(Measurements) so_far = g_ptr_array_new();
+	g_autoptr(Strings) failed = strings_new();
+	struct run seen;
+	g_autoptr(Comparison) comparison = compare_so_far(session, &seen, so_far, rounds);
+
+	FOR_EACH(struct row, row, comparison->rows)
+		if (row->vote == VOTE_FAIL)
+			strings_add_once(failed, row->variant);
+	return failed->len + 1 == seen.variants->len;
 }
 
 static bool store_reused(struct session *session, int first, int last, GError **error)
@@ -144,14 +162,36 @@ static int rounds_before_shard(const struct plan *plan)
 	return plan->shards ? (plan->shard - 1) * plan->rounds / plan->shards : 0;
 }
 
+/* Two CPUs take as long as all the rest, and a delay loop there many times that. */
+static bool try_one_cpu_first(struct session *session, bool *is_decided, GError **error)
+{
+	const struct plan *plan = session->plan;
+	bool measured;
+
+	if (!session->request->gate || !plan->only_cells || plan->machines->len < 2 ||
+	    session->request->after_round)
+		return true;
+	session->bench.leaves_out_several_cpus = true;
+	measured = measure_rounds(session, 1, plan->rounds, error);
+	session->bench.leaves_out_several_cpus = false;
+	*is_decided = measured && all_variants_fail(session, plan->rounds);
+	if (*is_decided)
+		strings_add_once(session->run->setup->lacks,
+				 "two CPUs were not measured, since the gate failed on one");
+	return measured;
+}
+
 static bool take_rounds(struct session *session, GError **error)
 {
 	const struct plan *plan = session->plan;
 	int done = 0, wanted = plan->rounds;
+	bool is_decided = false;
 
 	if (plan->shards)
 		return measure_rounds(session, rounds_before_shard(plan) + 1,
 				      plan->shard * plan->rounds / plan->shards, error);
+	if (!try_one_cpu_first(session, &is_decided, error) || is_decided)
+		return is_decided;
 	while (measure_rounds(session, done + 1, wanted, error)) {
 		done = wanted;
 		wanted = gate_next_look(done, plan->max_rounds);

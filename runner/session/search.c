@@ -242,7 +242,6 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 				 of_cell,
 				 paths,
 				 told_faults };
-	bool is_lost;
 
 	if (!add_candidates(&search, 0, error) ||
 	    !try_on_variant(&search, candidates_to_try_first(all), false, error) ||
@@ -254,15 +253,9 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 				    candidates_for_side_effects(all),
 			    false, error))
 		return false;
-	/* Two CPUs take as long as all the rest, and a delay loop there many times that. */
-	is_lost = session->request->gate && candidates_show_large_loss(all);
-	if (is_lost)
-		strings_add(session->run->setup->lacks,
-			    "%s was not measured on two CPUs, since it seemed to lose half on one",
-			    search.variant->name);
-	else if (!try_two_cpus(&search, choice, chosen, error))
+	if (!try_two_cpus(&search, choice, chosen, error))
 		return false;
-	candidates_choose(all, search.watch, !is_lost && !search.has_twins_on_files, chosen);
+	candidates_choose(all, search.watch, !search.has_twins_on_files, chosen);
 	return true;
 }
 
