@@ -147,22 +147,17 @@ static bool has_other_way(const struct statement *first, const struct statement 
 	return false;
 }
 
-/* A jump was taken whenever an "if" around it began, and what follows that did not. */
+/* A jump was taken whenever its "if" began, and what follows that did not. */
 static bool runs_unless_sequel(const struct inference *inference)
 {
-	const struct statement *jump = inference->statement;
+	const struct statement *test = if_of(statement_governor(inference->statement));
+	const struct statement *end = end_of(test), *sequel = end ? end->next : NULL;
 
-	for (const struct statement *test = jump; (test = if_of(statement_governor(test)));) {
-		const struct statement *end = end_of(test), *sequel = end ? end->next : NULL;
-
-		if (!sequel || has_other_way(test, end, jump))
-			return false;
-		while (sequel->kind == STATEMENT_LABEL && sequel->next)
-			sequel = sequel->next;
-		if (!statement_owner(test) && runs_as(inference, test, sequel))
-			return true;
-	}
-	return false;
+	if (!sequel || statement_owner(test) || has_other_way(test, end, inference->statement))
+		return false;
+	while (sequel->kind == STATEMENT_LABEL && sequel->next)
+		sequel = sequel->next;
+	return runs_as(inference, test, sequel);
 }
 
 bool place_by_inference(struct placing *placing, struct watched_line *line, const char *file,

@@ -245,10 +245,6 @@ static void test_states(void)
 		{ "\tnoting(x);\n", "\tif (x & 4 && heavy(x))\n\t\treturn -EINVAL;\n\tnoting(x);\n",
 		  "+not run +cold entry()" },
 		{ "\tnoting(x);\n",
-		  "\tif (x & 3) {\n\t\tslow(x);\n\t\tif (x & 1)\n\t\t\tgoto "
-		  "out;\n\t}\n\tnoting(x);\nout:\n",
-		  "+ran +ran +ran +ran +same code +same code entry()" },
-		{ "\tnoting(x);\n",
 		  "\tif (x & 1)\n\t\tgoto out;\n\telse\n\t\tslow(x);\n\tnoting(x);\nout:\n",
 		  "+ran +ran +same code +ran +same code entry()" },
 		{ "\tnoting(x);\n", "\tif (x & 1 && heavy(x))\n\t\treturn -EINVAL;\n\tnoting(x);\n",
