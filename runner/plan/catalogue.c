@@ -111,7 +111,7 @@ bool catalogue_is_wanted(const char *cell_option)
 	       matches("(.*,)?" MICRO_CASE_PREFIX ".*", cell_keys_value(keys, CASE_AXIS));
 }
 
-char *catalogue_add_twin(Ini *experiment, const CellKeys *keys, bool has_files)
+char *catalogue_add_twin(Ini *experiment, const CellKeys *keys, const char *files)
 {
 	char *section = g_strdup_printf(FURTHER_MATRIX_PREFIX "%s %s on two CPUs",
 					cell_keys_value(keys, CASE_AXIS),
@@ -120,7 +120,6 @@ char *catalogue_add_twin(Ini *experiment, const CellKeys *keys, bool has_files)
 	FOR_EACH(struct cell_key, key, keys)
 		ini_set(experiment, section, key->name, key->value, CATALOGUE);
 	ini_set(experiment, section, "machine.cpus", "2", CATALOGUE);
-	ini_set(experiment, section, MICRO_FILES_AXIS, has_files ? "shared each" : "shared",
-		CATALOGUE);
+	ini_set(experiment, section, MICRO_FILES_AXIS, files, CATALOGUE);
 	return section;
 }

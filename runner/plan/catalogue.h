@@ -17,4 +17,4 @@ bool catalogue_add_to(Ini *experiment, GError **error);
 bool catalogue_is_wanted(const char *cell_option);
 bool catalogue_is_named(const char *cell_option);
 /* Adds a matrix with the cell of @keys on two CPUs, and returns the name of its section. */
-char *catalogue_add_twin(Ini *experiment, const CellKeys *keys, bool has_files);
+char *catalogue_add_twin(Ini *experiment, const CellKeys *keys, const char *files);

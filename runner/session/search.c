@@ -7,6 +7,10 @@
 #include "runner/session/candidates.h"
 #include "runner/session/identify.h"
 
+#define TAKES_NO_TURNS \
+	".*(read|lookup|stat|open-close|sendfile).*|(direct|aio|uring)-write(-4k|-64k|-1m|-batch)" \
+	"?"
+
 /* For one variant. */
 struct search {
 	struct session *session;
@@ -189,12 +193,28 @@ static Candidates *untried(const struct search *search, guint first)
 	return found;
 }
 
+/*
+ * Jobs that change one file take turns at its lock. That hides all other sharing, and whether the
+ * waiter spins or sleeps is chance. So they share a file only to reach a line, or for a patch to
+ * locks.
+ */
+static const char *files_for_twins(const struct search *search, const struct cell *cell,
+				   bool seeks_line)
+{
+	bool shares = seeks_line ||
+		      matches(TAKES_NO_TURNS, cell_keys_value(cell->keys, MICRO_NAME_AXIS));
+
+	FOR_EACH(char, callee, search->watch->other_callees)
+		shares |= matches("(.*_)?i?(un|try)?lock.*|(down|up)(_.*)?", callee);
+	return cell->device.top.offer != OFFER_FILE ? "shared" : shares ? "shared each" : "each";
+}
+
 static bool add_twins(struct search *search, const struct cell *cell, Ini *choice, Strings *names,
 		      GError **error)
 {
 	struct session *session = search->session;
 	g_autofree char *section = catalogue_add_twin(choice, cell->keys,
-						      cell->device.top.offer == OFFER_FILE);
+						      files_for_twins(search, cell, !names));
 	g_autoptr(Cells) twins = plan_add_matrix(session->plan, choice, section,
 						 &session->machine->survey, error);
 
