@@ -69,10 +69,6 @@ bool comparison_check_size(const struct run *run, GError **error);
 /* With the gate's votes. A metric in @also gets rows even if the run lacks it. */
 struct comparison *comparison_make(const struct run *run, const char *const *also);
 const CellKeys *comparison_keys(const struct comparison *comparison, const char *cell);
-/* The largest that is shown among the figures of a cell that vote, in thresholds; 0 if none is
- * beyond its own. */
-double comparison_change_in(const struct comparison *comparison, const char *cell);
-double row_shown_change(const struct row *row);
 void comparison_free(struct comparison *comparison);
 typedef struct comparison Comparison;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_free)

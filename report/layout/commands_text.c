@@ -4,6 +4,7 @@
 
 #include "report/layout/cell_names.h"
 #include "lib/process.h"
+#include "report/analysis/ranking.h"
 
 /* Where fio follows a worker, the plan could only guess at its CPUs. */
 static const Cpuset *placed_cpus(const struct run *run, const char *cell)

@@ -6,6 +6,7 @@
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
 #include "report/layout/coverage.h"
+#include "report/analysis/ranking.h"
 
 /* Of rises, and as many of falls, for each count. */
 #define SHOWN_IN_BRIEF 3

@@ -2,6 +2,7 @@
 #include "report/layout/selection.h"
 
 #include "lib/process.h"
+#include "report/analysis/ranking.h"
 
 #define WATCHED_METRICS "iops", "lat_mean_us", "clat_p9999_us"
 #define USUAL_METRICS \

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* Which cells changed most. */
+
+#include "report/analysis/comparison.h"
+
+/* The largest that is shown among the figures of a cell that vote, in thresholds; 0 if none is
+ * beyond its own. */
+double comparison_change_in(const struct comparison *comparison, const char *cell);
+double row_shown_change(const struct row *row);
+void put_largest_changes_first(struct comparison *comparison);
