@@ -162,6 +162,14 @@ static int rounds_before_shard(const struct plan *plan)
 	return plan->shards ? (plan->shard - 1) * plan->rounds / plan->shards : 0;
 }
 
+static void give_up_several_cpus(struct setup *setup)
+{
+	for (guint i = setup->cells->len; i--;)
+		if (((struct cell_facts *)setup->cells->pdata[i])->cpus > 1)
+			g_ptr_array_remove_index(setup->cells, i);
+	strings_add_once(setup->lacks, "two CPUs were not measured, since the gate failed on one");
+}
+
 /* Two CPUs take as long as all the rest, and a delay loop there many times that. */
 static bool try_one_cpu_first(struct session *session, bool *is_decided, GError **error)
 {
@@ -176,8 +184,7 @@ static bool try_one_cpu_first(struct session *session, bool *is_decided, GError 
 	session->bench.leaves_out_several_cpus = false;
 	*is_decided = measured && all_variants_fail(session, plan->rounds);
 	if (*is_decided)
-		strings_add_once(session->run->setup->lacks,
-				 "two CPUs were not measured, since the gate failed on one");
+		give_up_several_cpus(session->run->setup);
 	return measured;
 }
 
