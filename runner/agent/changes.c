@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <dirent.h>
 
 #define BUSY_TIMEOUT_NS (5000 * NS_PER_MS)
 
@@ -67,6 +68,22 @@ static bool is_permanent(const char *name, int refusal)
 	return refusal == EBUSY && holds_line(state, "live");
 }
 
+/* The kernel loads some by itself, such as a checksum's driver. They came after ours, and go with
+ * it. */
+static void unload_idle_holders(const char *name)
+{
+	char path[PATH_MAX];
+	DIR *holders;
+
+	snprintf(path, sizeof(path), "/sys/module/%s/holders", name);
+	holders = opendir(path);
+	for (const struct dirent *holder; holders && (holder = readdir(holders));)
+		if (*holder->d_name != '.')
+			syscall(SYS_delete_module, holder->d_name, O_NONBLOCK);
+	if (holders)
+		closedir(holders);
+}
+
 /* The last user of a module often lets go of it a moment later, from a worker. */
 static int unload_module(const char *name)
 {
@@ -77,6 +94,7 @@ static int unload_module(const char *name)
 
 		if (refusal != EAGAIN || now_ns() > deadline)
 			return is_permanent(name, refusal) ? 0 : refusal;
+		unload_idle_holders(name);
 		usleep(10000);
 	}
 	return 0;
