@@ -173,9 +173,12 @@ static void settle_definition(struct settling *settling, const struct file_lines
 	} else if (line->is_for_start_or_end) {
 		set_state(line, LINE_COLD);
 	} else {
+		const GArray *sites = ((struct part *)line->parts->pdata[0])->sites;
+
 		set_state(line, LINE_NOT_RUN);
-		line->facts->remedy =
-			g_strdup("give it a workload that runs the code which uses it");
+		line->facts->remedy = g_strdup_printf(
+			"give it a workload that runs the code which it changes, such as %s()",
+			g_array_index(sites, struct site, 0).function);
 	}
 }
 
