@@ -33,7 +33,7 @@ test_expect_success 'a line that ran does not make up for the unseen ones of ano
 
 test_expect_success 'a patch that touches no storage code passes, and is said not to be measured' '
 	printf -- "--- /dev/null\n+++ b/unbuilt.c\n@@ -0,0 +1 @@\n+int x;\n" >unbuilt.patch && gates 0 unbuilt.patch --set fio.bs=8k &&
-	has out "touches no storage code, so its change was not measured" && has out "unbuilt builds to the same code as baseline" &&
+	has out "1 is outside the storage stack and did not run" && has out "unbuilt builds to the same code as baseline" &&
 	has out "A variation of the experiment quick Changed for this run: fio.bs=8k" && has out "randread bs=8k" && has out "Emulated CPU model"
 '
 
@@ -50,7 +50,7 @@ test_expect_success 'neither our snapshots nor iostats = 0 move a figure, and nr
 '
 
 test_expect_success 'a patch to a Makefile alone is judged by the code that it changes' '
-	gates 3 "$VARIANTS/makefile-only.patch" && has out drivers/block/brd.c && ! grep "touches no storage" out
+	gates 3 "$VARIANTS/makefile-only.patch" && has out "Not run: drivers/block/Makefile:" && has out "code which it changes, such as brd_"
 '
 
 test_expect_success 'a command that sends the device no request passes nothing' '

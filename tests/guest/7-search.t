@@ -14,7 +14,7 @@ test_expect_success 'a delay in discards fails under that workload, and its line
 	grep "^  delay_" out && has out "--set workload.name=discard-4k" &&
 	holds "row(\"ops_per_s\"; \"name=discard-4k\$\") | .gate == \"fail\" and (1e6 / .value - 1e6 / .baseline_value | . > 19 and . < 22)" &&
 	holds "row(\"disk_requests_per_io\"; \"name=discard-4k\$\") | .value == 1 and .gate == \"pass\"" &&
-	holds "[.coverage[\"slow-discard\"][].state] == [\"ran\", \"ran\"]"
+	holds "[.coverage[\"slow-discard\"][].state] == [\"same code\", \"ran\", \"ran\"]"
 '
 
 test_expect_success 'coverage and the HTML report have the diff, from the database alone' '
@@ -30,7 +30,7 @@ test_expect_success 'its pack measures the same cells, with no search' '
 test_expect_success 'a delay behind a condition that nothing meets is inconclusive, and the baseline is remembered' '
 	searches 3 never-met && ! grep "once on the baseline" err && has out "1 changed line of never-met did not run" &&
 	has out "gets past \"if (blk_rq_bytes(bd->rq) == 77 * 512)\" in null_queue_rq()" &&
-	holds "[.coverage[\"never-met\"][].state] == [\"ran\", \"not run\"]"
+	holds "[.coverage[\"never-met\"][].state] == [\"same code\", \"ran\", \"not run\"]"
 '
 
 test_expect_success 'a patch that compiles to the same code passes with no boot' '
@@ -47,7 +47,7 @@ test_expect_success 'the disk gets what the operations ask, on files and on two 
 test_expect_success 'on the real clock the operations are repeated, and have a rate' '
 	exits 0 run baseline --experiment micro --machine qemu --rounds 1 --set device.type=null_blk --set device.stack=tmpfs \
 		--set workload.name=create-unlink --set workload.runtime=300ms &&
-	holds_unless_busy "row(\"ops_per_s\").value > 0"
+	holds "row(\"ops_per_s\") | .value > 0 or (.reason | test(\"other programs\"))"
 '
 
 test_done
