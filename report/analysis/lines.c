@@ -123,7 +123,9 @@ static char *why_too_few(const struct run *run, const char *variant)
 	g_autoptr(Strings) short_patches = strings_new();
 	int count = 0;
 
-	if (facts && facts->no_lines && least_pct > 0)
+	if (!facts)
+		return NULL;
+	if (facts->no_lines && least_pct > 0)
 		return g_strdup_printf("the changed lines of %s are not known, since %s; --set "
 				       "gate.least_coverage=0 judges it by its figures alone",
 				       facts->name, facts->no_lines);

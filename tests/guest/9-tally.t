@@ -7,7 +7,7 @@ test_description='Contention between counted CPUs, and where it comes from'
 test_expect_success 'false sharing fails the gate, which names the variable and the function' '
 	exits 1 run --gate "$VARIANTS/false-sharing.patch" "$VARIANTS/padded-counters.patch" --cell "machine.cpus=2;case=queue-each" &&
 	is_mail_ready out && has out "False sharing of requests_of_cpu in null_queue_rq" && has out ": WRITE_ONCE(requests_of_cpu[" && ! grep IOPS out &&
-	holds "row(\"line_moves_per_io\") | (.baseline_value | below(0.5)) and (.value > 1.5) == (.variant == \"false-sharing\")" &&
+	holds "row(\"line_moves_per_io\") | (.baseline_value | below(1.5)) and (.value - .baseline_value - if .variant == \"false-sharing\" then 2 else 0 end | fabs < 0.25)" &&
 	holds "row(\"iops\") | .value == null and .gate == null"
 '
 
@@ -33,7 +33,7 @@ test_expect_success 'a completion on another CPU takes IPIs, and every address h
 '
 
 test_expect_success 'a pack of cd18599 is repeated: a shared field is found among the moves of a network stack, and its line is quoted' '
-	gzip <"$TOP/tests/databases/1-counts.pack.json" >old.pack && exits 1 run --from old.pack --rounds 4 --max-rounds 16 &&
+	gzip <"$TOP/tests/databases/1-counts.pack.json" >old.pack && exits 1 run --from old.pack --gate --rounds 4 --max-rounds 16 &&
 	is_mail_ready out && has err "steady has no effect" && has out "beside the packed one" &&
 	has out "True sharing of allocated memory in nvme_tcp_queue_rq" && has out "atomic_long_inc(&queue->ctrl->requests);" &&
 	holds "row(\"line_moves_per_io\").gate != null and row(\"changed_line_moves_per_io\").gate == \"fail\""
