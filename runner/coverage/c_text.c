@@ -86,7 +86,7 @@ static void open_block(struct reading *reading)
 	/* Within a function, what stands before it is a loop that is a macro. */
 	if (reading->text->len)
 		end_statement(reading, reading->block ? STATEMENT_CONTROL : STATEMENT_FUNCTION);
-	if (!reading->block) {
+	if (!reading->block && reading->last) {
 		reading->function = reading->last;
 		reading->last->function = reading->last;
 	}

@@ -216,14 +216,28 @@ static void infer(struct placing *placing, struct watched_line *line, const char
 		line->leaves_no_trace = true;
 }
 
+/* Without any code, it was dropped if it calls, and else may have become a part of its neighbours.
+ */
+static bool place_without_code(struct placing *placing, struct watched_line *line, const char *file,
+			       const struct statement *statement)
+{
+	if (matches(CALL, statement->text) &&
+	    !matches("return ?(ERR_\\w+|PTR_ERR)\\(.*|(ASSERT|lockdep_\\w+|BUILD_BUG\\w*)\\(.*",
+		     statement->text))
+		return false;
+	if (statement_is_jump(statement) ||
+	    (statement_governor(statement) && matches(".*(=|\\+\\+|--).*", statement->text)))
+		infer(placing, line, file, statement);
+	return true;
+}
+
 static bool place_unmarked(struct placing *placing, struct watched_line *line, const char *file,
 			   const struct statement *statement)
 {
 	const struct statement *function = statement->function;
-	bool is_in_branch = statement_governor(statement);
 
 	/* A call is never moved out of its branch. */
-	if ((!is_in_branch ||
+	if ((!statement_governor(statement) ||
 	     any_row_differs(placing, file, statement->first_line, statement->last_line, true)) &&
 	    add_part_of_statement(placing, line, file, statement))
 		return true;
@@ -233,16 +247,8 @@ static bool place_unmarked(struct placing *placing, struct watched_line *line, c
 		place_head(placing, line, file, function);
 	else if (any_row_differs(placing, file, statement->first_line, statement->last_line, false))
 		infer(placing, line, file, statement);
-	else if (has_code(placing, file, statement, statement))
-		return true;
-	else if (matches(CALL, statement->text) &&
-		 !matches(
-			 "return ?(ERR_\\w+|PTR_ERR)\\(.*|(ASSERT|lockdep_\\w+|BUILD_BUG\\w*)\\(.*",
-			 statement->text))
-		return false;
-	else if (statement_is_jump(statement) ||
-		 (is_in_branch && matches(".*(=|\\+\\+|--).*", statement->text)))
-		infer(placing, line, file, statement);
+	else if (!has_code(placing, file, statement, statement))
+		return place_without_code(placing, line, file, statement);
 	return true;
 }
 
