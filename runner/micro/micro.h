@@ -23,7 +23,7 @@
 
 #define FILES (ON_FILES | PARALLEL)
 #define DISKS (ON_DISKS | PARALLEL)
-#define BOTH (FILES | DISKS)
+#define BOTH (ON_FILES | ON_DISKS | PARALLEL)
 
 struct worker;
 
