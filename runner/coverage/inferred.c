@@ -6,6 +6,7 @@
 #include "runner/coverage/sites.h"
 
 #include "lib/text.h"
+#include "runner/coverage/error_paths.h"
 
 struct inference {
 	struct placing *placing;
@@ -160,6 +161,23 @@ static bool runs_unless_sequel(const struct inference *inference)
 	return runs_as(inference, test, sequel);
 }
 
+/* A function's last "return" runs whenever that does, if all its others are for errors. */
+static bool runs_as_function(const struct inference *inference)
+{
+	const struct statement *last = inference->statement, *body = last->function->next;
+
+	if (last->next != body->close)
+		return false;
+	for (const struct statement *at = body; at != last; at = at->next)
+		if (statement_is_jump(at) && g_str_has_prefix(at->text, "return") &&
+		    !statement_only_handles_error(at))
+			return false;
+	for (const struct statement *at = body; at != last; at = at->next)
+		if (is_neighbour(at, last) && runs_as(inference, at, NULL))
+			return true;
+	return false;
+}
+
 bool place_by_inference(struct placing *placing, struct watched_line *line, const char *file,
 			const struct statement *statement)
 {
@@ -169,5 +187,6 @@ bool place_by_inference(struct placing *placing, struct watched_line *line, cons
 	return statement->block &&
 	       (runs_as_earlier_one(&inference, &opens_branch) || runs_as_later_one(&inference) ||
 		(opens_branch && runs_unless_other_branch(&inference)) ||
-		(statement_is_jump(statement) && runs_unless_sequel(&inference)));
+		(statement_is_jump(statement) &&
+		 (runs_unless_sequel(&inference) || runs_as_function(&inference))));
 }

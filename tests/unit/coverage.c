@@ -265,6 +265,7 @@ static void test_states(void)
 		{ "#ifdef CONFIG_Y", "#ifndef CONFIG_Y", "-not run +not run" },
 		{ "static inline int unused(int x)\n{\n\treturn x + 1;\n}\n", "",
 		  "no boot: -same code -same code -same code -same code" },
+		{ "\treturn 0;\n", "out:\n\treturn x;\n", "-ran +same code +ran entry()" },
 		{ "LIMIT 1000", "LIMIT 1001", "-ran +ran entry()" },
 		{ "RARE_LIMIT 7", "RARE_LIMIT 8", "-not run +not run rare()" },
 		{ "do { other(x); }", "do { other(x); if (x > 50) slow(x); }",
