@@ -176,9 +176,10 @@ static void settle_definition(struct settling *settling, const struct file_lines
 		const GArray *sites = ((struct part *)line->parts->pdata[0])->sites;
 
 		set_state(line, LINE_NOT_RUN);
-		line->facts->remedy = g_strdup_printf(
-			"give it a workload that runs the code which it changes, such as %s()",
-			g_array_index(sites, struct site, 0).function);
+		line->facts->remedy = g_strdup_printf("give it a workload that runs the code which "
+						      "it changes, such as %s() in %s",
+						      g_array_index(sites, struct site, 0).function,
+						      g_array_index(sites, struct site, 0).binary);
 	}
 }
 

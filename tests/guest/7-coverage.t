@@ -50,7 +50,7 @@ test_expect_success 'neither our snapshots nor iostats = 0 move a figure, and nr
 '
 
 test_expect_success 'a patch to a Makefile alone is judged by the code that it changes' '
-	gates 3 "$VARIANTS/makefile-only.patch" && has out "Not run: drivers/block/Makefile:" && has out "code which it changes, such as brd_"
+	gates 3 "$VARIANTS/makefile-only.patch" && has out "Not run: drivers/block/Makefile:" && has out "() in brd"
 '
 
 test_expect_success 'a command that sends the device no request passes nothing' '
