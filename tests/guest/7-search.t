@@ -44,10 +44,4 @@ test_expect_success 'the disk gets what the operations ask, on files and on two 
 	holds "row(\"disk_requests_per_io\"; \"warm\").value | below(0.01)"
 '
 
-test_expect_success 'on the real clock the operations are repeated, and have a rate' '
-	exits 0 run baseline --experiment micro --machine qemu --rounds 1 --set device.type=null_blk --set device.stack=tmpfs \
-		--set workload.name=create-unlink --set workload.runtime=300ms &&
-	holds "row(\"ops_per_s\") | .value > 0 or (.reason | test(\"other programs\"))"
-'
-
 test_done

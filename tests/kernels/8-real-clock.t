@@ -94,4 +94,19 @@ test_expect_success CORES 'each CPU of a guest can be pinned to a core of its ow
 	has err "free cores for only"
 '
 
+test_expect_success 'a guest on the real clock gives no figure while other programs have its cores' '
+	for _ in $(seq "$(nproc)"); do
+		{ timeout 600 sh -c "while :; do :; done" & } && test_when_finished "kill $!" || return 1
+	done &&
+	exits 0 run baseline --experiment "$TOP/tests/quick.ini" --machine qemu --set fio.runtime=1s --no-verify && is_mail_ready out &&
+	has err "is measured again" && has out "2 measurements have no figures, since other programs used the host" &&
+	holds "row(\"iops\", \"fio_ctx_per_io\") | .value == null and .baseline_value == null" && exits 4 gate
+'
+
+test_expect_success 'the operations of a microbenchmark are repeated, and have a rate' '
+	exits 0 run baseline --experiment micro --machine qemu --rounds 1 --set device.type=null_blk --set device.stack=tmpfs \
+		--set workload.name=create-unlink --set workload.runtime=300ms &&
+	holds "row(\"ops_per_s\") | .value > 0 or (.reason | test(\"other programs\"))"
+'
+
 test_done
