@@ -66,6 +66,16 @@ holds() {
 	return 1
 }
 
+# instructions_change LEAST MOST: in percent, in each cell of the latest run. In some boots the buffers of
+# each nvme-tcp I/O straddle the end of a slab, which adds 1.3%. So it takes each side's cheapest boot.
+instructions_change() {
+	sqlite3 results.db "SELECT 100 * (min(value) FILTER (WHERE variant != 'baseline') / min(value) FILTER (WHERE variant = 'baseline') - 1)
+		FROM samples_v1 WHERE metric = 'insns_per_io' AND run = (SELECT max(run) FROM samples_v1) GROUP BY cell" >changes &&
+		jq -es "length > 0 and all(. > $1 and . < $2)" changes && return
+	sed 's/^/# the instructions changed by /' changes >&9
+	return 1
+}
+
 # await COMMAND: until it succeeds. The limit is only there so that a broken test ends.
 await() {
 	timeout 300 sh -c "until $1; do sleep 0.1; done" >/dev/null

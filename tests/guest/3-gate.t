@@ -8,13 +8,13 @@ test_expect_success '2% more instructions in the I/O path fail' '
 	exits 1 run --gate "$VARIANTS/slower.patch" --cell "device.type=nvme-tcp;rw=randread;qd=1" --junit gate.xml && is_mail_ready out &&
 	grep -A 1 -e ------ out | sed -n 2p | grep instructions/IO && has out "no hardware figures" &&
 	grep -A 2 "^  kernel insns/IO" out | grep -E "^  nvme_tcp_queue_rq .* \+8[45][0-9]$" &&
-	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | . > 1.7 and . < 2.3" &&
+	instructions_change 1.7 2.3 &&
 	test "$(xmllint --xpath "count(//testcase)" gate.xml)" = 4 && exits 1 gate
 '
 
 test_expect_success 'a delay with hardly any instructions fails' '
 	exits 1 run --gate "$VARIANTS/delay.patch" --cell "device.type=nvme-tcp;rw=randread;hipri=0;qd=1" &&
-	holds "row(\"insns_per_io\"; \"nvme-tcp.*qd=1;\").change_pct | fabs < 0.5"
+	instructions_change -0.5 0.5
 '
 
 test_expect_success 'one instruction more passes, through the script that the CI recipes call' '

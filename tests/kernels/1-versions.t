@@ -29,12 +29,12 @@ for version in ${LINUX_VERSIONS:-6.1 6.12 7.3}; do
 		nops=$(jq "first(.rows[] | select(.metric == \"insns_per_io\")).baseline_value / 50 | round" report.json) &&
 		sed "s/rept [0-9]*/rept $nops/" "$VARIANTS/slower.patch" >slower.patch &&
 		exits 1 run --gate slower.patch --kernel "$source" --cell "$CELLS" &&
-		holds "row(\"insns_per_io\").change_pct | . > 1.8 and . < 2.2"
+		instructions_change 1.8 2.2
 	'
 
 	test_expect_success "$version: a delay is not taken for instructions" '
 		exits 1 run --gate "$VARIANTS/delay.patch" --kernel "$source" --cell "$CELLS;hipri=0" &&
-		holds "row(\"insns_per_io\").change_pct | . != null and fabs < 0.5"
+		instructions_change -0.5 0.5
 	'
 
 	test_expect_success "$version: the other threads show their mechanisms" '
