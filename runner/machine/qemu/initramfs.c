@@ -6,6 +6,7 @@
 #include "lib/process.h"
 #include "lib/text.h"
 #include "runner/agent/protocol.h"
+#include "runner/machine/qemu/lean_fio.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -81,21 +82,29 @@ static bool add_with_libraries(Strings *files, const char *path, const char *pat
 	return true;
 }
 
+static bool add_fio(Strings *files, const char *path, const char *path_in_guest, GError **error)
+{
+	g_autoptr(Strings) engines = matching_files(FIO_ENGINES);
+	g_autofree char *lean = NULL;
+
+	FOR_EACH(char, engine, engines)
+		if (!add_with_libraries(files, engine, engine, error))
+			return false;
+	lean = lean_fio(path, error);
+	return lean && add_with_libraries(files, lean, path_in_guest, error);
+}
+
 static bool add_program(Strings *files, const char *name, GError **error)
 {
 	g_autofree char *path = initramfs_find_program(name);
 	g_autofree char *path_in_guest = g_strconcat(*name == '/' ? "" : "/bin/", name, NULL);
-	g_autoptr(Strings) engines = streq(name, "fio") ? matching_files(FIO_ENGINES) :
-							  strings_new();
 
 	if (!path)
 		return fail_broken(
 			error, "%s is not installed; \"patchbench doctor\" says what to install",
 			name);
-	FOR_EACH(char, engine, engines)
-		if (!add_with_libraries(files, engine, engine, error))
-			return false;
-	return add_with_libraries(files, path, path_in_guest, error);
+	return (streq(name, "fio") ? add_fio : add_with_libraries)(files, path, path_in_guest,
+								   error);
 }
 
 static bool write_entry(struct archive *archive, const char *path, const GString *content,
