@@ -215,3 +215,24 @@ Strings *cell_modules(const struct plan *plan, const struct cell *cell)
 	}
 	return modules;
 }
+
+static bool could_set_tracing_up(const Ini *ini)
+{
+	return ini_first(ini, "cmdline") || ini_first(ini, "sysfs") || ini_first(ini, "sysctl");
+}
+
+bool plan_may_trace(const struct plan *plan)
+{
+	g_autoptr(Strings) programs = plan_own_programs(plan);
+	const char *const *collectors = ini_words(plan->collect);
+	bool may = programs->len || plan->request->gives_shell || plan->perf_events ||
+		   !collectors || g_strv_contains(collectors, "perf") ||
+		   g_strv_contains(collectors, "profile") ||
+		   could_set_tracing_up(plan->machine->ini);
+
+	FOR_EACH(struct variant, variant, plan->variants)
+		may |= could_set_tracing_up(variant->settings);
+	FOR_EACH(struct cell, cell, plan->cells)
+		may |= could_set_tracing_up(cell->settings);
+	return may;
+}

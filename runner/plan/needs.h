@@ -30,3 +30,6 @@ Strings *cell_modules(const struct plan *plan, const struct cell *cell);
 
 /* All but the microbenchmarks of a search. */
 Cells *plan_firm_cells(const struct plan *plan);
+
+/* Whether anything that the plan runs or sets might use tracefs. */
+bool plan_may_trace(const struct plan *plan);

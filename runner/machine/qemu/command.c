@@ -3,6 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
+#include "runner/plan/needs.h"
 
 #include <unistd.h>
 
@@ -22,6 +23,10 @@
  * would only add instructions.
  */
 #define COUNTED_ARGUMENTS "noapictimer tsc_early_khz=1000000 tsc=noirqtime"
+/* These take a tenth of an emulated boot, and nothing that is measured uses them. */
+#define UNUSED_DEVICES "pty.legacy_count=0 initcall_blacklist=init_acpi_pm_clocksource"
+/* Setting tracefs up takes as long again, and then a second for a module such as XFS. */
+#define NO_TRACEFS "initcall_blacklist=tracer_init_tracefs,trace_eval_init"
 /* Without the APIC's timer, which takes long to calibrate, each CPU needs one of the HPET's. */
 #define TIMER_FOR_EACH_CPU "-global", "hpet.msi=on", "-global", "hpet.timers=16"
 /* The tally names addresses by the kernel's System.map. */
@@ -159,14 +164,21 @@ static void add_devices(Strings *argv, const struct plan *plan, const struct mac
 	}
 }
 
-static char *kernel_command_line(const struct qemu_boot *boot)
+bool qemu_has_tracefs(const struct plan *plan)
+{
+	return !plan->machine->counts_instructions || plan_may_trace(plan);
+}
+
+static char *kernel_command_line(const struct plan *plan, const struct qemu_boot *boot)
 {
 	g_autoptr(Strings) parts = strings_of(ARGV(KERNEL_ARGUMENTS, INIT_ENVIRONMENT));
 
 	if (!boot->kvm)
 		strings_add(parts, EMULATED_ARGUMENTS);
 	if (boot->machine->counts_instructions)
-		strings_add(parts, COUNTED_ARGUMENTS);
+		strings_add_all(parts, ARGV(COUNTED_ARGUMENTS, UNUSED_DEVICES));
+	if (!qemu_has_tracefs(plan))
+		strings_add(parts, NO_TRACEFS);
 	if (boot->plugin)
 		strings_add(parts, TALLY_ARGUMENTS);
 	strings_add(parts, "%s", boot->arguments);
@@ -178,7 +190,7 @@ Strings *qemu_command(const struct plan *plan, const struct qemu_boot *boot)
 	const struct machine_spec *machine = boot->machine;
 	const char *usual_model = boot->kvm ? "host" : EMULATED_CPU;
 	const char *cpu_model = guest_keys_of(machine)->cpu_model ?: usual_model;
-	g_autofree char *arguments = kernel_command_line(boot);
+	g_autofree char *arguments = kernel_command_line(plan, boot);
 	Strings *argv = strings_new();
 
 	strings_add_all(argv,

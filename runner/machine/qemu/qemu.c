@@ -111,6 +111,8 @@ static void identify(const struct machine *machine, Strings *conditions)
 	g_autofree char *agent = cached_file_hash(path, NULL);
 
 	conditions_add(conditions, "machine.kvm", takes_kvm(machine->spec) ? "yes" : "no");
+	conditions_add(conditions, "machine.tracefs",
+		       qemu_has_tracefs(machine->plan) ? "yes" : "no");
 	conditions_add(conditions, "tool.qemu", emulator);
 	conditions_add(conditions, "tool.tally", plugin);
 	conditions_add(conditions, "tool.agent", agent);
