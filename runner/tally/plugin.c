@@ -106,6 +106,13 @@ static void read_code(const struct qemu_insn *insn, uint8_t code[LONGEST_INSN])
 		memcpy(code, bytes, size);
 }
 
+/* With one CPU only devices matter. Those are reached at a block's end, and not through the stack.
+ */
+static bool may_reach_device(enum insn_kind kind)
+{
+	return kind != INSN_CALL && kind != INSN_RETURN;
+}
+
 static void translate(uint64_t id, struct qemu_block *translated)
 {
 	size_t length = qemu_plugin_tb_n_insns(translated);
@@ -126,8 +133,7 @@ static void translate(uint64_t id, struct qemu_block *translated)
 			block = block_new(qemu_plugin_insn_vaddr(insn), length);
 		counted = block_add_insn(block, qemu_plugin_insn_vaddr(insn),
 					 qemu_plugin_insn_size(insn), insn_kind(code));
-		/* With one CPU only devices matter, and those are reached at a block's end. */
-		if (guest.cpus > 1 || i == length - 1)
+		if (guest.cpus > 1 || (i == length - 1 && may_reach_device(insn_kind(code))))
 			qemu_plugin_register_vcpu_mem_cb(insn, count_access, NO_REGISTERS,
 							 LOADS_AND_STORES, counted);
 	}
