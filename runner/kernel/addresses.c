@@ -5,20 +5,24 @@
 #include "runner/kernel/elf_file.h"
 #include "runner/kernel/objects.h"
 
-static void symbol_free(void *pointer)
+static void symbol_clear(void *pointer)
 {
 	struct symbol *symbol = pointer;
 
 	g_free(symbol->name);
 	g_free(symbol->binary);
 	g_free(symbol->linked_name);
-	g_free(symbol);
+}
+
+static void symbol_free(void *symbol)
+{
+	g_atomic_rc_box_release_full(symbol, symbol_clear);
 }
 
 static struct symbol *add_symbol(Addresses *addresses, guint64 address, const char *name,
 				 const char *binary)
 {
-	struct symbol *symbol = g_new(struct symbol, 1);
+	struct symbol *symbol = g_atomic_rc_box_new(struct symbol);
 
 	*symbol = (struct symbol){
 		address, 0, source_name_of(name), g_strdup(binary), g_strdup(name), (guint32)address
@@ -109,20 +113,8 @@ static int compare_addresses(const void *a, const void *b)
 	return strcmp(first->name, second->name);
 }
 
-Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError **error)
+static void put_in_order(Addresses *addresses)
 {
-	g_autofree char *dir = kernel_dir(kernel->facts->identity);
-	g_autofree char *path = path_join(dir, KERNEL_SYMBOLS);
-	g_autofree char *map = read_file_or_null(path);
-	Addresses *addresses;
-
-	if (!map) {
-		fail_broken(error, "cannot read %s; remove its folder to build it again", path);
-		return NULL;
-	}
-	addresses = g_ptr_array_new_full(1, symbol_free);
-	add_image(addresses, map);
-	add_modules(addresses, kernel, sections);
 	g_ptr_array_sort(addresses, compare_addresses);
 	/* Of several names for one place, only the last covers it. */
 	for (guint i = 1; i < addresses->len; i++) {
@@ -131,6 +123,45 @@ Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError 
 		if (earlier->address == ((struct symbol *)addresses->pdata[i])->address)
 			earlier->size = 0;
 	}
+}
+
+/* They are the same in each boot, so the kernel keeps them. */
+static const Addresses *image_symbols(const struct kernel *kernel, GError **error)
+{
+	static GMutex lock;
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+	g_autofree char *dir = kernel_dir(kernel->facts->identity);
+	g_autofree char *path = path_join(dir, KERNEL_SYMBOLS);
+	g_autofree char *map = NULL;
+
+	if (kernel->image_symbols->len)
+		return kernel->image_symbols;
+	map = read_file_or_null(path);
+	if (!map) {
+		fail_broken(error, "cannot read %s; remove its folder to build it again", path);
+		return NULL;
+	}
+	g_ptr_array_set_free_func(kernel->image_symbols, symbol_free);
+	add_image(kernel->image_symbols, map);
+	put_in_order(kernel->image_symbols);
+	return kernel->image_symbols;
+}
+
+/* On x86-64, which alone has a tally, the modules lie above the image. */
+Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError **error)
+{
+	const Addresses *image = image_symbols(kernel, error);
+	Addresses *addresses, *modules;
+
+	if (!image)
+		return NULL;
+	addresses = g_ptr_array_new_full(image->len + 1, symbol_free);
+	FOR_EACH(struct symbol, symbol, image)
+		g_ptr_array_add(addresses, g_atomic_rc_box_acquire(symbol));
+	modules = g_ptr_array_new();
+	add_modules(modules, kernel, sections);
+	put_in_order(modules);
+	g_ptr_array_extend_and_steal(addresses, modules);
 	return addresses;
 }
 

@@ -30,6 +30,7 @@ struct kernel *kernel_open(const char *identity)
 	kernel->image = g_steal_pointer(&image);
 	kernel->modules_dir = path_join(dir, "lib/modules", facts->release);
 	kernel->facts = g_steal_pointer(&facts);
+	kernel->image_symbols = g_ptr_array_new();
 	return kernel;
 }
 
@@ -42,6 +43,7 @@ void kernel_free(void *pointer)
 	g_free(kernel->image);
 	g_free(kernel->modules_dir);
 	record_free(kernel->facts);
+	g_ptr_array_unref(kernel->image_symbols);
 	g_free(kernel);
 }
 

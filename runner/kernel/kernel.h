@@ -15,6 +15,7 @@ struct kernel {
 	char *image;
 	char *modules_dir;
 	struct kernel_facts *facts;
+	GPtrArray *image_symbols; /* empty until addresses_read() needs them */
 };
 DEFINE_LIST(Kernels, struct kernel)
 
