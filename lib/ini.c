@@ -27,7 +27,8 @@ Ini *ini_new(void)
 const struct ini_entry *ini_find(const Ini *ini, const char *section, const char *key)
 {
 	FOR_EACH(struct ini_entry, entry, ini)
-		if (streq(entry->key, key) && streq(entry->section, section))
+		if (*entry->section == *section && streq(entry->key, key) &&
+		    streq(entry->section, section))
 			return entry;
 	return NULL;
 }

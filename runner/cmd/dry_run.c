@@ -102,6 +102,7 @@ static void print_plan(const struct machine *host)
 	const struct plan *plan = host->plan;
 	const struct builder *builder = first_builder(host);
 	const struct machine_spec *machine = plan->machine;
+	g_autoptr(Cells) firm = plan_firm_cells(plan);
 	int boots = plan->rounds * (int)plan->variants->len;
 	g_autofree char *building =
 		format_duration(builder ? builder_seconds(builder, plan->variants) : 0);
@@ -120,9 +121,8 @@ static void print_plan(const struct machine *host)
 			   builder->kconfig.label, builder->compiler.version);
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_variant(plan, builder, variant);
-	FOR_EACH(struct cell, cell, plan->cells)
-		if (!plan->search || !cell->job.kind->counts_operations)
-			print_cell(plan, cell);
+	FOR_EACH(struct cell, cell, firm)
+		print_cell(plan, cell);
 	if (plan->search) {
 		print_text("\nwith the microbenchmarks there are %u cells; those that run the "
 			   "changed lines are measured\n",

@@ -21,20 +21,29 @@ static void gather_lines(Ini *lines, const Ini *catalogue, const char *name, int
 		ini_set(lines, LINES, line->key, line->raw, line->origin);
 }
 
-/* The last word that speaks of it decides. */
-static bool is_listed(const struct microbenchmark *row, const Ini *catalogue,
-		      const char *const *words)
+/* The rows that @words name. The last word that speaks of one decides. */
+static GHashTable *rows_listed(const Microbenchmarks *all, const Ini *catalogue,
+			       const char *const *words)
 {
-	bool is_in = false;
+	GHashTable *listed = g_hash_table_new(NULL, NULL);
 
 	for (; words && *words; words++) {
 		const char *word = *words + (**words == '-');
+		g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(word);
+		g_autoptr(GHashTable) set =
+			rows_listed(all, catalogue, ini_words(ini_find(catalogue, "sets", word)));
 
-		if (streq(word, row->family) || g_pattern_match_simple(word, row->name) ||
-		    is_listed(row, catalogue, ini_words(ini_find(catalogue, "sets", word))))
-			is_in = word == *words;
+		FOR_EACH(struct microbenchmark, row, all) {
+			if (!streq(word, row->family) && !g_hash_table_contains(set, row) &&
+			    !g_pattern_spec_match_string(pattern, row->name))
+				continue;
+			if (word == *words)
+				g_hash_table_add(listed, row);
+			else
+				g_hash_table_remove(listed, row);
+		}
 	}
-	return is_in;
+	return listed;
 }
 
 static bool is_offered(const struct microbenchmark *row, const char *const *offers)
@@ -51,13 +60,15 @@ static bool is_offered(const struct microbenchmark *row, const char *const *offe
 /* Those that change the machine come last, since what follows them may not find it as it was. */
 static char *list_names(const Microbenchmarks *all, const Ini *catalogue, const Ini *lines)
 {
+	g_autoptr(GHashTable) listed = rows_listed(all, catalogue,
+						   ini_words(ini_find(lines, LINES, "run")));
+	const char *const *offers = ini_words(ini_find(lines, LINES, "offers"));
 	GString *names = g_string_new(NULL);
 
 	for (int changes_machine = 0; changes_machine <= 1; changes_machine++)
 		FOR_EACH(struct microbenchmark, row, all)
 			if (!!(row->traits & IN_GUEST) == changes_machine &&
-			    is_offered(row, ini_words(ini_find(lines, LINES, "offers"))) &&
-			    is_listed(row, catalogue, ini_words(ini_find(lines, LINES, "run"))))
+			    g_hash_table_contains(listed, row) && is_offered(row, offers))
 				list_append(names, " ", row->name);
 	return g_string_free(names, FALSE);
 }
