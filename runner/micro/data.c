@@ -9,7 +9,7 @@
 #endif
 #define VECTORS 16
 
-static void read_one(struct worker *worker, int number)
+void read_one(struct worker *worker, int number)
 {
 	struct iovec vector = { worker->buffer, worker->benchmark->bytes };
 	long offset = offset_of(worker, number), bytes = worker->benchmark->bytes;
@@ -20,7 +20,7 @@ static void read_one(struct worker *worker, int number)
 		must_move(pread(worker->fd, worker->buffer, bytes, offset), bytes);
 }
 
-static void write_one(struct worker *worker, int number)
+void write_one(struct worker *worker, int number)
 {
 	struct iovec vector = { worker->buffer, worker->benchmark->bytes };
 	long offset = offset_of(worker, number), bytes = worker->benchmark->bytes;

@@ -48,25 +48,17 @@ static void read_cpus(struct options *options, char *list)
 		options->cpus[options->cpu_count++] = (int)strtol(cpu, NULL, 10);
 }
 
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* One pass is too short for a real clock, so there it is repeated, each time on new files. */
 static int measure(const struct benchmark *benchmark, const struct options *options,
 		   long runtime_ms)
 {
-	int64_t end = now_ms() + runtime_ms;
+	int64_t end = now_ns() + runtime_ms * 1000000;
 	struct totals totals = { 0 };
 
 	do {
 		if (!run_pass(benchmark, options, &totals))
 			return 1;
-	} while (now_ms() < end);
+	} while (now_ns() < end);
 	printf("{\"operations\": %" PRId64 ", \"elapsed_ns\": %" PRId64, totals.operations,
 	       totals.elapsed_ns);
 	if (options->disks)

@@ -100,6 +100,10 @@ bool run_pass(const struct benchmark *benchmark, const struct options *options,
 /* check.c. Writes, reads back and compares. */
 extern const struct benchmark data_check;
 
+/* data.c. A step of so many bytes as the row says. */
+void read_one(struct worker *worker, int number);
+void write_one(struct worker *worker, int number);
+
 /* helpers.c. All end the worker if they fail. */
 _Noreturn void give_up(const char *what);
 long succeeded(long result, const char *call);
@@ -118,6 +122,7 @@ void create_file(const char *name);
 /* Dentries, inodes and a filesystem's own buffers too. Only for a guest. */
 void drop_caches(void);
 void pause_ms(int milliseconds);
+int64_t now_ns(void);
 
 /* files.c */
 /* Half of each page is zeros, so that it compresses as much data does. */

@@ -16,20 +16,6 @@
 
 static char dirty_ratio[32];
 
-static void write_one(struct worker *worker, int number)
-{
-	long bytes = worker->benchmark->bytes;
-
-	must_move(pwrite(worker->fd, worker->buffer, bytes, offset_of(worker, number)), bytes);
-}
-
-static void read_one(struct worker *worker, int number)
-{
-	long bytes = worker->benchmark->bytes;
-
-	must_move(pread(worker->fd, worker->buffer, bytes, offset_of(worker, number)), bytes);
-}
-
 static void allow_little_dirt(struct worker *worker)
 {
 	open_data(worker);

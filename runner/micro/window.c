@@ -38,14 +38,6 @@ struct pass {
 	struct totals totals;
 };
 
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
 static void count_disks(struct totals *totals, const char *disks, int sign)
 {
 	for (const char *disk = disks; disk && *disk; disk += strspn(disk, ",")) {

@@ -39,7 +39,7 @@ static void write_on(struct worker *worker, int number)
 		  bytes);
 }
 
-static void read_one(struct worker *worker, int number)
+static void read_written(struct worker *worker, int number)
 {
 	must_move(pread(worker->fd, worker->buffer, PAGE, zone_start(worker) + number * PAGE),
 		  PAGE);
@@ -68,7 +68,7 @@ const struct benchmark zones_benchmarks[] = {
 	{ "zone-write-4k", ZONES, 128, open_zone, write_on, PAGE, O_DIRECT },
 	{ "zone-write-128k", ZONES, 16, open_zone, write_on, 128 * KIB, O_DIRECT },
 	{ "zone-write-dsync", ZONES, 64, open_zone, write_on, PAGE, O_DIRECT | O_DSYNC },
-	{ "zone-read", ZONES, 128, open_zone, read_one, PAGE, O_DIRECT },
+	{ "zone-read", ZONES, 128, open_zone, read_written, PAGE, O_DIRECT },
 	{ "zone-manage", ZONES, 16, open_zone, go_through_states, PAGE, O_DIRECT },
 	{ "zone-report", ZONES, 32, open_zone, report, PAGE, O_DIRECT },
 	{ 0 },
