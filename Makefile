@@ -44,7 +44,7 @@ endif
 say = $(if $(Q),@printf '  %-4s %s\n' $(1) $@ >&2)
 
 # Only an x86-64 host runs guests.
-TALLY := $(if $(filter x86_64,$(shell uname -m)),$(BUILD)/patchbench-tally.so $(BUILD)/patchbench-known.bin)
+TALLY := $(if $(filter x86_64,$(shell uname -m)),$(BUILD)/patchbench-tally.so $(BUILD)/patchbench-known.bin $(BUILD)/patchbench-known_drive.bin)
 
 all: $(BUILD)/patchbench $(BUILD)/patchbench-agent $(BUILD)/patchbench-ublk $(BUILD)/patchbench-micro $(TALLY)
 	@:
@@ -97,11 +97,11 @@ $(BUILD)/patchbench-tally.so: $(TALLY_SOURCES) $(wildcard runner/tally/*.h)
 	$(Q)$(CC) $(LANGUAGE) $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -O2 -flto -shared -fPIC -fvisibility=hidden \
 		-ftls-model=initial-exec $(LDFLAGS) -o $@ $(TALLY_SOURCES) -lglib-2.0
 
-$(BUILD)/patchbench-known.bin: runner/tally/known.S runner/tally/protocol.h
+$(BUILD)/patchbench-%.bin: runner/tally/%.S runner/tally/firmware.inc runner/tally/protocol.h
 	$(call say,AS)
 	$(Q)mkdir -p $(@D)
-	$(Q)$(CC) -I. -c -o $(BUILD)/known.o $<
-	$(Q)objcopy -O binary -j .text $(BUILD)/known.o $@
+	$(Q)$(CC) -I. -c -o $(BUILD)/$*.o $<
+	$(Q)objcopy -O binary -j .text $(BUILD)/$*.o $@
 
 # It downloads fio's source package, so it is built only when asked for.
 t-io_uring: $(BUILD)/t-io_uring

@@ -97,11 +97,10 @@ void collectors_derive(struct measurement *measurement)
 	for (int i = 0; collectors[i]; i++)
 		if (is_chosen(context, collectors[i]))
 			collectors[i]->derive(&from);
-	/* A CPU's clock also runs during the turns of the others. */
-	if (json_get_bool(context, "shared_clock"))
+	/* A CPU's clock also runs during the turns of the others. Only a drive's pace can show in
+	 * that. */
+	if (json_get_bool(context, "shared_clock") && !json_get_bool(context, "counted_drive"))
 		withhold_times(measurement, CELL_SEVERAL_CPUS, MISSING_SHARED_CLOCK);
-	else if (json_get_bool(context, "host_time") && !from.no_window)
-		withhold_times(measurement, CELL_INSTRUCTIONS, MISSING_HOST_TIME);
 	else if (json_get_bool(context, "disturbed"))
 		FOR_EACH(struct sample, sample, measurement->samples)
 			sample_withhold(sample, "other programs used the host's cores");

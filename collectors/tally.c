@@ -9,6 +9,7 @@
 
 #include "collectors/collector.h"
 #include "collectors/proc_text.h"
+#include "collectors/tally_sums.h"
 
 #include <math.h>
 
@@ -32,6 +33,7 @@ bool tally_output_parse(struct tally_output *output, const char *text)
 
 	output->code = g_array_new(FALSE, FALSE, sizeof(struct counted_code));
 	output->moves = g_array_new(FALSE, FALSE, sizeof(struct counted_moves));
+	output->sums = json_object();
 	for (char **line = lines; *line; line++) {
 		g_auto(GStrv) words = split_words(*line);
 		guint length = g_strv_length(words);
@@ -51,6 +53,9 @@ bool tally_output_parse(struct tally_output *output, const char *text)
 			};
 
 			g_array_append_val(output->moves, moves);
+		} else if (streq(words[0], "sum") && length == 3) {
+			json_object_set_new(output->sums, words[1],
+					    json_figure(nth_number(words[2], 0)));
 		} else if (streq(words[0], "lap")) {
 			output->insns_at_lap = nth_number(words[1], 0);
 		} else {
@@ -64,11 +69,16 @@ void tally_output_clear(struct tally_output *output)
 {
 	g_clear_pointer(&output->code, g_array_unref);
 	g_clear_pointer(&output->moves, g_array_unref);
+	g_clear_pointer(&output->sums, json_decref);
 }
 
-void tally_keep(struct measurement *measurement, const struct tally *tally, double insns_at_lap)
+void tally_keep(struct measurement *measurement, const struct tally *tally,
+		const struct tally_output *output)
 {
-	g_autofree char *lap = insns_at_lap ? g_strdup_printf("%.0f\n", insns_at_lap) : NULL;
+	g_autofree char *lap = output->insns_at_lap ?
+				       g_strdup_printf("%.0f\n", output->insns_at_lap) :
+				       NULL;
+	g_autofree char *sums = json_to_text(output->sums, JSON_COMPACT);
 	g_autoptr(GString) functions = g_string_new(NULL);
 	g_autoptr(GString) lines = g_string_new(NULL);
 
@@ -88,6 +98,7 @@ void tally_keep(struct measurement *measurement, const struct tally *tally, doub
 	measurement_keep(measurement, TALLY_COLLECTOR, "functions", functions->str);
 	measurement_keep(measurement, TALLY_COLLECTOR, "lines", lines->str);
 	measurement_keep(measurement, TALLY_COLLECTOR, "lap", lap);
+	measurement_keep(measurement, TALLY_COLLECTOR, "sums", sums);
 }
 
 static struct tally *read_evidence(const struct measurement *measurement)
@@ -215,6 +226,7 @@ static void derive(const struct derivation *from)
 		return;
 	add_moves_by_function(from, tally);
 	add_waiting(from);
+	tally_derive_sums(from);
 }
 
 const struct collector tally_collector = { TALLY_COLLECTOR, NULL, derive, .only_by_name = true };

@@ -3,6 +3,7 @@
 
 #include "model/measurement.h"
 #include "model/tally.h"
+#include "lib/json.h"
 
 #define TALLY_COLLECTOR "tally"
 
@@ -22,6 +23,7 @@ struct tally_output {
 	GArray *code; /* struct counted_code */
 	GArray *moves; /* struct counted_moves */
 	double insns_at_lap; /* 0 without that mark */
+	json_t *sums; /* by name */
 };
 
 /* False unless @text is whole. */
@@ -31,6 +33,7 @@ typedef struct tally_output TallyOutput;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyOutput, tally_output_clear)
 
 /* Addresses mean nothing without their kernel, so the evidence has names. */
-void tally_keep(struct measurement *measurement, const struct tally *tally, double insns_at_lap);
+void tally_keep(struct measurement *measurement, const struct tally *tally,
+		const struct tally_output *output);
 /* From the evidence and the samples. NULL if the measurement has no tally. */
 struct tally *tally_of(const struct measurement *measurement);

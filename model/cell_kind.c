@@ -4,14 +4,9 @@
 #include "lib/text.h"
 
 static const char *const names[CELL_KINDS] = {
-	"timed",
-	"rates",
-	"instructions",
-	"several CPUs",
-	"several CPUs, polled",
-	"command",
-	"microbenchmark",
-	"microbenchmark, counted",
+	"timed",	"rates",	  "waiting",
+	"instructions", "several CPUs",	  "several CPUs, polled",
+	"command",	"microbenchmark", "microbenchmark, counted",
 };
 
 const char *cell_kind_name(enum cell_kind kind)

@@ -57,6 +57,15 @@ static const struct definition {
 	{ ADDED_MOVES_METRIC, "added moves/IO", "" },
 	{ "ipis_per_io", "IPIs/IO", "", BETTER_LOWER },
 	{ "mmio_per_io", "MMIO/IO", "", BETTER_LOWER },
+	{ "initiator_insns_per_io", "initiator insns/IO", "", BETTER_LOWER },
+	{ "target_insns_per_io", "target insns/IO", "", BETTER_LOWER },
+	{ "cpu*_kernel_insns_per_io", "CPU * insns/IO", "" },
+	{ DOORBELLS_METRIC, "doorbells/IO", "", BETTER_LOWER },
+	{ "polled_completions_per_io", "polled/IO", "" },
+	{ "ring_lines_per_io", "ring lines/IO", "", BETTER_LOWER },
+	{ "far_ring_lines_per_io", "CPU far ring/IO", "", BETTER_LOWER },
+	{ "drive_far_lines_per_io", "drive far ring/IO", "", BETTER_LOWER },
+	{ "far_memory_lines_per_io", "far memory/IO", "", BETTER_LOWER },
 	{ "sys_ctx_per_io", "system ctx/IO", "", BETTER_LOWER },
 	{ "sys_ctx_per_s", "system ctx/s", "1/s" },
 	{ "migrations_per_io", "migrations/IO", "", BETTER_LOWER },
@@ -201,10 +210,10 @@ const char *metric_without_direction(const char *name)
 	return name;
 }
 
-bool metric_needs_several_cpus(const char *name)
+bool metric_is_of_some_cells(const char *name)
 {
 	return g_strv_contains(ARGV("line_moves_per_io", "far_line_moves_per_io",
-				    CHANGED_MOVES_METRIC, "ipis_per_io"),
+				    CHANGED_MOVES_METRIC, "ipis_per_io", DOORBELLS_METRIC),
 			       name);
 }
 

@@ -32,6 +32,8 @@ static inline bool is_part_of_moves(const char *metric)
 	return g_str_has_prefix(metric, MOVES_IN_PREFIX);
 }
 
+#define DOORBELLS_METRIC "doorbells_per_io"
+
 /* For a command, whose operations nobody counts. */
 #define WHOLE_INSNS_METRIC "kernel_insns"
 

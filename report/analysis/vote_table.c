@@ -5,6 +5,7 @@
 
 #include "model/tally.h"
 
+#define TIMED (1 << CELL_TIMED | 1 << CELL_WAITING)
 #define MICRO (1 << CELL_COUNTED_OPERATIONS)
 #define SEVERAL (1 << CELL_SEVERAL_CPUS)
 #define ANY_SEVERAL (SEVERAL | 1 << CELL_SEVERAL_CPUS_POLLED)
@@ -17,8 +18,10 @@ static const struct {
 	const char *metric;
 	double percent, per_io, scatter, from;
 } todays_rules[] = {
-	{ 1 << CELL_TIMED | 1 << CELL_RATES, "iops" },
-	{ 1 << CELL_TIMED, "lat_mean_us" },
+	{ TIMED | 1 << CELL_RATES, "iops" },
+	{ TIMED, "lat_mean_us" },
+	{ 1 << CELL_WAITING, "kernel_insns_per_io" },
+	{ TIMED | 1 << CELL_RATES | MICRO | SEVERAL, DOORBELLS_METRIC, 3, 0.05, 3 },
 	{ 1 << CELL_INSTRUCTIONS, "insns_per_io" },
 	{ 1 << CELL_OPERATIONS, "ops_per_s" },
 	{ MICRO, "kernel_insns_per_io", 0, 0, 3 },
@@ -125,8 +128,9 @@ bool vote_table_gives_vote(const VoteTable *table, const struct run *run, const 
 		return false;
 	if (row->measured)
 		return true;
-	/* A cell that only writes has no read_iops to miss, and one CPU has no line moves. */
+	/* A cell that only writes has no read_iops to miss, one CPU has no line moves, and null_blk
+	 * no doorbells. */
 	return is_measured_elsewhere ?
-		       !row->about.one_direction && !metric_needs_several_cpus(row->metric) :
+		       !row->about.one_direction && !metric_is_of_some_cells(row->metric) :
 		       is_named;
 }

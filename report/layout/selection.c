@@ -87,7 +87,7 @@ static void hide_quiet_counts(struct selection *selection)
 		g_autofree char *key = key_of(row->variant, row->cell, row->metric);
 		bool is_counted = row->kind == CELL_COUNTED_OPERATIONS ||
 				  (setup->searched && row->kind != CELL_TIMED &&
-				   row->kind != CELL_INSTRUCTIONS);
+				   row->kind != CELL_WAITING);
 		bool has_news = row->vote && (row_shown_change(row) ||
 					      (selection->gate && row->vote != VOTE_PASS));
 

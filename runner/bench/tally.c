@@ -193,7 +193,7 @@ bool keep_tally(struct rig *rig, struct measurement *measurement, GError **error
 	if (!update_addresses(rig, error))
 		return false;
 	tally = give_names(rig, &output, rig->addresses);
-	tally_keep(measurement, tally, output.insns_at_lap);
+	tally_keep(measurement, tally, &output);
 	keep_blocks(measurement, &output, rig->addresses);
 	if (rig->facts)
 		observe_reached(measurement, tally, rig->facts);

@@ -7,12 +7,26 @@
 
 #define DRIVER "/sys/bus/pci/drivers/nvme"
 #define PARAMETERS "/sys/module/nvme/parameters"
+#define USUAL_LATENCY_US 10
+#define MOST_EMULATED_DRIVES 8
+
+static bool add_emulated_drive(struct device *device, int index, Strings *controllers,
+			       GError **error)
+{
+	g_autofree char *serial = cell_drive_serial(device->cell, index);
+	char *controller = nvme_add_namespace(
+		device, "serial", serial, device->spec->discards_data ? 1 : NSID_WITH_DATA, error);
+
+	if (controller)
+		strings_take(controllers, controller);
+	return controller;
+}
 
 static bool set_up_emulated(struct device *device, GError **error)
 {
-	g_autofree char *serial = cell_drive_serial(device->cell);
 	const struct device_spec *spec = device->spec;
-	g_autofree char *controller = NULL;
+	g_autoptr(Strings) controllers = strings_new();
+	g_autofree char *any = NULL;
 	g_autofree char *pci_dir = NULL;
 
 	end_need_parameter(&device->host, "nvme.write_queues", spec->write_queues);
@@ -21,13 +35,13 @@ static bool set_up_emulated(struct device *device, GError **error)
 		end_need_parameter(&device->host, "nvme.io_queue_depth", spec->queue_size);
 	if (!end_load(&device->host, "nvme", error))
 		return false;
-	controller = nvme_add_namespace(device, "serial", serial,
-					spec->discards_data ? 1 : NSID_WITH_DATA, error);
-	if (!controller)
-		return false;
+	for (int index = 0; index < spec->count; index++)
+		if (!add_emulated_drive(device, index, controllers, error))
+			return false;
+	any = strings_join(controllers, "|");
 	/* Queue 0 is for admin commands. */
-	device->interrupts = g_strdup_printf("\\b%sq[1-9]", controller);
-	pci_dir = g_strdup_printf("/sys/class/nvme/%s/device", controller);
+	device->interrupts = g_strdup_printf("\\b(?:%s)q[1-9]", any);
+	pci_dir = g_strdup_printf("/sys/class/nvme/%s/device", strings_vector(controllers)[0]);
 	return device_read_node(device, pci_dir, error);
 }
 
@@ -165,13 +179,21 @@ static bool set_up(struct device *device, GError **error)
 static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_spec *machine,
 		GError **error)
 {
-	spec->completes_in_host_time = machine->counts_instructions;
+	spec->is_counted_drive = machine->counts_instructions;
 	spec->is_emulated_drive = machine->emulates_devices;
 	spec->discards_data = spec->is_emulated_drive;
+	if (spec->is_counted_drive && !ini_find(ini, "device", "latency"))
+		spec->latency = USUAL_LATENCY_US;
+	if (!spec->is_counted_drive) {
+		spec->circumstance = " on the real clock";
+		spec->shared_keys &= ~(KEY_LATENCY | KEY_PACE);
+	}
 	if (spec->is_emulated_drive)
-		return true;
+		return spec->count <= MOST_EMULATED_DRIVES ||
+		       fail_device_key(ini, "count", error, "a guest has at most %d such drives",
+				       MOST_EMULATED_DRIVES);
 	spec->circumstance = " on a real drive";
-	spec->shared_keys &= ~KEY_NODE;
+	spec->shared_keys &= ~(KEY_NODE | KEY_COUNT);
 	spec->is_given = true;
 	spec->opens_path = true;
 	spec->chooses_own_queues = true;
@@ -180,6 +202,9 @@ static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_s
 
 static char *describe(const struct device_spec *spec, const struct machine_spec *machine)
 {
+	if (spec->is_counted_drive)
+		return g_strdup_printf("emulated %s that takes %" G_GINT64_FORMAT " us",
+				       spec->kind->description, spec->latency);
 	return g_strconcat(spec->is_emulated_drive ? "emulated " : "", spec->kind->description,
 			   NULL);
 }
@@ -189,7 +214,7 @@ const struct device_kind nvme_pci_device = {
 	.description = "nvme-pci drive",
 	.typical_path = "/dev/nvme%dn1",
 	.shared_keys = KEY_IO_QUEUES | KEY_WRITE_QUEUES | KEY_POLL_QUEUES | KEY_QUEUE_SIZE |
-		       KEY_NODE,
+		       KEY_NODE | KEY_COUNT | KEY_LATENCY | KEY_PACE,
 	.needs.modules = "nvme",
 	.has_node = true,
 	.has_interrupts = true,

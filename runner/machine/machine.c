@@ -36,11 +36,9 @@ void machine_free(struct machine *machine)
 	g_clear_pointer(&machine->state, machine->ops->free_state);
 	g_clear_pointer(&machine->kernels, g_ptr_array_unref);
 	g_clear_pointer(&machine->builder, builder_free);
-	topology_free(machine->survey.topology);
+	survey_clear(&machine->survey);
 	record_free(machine->own_kernel);
 	g_free(machine->nic);
-	g_free(machine->survey.no_tally);
-	g_free(machine->survey.no_turns);
 	g_free(machine->drive_identity);
 	g_free(machine->array_identity);
 

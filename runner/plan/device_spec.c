@@ -6,12 +6,15 @@
 #include "runner/plan/stack_spec.h"
 
 #define MAX_QUEUES 8192
+#define MAX_IOPS 100000000
 
 static const struct setting shared_settings[] = {
 	SETTING(device_spec, type, SETTING_TEXT),
 	SETTING(device_spec, stack, SETTING_TEXT, NO_LAYER),
 	SETTING(device_spec, size, SETTING_SIZE, "256M", MIB, 1024LL * 1024 * MIB),
 	SETTING(device_spec, latency, SETTING_DURATION, "0", 0, G_TIME_SPAN_SECOND),
+	SETTING(device_spec, irq_gap, SETTING_DURATION, "0", 0, G_TIME_SPAN_SECOND),
+	SETTING(device_spec, max_iops, SETTING_INT, "0", 0, MAX_IOPS),
 	SETTING(device_spec, io_queues, SETTING_INT, NULL, 1, MAX_QUEUES),
 	SETTING(device_spec, write_queues, SETTING_INT, "0", 0, MAX_QUEUES),
 	SETTING(device_spec, poll_queues, SETTING_INT, "0", 0, MAX_QUEUES),
@@ -118,6 +121,8 @@ static bool check_shared_keys(const struct device_spec *device, const Ini *ini, 
 		bool is_used;
 	} keys[] = {
 		{ "latency", KEY_LATENCY, device->latency },
+		{ "irq_gap", KEY_PACE, device->irq_gap },
+		{ "max_iops", KEY_PACE, device->max_iops },
 		{ "io_queues", KEY_IO_QUEUES, ini_find(ini, "device", "io_queues") },
 		{ "queue_size", KEY_QUEUE_SIZE, device->queue_size },
 		{ "write_queues", KEY_WRITE_QUEUES, device->write_queues },

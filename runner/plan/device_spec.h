@@ -34,7 +34,8 @@ struct device_spec {
 
 	/* The keys that kinds share. */
 	const char *type, *stack, *queue_limits;
-	gint64 size, latency;
+	gint64 size, latency, irq_gap;
+	int max_iops; /* 0 for no ceiling */
 	int io_queues, write_queues, poll_queues, queue_size, subsystems, count, node;
 	int limits[MAX_SUBSYSTEMS]; /* the most queues that each subsystem grants; 0 for any number
 				     */
@@ -50,9 +51,10 @@ struct device_spec {
 	bool chooses_own_queues; /* so it may grant others than were asked for */
 	bool discards_data; /* its set_up() makes disks that keep their data if this is cleared */
 	bool is_zoned;
-	bool completes_in_host_time; /* on the counted clock, so only its counts mean anything */
+
 	const struct needs *more_needs; /* beyond the kind's, for its keys; or NULL */
 	bool is_emulated_drive; /* the machine has to make one for it */
+	bool is_counted_drive; /* and that keeps the counted clock's time */
 };
 
 bool device_spec_read(struct device_spec *device, const struct kinds *kinds, const Ini *ini,

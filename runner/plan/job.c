@@ -44,19 +44,6 @@ void job_overlay(const struct workload_kind *kind, Ini *settings, const Ini *ove
 	ini_overlay(settings, over, NULL);
 }
 
-/* Without a rate that means anything, only the disk itself can say how many I/Os there were. */
-static bool check_countable(const struct job *job, const Ini *ini, const struct device_spec *device,
-			    GError **error)
-{
-	bool reaches_disk = job->direct && !job->passes_through && device->top.offer != OFFER_FILE;
-
-	return !device->completes_in_host_time || reaches_disk ||
-	       fail_device_key(ini, "type", error,
-			       "on the counted clock, %s takes only direct I/O to a block device, "
-			       "since it completes in the host's time; use --machine qemu",
-			       device_spec_name(device));
-}
-
 bool job_read(struct job *job, const Ini *ini, const struct device_spec *device,
 	      const struct machine_spec *machine, GError **error)
 {
@@ -69,8 +56,7 @@ bool job_read(struct job *job, const Ini *ini, const struct device_spec *device,
 				  "the workload %s is only timed, and several counted CPUs give no "
 				  "times; use --machine counted or qemu",
 				  job->kind->name);
-	return job->kind->read(job, ini, device, machine, error) &&
-	       check_countable(job, ini, device, error);
+	return job->kind->read(job, ini, device, machine, error);
 }
 
 void job_clear(struct job *job)
@@ -128,12 +114,6 @@ bool job_check_poll_queues(const struct job *job, const struct device_spec *devi
 {
 	if (!job->hipri)
 		return true;
-	if (device->completes_in_host_time)
-		return fail_job_key(job, "hipri", error,
-				    "the counted clock cannot measure polling on %s, since each "
-				    "wait in the host's time would count as instructions; remove "
-				    "hipri, or use --machine qemu",
-				    device_spec_name(device));
 	FOR_EACH(struct layer_spec, layer, device->layers)
 		if (!layer->kind->passes_polling)
 			return fail_job_key(

@@ -65,6 +65,7 @@ enum device_key {
 	KEY_SUBSYSTEMS = 1 << 6,
 	KEY_NODE = 1 << 7,
 	KEY_COUNT = 1 << 8,
+	KEY_PACE = 1 << 9, /* irq_gap and max_iops */
 };
 
 /* The disks at the bottom of a cell. */

@@ -229,6 +229,14 @@ const struct machine_spec *machine_spec_vary(struct machine_spec *machine,
 	return g_steal_pointer(&varied);
 }
 
+void survey_clear(struct survey *survey)
+{
+	topology_free(survey->topology);
+	g_free(survey->no_tally);
+	g_free(survey->no_turns);
+	g_free(survey->no_drive);
+}
+
 void machine_spec_take_survey(struct machine_spec *machine, struct survey *survey)
 {
 	if (survey->target)

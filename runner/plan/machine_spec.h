@@ -13,8 +13,13 @@ struct survey {
 	int device_node; /* of the drive that was given, or of the NIC */
 	char *no_tally; /* why a guest that should have one does not; or NULL */
 	char *no_turns; /* why several of its CPUs cannot be counted; or NULL */
+	char *no_drive; /* why its NVMe drive cannot keep the counted clock's time; or NULL */
 	struct survey *target; /* of a second box */
 };
+
+void survey_clear(struct survey *survey);
+typedef struct survey Survey;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
 /* How a host reaches its [target]. */
 struct target_address {

@@ -46,14 +46,17 @@ static void cell_free(void *pointer)
 	g_free(cell);
 }
 
-char *cell_drive_serial(const struct cell *cell)
+char *cell_drive_serial(const struct cell *cell, int index)
 {
 	const struct device_spec *device = &cell->device;
+	g_autofree char *traits = g_strdup_printf("%d %d %d %d %d %d %" G_GINT64_FORMAT
+						  " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+						  index, device->io_queues + device->write_queues,
+						  device->poll_queues, device->node,
+						  !cell->placement.irq, device->max_iops,
+						  device->size, device->latency, device->irq_gap);
 
-	return g_strdup_printf("q%dn%d%cm%d",
-			       device->io_queues + device->write_queues + device->poll_queues,
-			       device->node, cell->placement.irq ? 'i' : '-',
-			       (int)(device->size >> 20));
+	return hash_of_text(traits);
 }
 
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
@@ -366,7 +369,7 @@ static bool resolve_cell(const struct expansion *expansion, struct cell *cell, G
 	if (machine->shares_clock && source->no_turns)
 		return fail_broken(error,
 				   "several counted CPUs cannot be measured, since %s; Debian's "
-				   "QEMU 7.2 and 10.0 pass it",
+				   "QEMU 7.2, 10.0 and 11.1 pass it",
 				   source->no_turns);
 	cell->machine = machine;
 	cell->job.kind = workload_of(expansion, cell->point);

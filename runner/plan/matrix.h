@@ -32,9 +32,8 @@ DEFINE_LIST(Cells, struct cell)
 
 /* An emulated drive's first namespace keeps no data, and this one does. */
 #define NSID_WITH_DATA 2
-/* The serial number of the emulated drive for an nvme-pci cell. Cells with equal drives share one.
- */
-char *cell_drive_serial(const struct cell *cell);
+/* The serial number of one of an nvme-pci cell's emulated drives. Equal drives have the same. */
+char *cell_drive_serial(const struct cell *cell, int index);
 
 /* Whether the cell has a NIC. A guest gets an idle one: to be near to, or to move the interrupts
  * of. */

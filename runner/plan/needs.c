@@ -236,3 +236,18 @@ bool plan_may_trace(const struct plan *plan)
 		may |= could_set_tracing_up(cell->settings);
 	return may;
 }
+
+void plan_drop_counted_drives(struct plan *plan, const char *reason)
+{
+	guint before = plan->cells->len;
+
+	for (guint i = plan->cells->len; i-- && plan->cells->len > 1;) {
+		const struct cell *cell = plan->cells->pdata[i];
+
+		if (cell->job.kind->counts_operations && cell->device.is_counted_drive)
+			g_ptr_array_remove_index(plan->cells, i);
+	}
+	if (plan->cells->len < before)
+		strings_add(plan->notes, "the microbenchmarks on nvme-pci are left out, since %s",
+			    reason);
+}

@@ -33,3 +33,6 @@ Cells *plan_firm_cells(const struct plan *plan);
 
 /* Whether anything that the plan runs or sets might use tracefs. */
 bool plan_may_trace(const struct plan *plan);
+
+/* Leaves out the microbenchmarks on a drive that this QEMU cannot count.  */
+void plan_drop_counted_drives(struct plan *plan, const char *reason);

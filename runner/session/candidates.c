@@ -5,6 +5,7 @@
 
 #include "model/coverage.h"
 #include "runner/plan/machine_spec.h"
+#include "model/tally.h"
 
 #define TRIED_FIRST 16
 #define MOST_TRIED_OF_CASE 6
@@ -104,7 +105,8 @@ void candidate_take_variant(struct candidate *candidate, const struct watch *wat
 			{ "iops", -1, 0 },
 			{ "disk_requests_per_io", 1, 1 },
 			{ "disk_bytes_per_io", 1, 4096 },
-			{ "disk_flushes_per_io", 1, 1 } };
+			{ "disk_flushes_per_io", 1, 1 },
+			{ DOORBELLS_METRIC, 1, 1 } };
 
 	take_side(candidate, watch, VARIANT_SIDE, glimpse->blocks);
 	if (glimpse->fault || (glimpse->has_warning && !candidate->has_warning))

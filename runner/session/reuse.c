@@ -83,8 +83,7 @@ static GHashTable *match_cells(const struct session *session, const struct setup
 	FOR_EACH(struct cell, cell, session->plan->cells) {
 		const struct cell_facts *own = setup_find_cell(session->run->setup, cell->name);
 
-		if (cell->device.completes_in_host_time ||
-		    (cell->job.kind->counts_operations &&
+		if ((cell->job.kind->counts_operations &&
 		     !has_same_cells(session->run->setup, earlier)) ||
 		    bench_is_decided(&session->bench, session->run->baseline, cell->name))
 			continue;

@@ -56,6 +56,8 @@ static bool make_plan(struct session *session, GError **error)
 	if (session->plan->search)
 		plan_drop_untriable(session->plan, session->machine->ops->has_program,
 				    session->machine);
+	if (session->plan->search && session->machine->survey.no_drive)
+		plan_drop_counted_drives(session->plan, session->machine->survey.no_drive);
 	return true;
 }
 

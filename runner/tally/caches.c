@@ -16,7 +16,7 @@ struct usage {
 };
 
 struct line {
-	uint8_t holders; /* a bit for each CPU */
+	uint16_t holders; /* a bit for each CPU, and one for the drive */
 	bool is_dirty;
 	uint32_t usage; /* its place in the array, from 1; 0 if it has never moved */
 };
@@ -24,9 +24,9 @@ struct line {
 static struct line *regions[MOST_REGIONS];
 static GArray *usages;
 
-static struct line *line_at(uint64_t physical)
+static struct line *line_at(uint64_t place)
 {
-	uint64_t number = physical / LINE_BYTES;
+	uint64_t number = place / LINE_BYTES;
 	struct line **region = &regions[number / REGION_LINES % MOST_REGIONS];
 
 	if (!*region)
@@ -48,7 +48,7 @@ static struct usage *usage_of(struct line *line)
 /* An access that goes on into the next line counts for its first. */
 static uint64_t bytes_of(const struct access *access)
 {
-	return ((1ULL << access->bytes) - 1) << access->physical % LINE_BYTES;
+	return ((1ULL << access->bytes) - 1) << access->place % LINE_BYTES;
 }
 
 static bool shares_bytes(const struct usage *usage, const struct access *access)
@@ -77,16 +77,19 @@ static unsigned int cpus_of_node_with(int cpu)
 
 struct move caches_access(const struct access *access)
 {
-	struct line *line = line_at(access->physical);
+	struct line *line = line_at(access->place);
 	unsigned int own = 1U << access->cpu, others = line->holders & ~own;
-	struct move move = { .happened = others && (access->is_store || line->is_dirty) };
+	bool takes_line = others && (access->is_store || line->is_dirty);
+	unsigned int other_cpus = access->cpu == THE_DRIVE ? 0 : others & ~(1U << THE_DRIVE);
+	struct move move = { takes_line && other_cpus, takes_line && others >> THE_DRIVE };
 
 	if (move.happened) {
-		move.is_far = others & ~cpus_of_node_with(access->cpu);
+		move.is_far = other_cpus & ~cpus_of_node_with(access->cpu);
 		move.is_false = line->usage && !shares_bytes(usage_of(line), access);
-		line->is_dirty = false;
 	}
-	if (move.happened || line->usage)
+	if (takes_line)
+		line->is_dirty = false;
+	if (move.happened || (line->usage && access->cpu != THE_DRIVE))
 		note_usage(usage_of(line), access);
 	if (access->is_store) {
 		line->holders = 0;

@@ -6,6 +6,7 @@
 
 #define APIC_PAGE 0xfee00000
 #define APIC_SEND 0xfee00300
+#define APIC_END_OF_INTERRUPT 0xfee000b0
 /* A loop that comes back to its PAUSE within so many blocks is a wait. */
 #define LONGEST_WAIT_LOOP 32
 
@@ -35,6 +36,8 @@ struct cpu {
 	uint64_t last_pause;
 	struct block *since_pause[LONGEST_WAIT_LOOP];
 	int blocks_since_pause;
+	bool runs_handler;
+	int64_t insns[2]; /* of other code, and of the kernel */
 	/* A ring. A switch of tasks makes the older ones wrong, and only the latest two are used.
 	 */
 	uint8_t depth;
@@ -51,6 +54,7 @@ static struct block *blocks;
 static struct cpu cpus[TALLY_MOST_CPUS];
 static GHashTable *movers;
 static int64_t insns_at_lap;
+int64_t sums[SUMS];
 
 struct block *block_new(uint64_t address, size_t length)
 {
@@ -76,6 +80,11 @@ struct insn *block_add_insn(struct block *block, uint64_t address, size_t bytes,
 	return insn;
 }
 
+static void add_insns(struct cpu *cpu, const struct block *block, int insns)
+{
+	cpu->insns[block->address >> 63] += insns;
+}
+
 static void follow_waits(struct cpu *cpu, struct block *block)
 {
 	if (cpu->blocks_since_pause == LONGEST_WAIT_LOOP)
@@ -84,9 +93,11 @@ static void follow_waits(struct cpu *cpu, struct block *block)
 		cpu->since_pause[cpu->blocks_since_pause++] = block;
 	if (block->ending != INSN_PAUSE)
 		return;
-	if (cpu->last_pause == block->last_address)
-		for (int i = 0; i < cpu->blocks_since_pause; i++)
-			cpu->since_pause[i]->counts.waiting_runs++;
+	for (int i = 0; cpu->last_pause == block->last_address && i < cpu->blocks_since_pause;
+	     i++) {
+		cpu->since_pause[i]->counts.waiting_runs++;
+		add_insns(cpu, cpu->since_pause[i], -cpu->since_pause[i]->length);
+	}
 	cpu->last_pause = block->last_address;
 	cpu->blocks_since_pause = 0;
 }
@@ -100,10 +111,13 @@ void count_run(unsigned int told_cpu, void *data)
 		return;
 	cpu = &cpus[running_cpu()];
 	block->counts.runs++;
+	add_insns(cpu, block, block->length);
 	if (cpu->last && cpu->last->ending == INSN_CALL)
 		cpu->callers[++cpu->depth] = cpu->last->last_address;
 	else if (cpu->last && cpu->last->ending == INSN_RETURN)
 		cpu->callers[cpu->depth--] = 0;
+	else if (cpu->last && cpu->last->ending == INSN_ALLOWS_INTERRUPTS)
+		cpu->runs_handler = false;
 	cpu->last = block;
 	follow_waits(cpu, block);
 	spend_turn(block->length, TALLY_TURN);
@@ -113,14 +127,17 @@ void count_run(unsigned int told_cpu, void *data)
  * QEMU leaves a block at an access to a device, and does that instruction in a block of its own,
  * of which it tells only the access. What followed it in @left runs as yet another block.
  */
-static void take_back_rest(struct block *left, uint64_t access_at)
+static void take_back_rest(struct cpu *cpu, uint64_t access_at)
 {
+	struct block *left = cpu->last;
+
 	for (int i = 0; i < left->length; i++) {
 		const struct insn *insn = &left->insns[i];
 
 		if (insn->address <= access_at)
 			continue;
 		left->counts.skipped_insns++;
+		add_insns(cpu, left, -1);
 		left->counts.skipped_locked += insn->kind == INSN_LOCKED;
 	}
 }
@@ -129,13 +146,15 @@ static void take_back_rest(struct block *left, uint64_t access_at)
 static void count_device_access(struct cpu *cpu, struct block *block, const struct access *access)
 {
 	if (cpu->last && cpu->last != block) {
-		take_back_rest(cpu->last, block->address);
+		take_back_rest(cpu, block->address);
 		cpu->last = NULL;
 	}
-	if (access->physical >> 12 != APIC_PAGE >> 12)
+	if (access->place >> 12 != APIC_PAGE >> 12)
 		block->counts.mmio++;
-	else if (access->physical == APIC_SEND && access->is_store)
+	else if (access->place == APIC_SEND && access->is_store)
 		block->counts.ipis++;
+	else if (access->place == APIC_END_OF_INTERRUPT)
+		cpu->runs_handler = true;
 }
 
 static guint hash_mover(const void *pointer)
@@ -173,6 +192,15 @@ static void count_move(const struct insn *insn, const struct cpu *cpu, uint64_t 
 	insn->block->counts.far_moves += move.is_far;
 }
 
+static void count_distance(const struct access *access, struct move move)
+{
+	bool is_far = node_of_place(access->place) != access->cpu / guest.cpus_per_node;
+
+	sums[SUM_FAR_MEMORY_LINES] += is_far;
+	sums[SUM_RING_LINES] += move.is_from_drive;
+	sums[SUM_FAR_RING_LINES] += move.is_from_drive && is_far;
+}
+
 void count_access(unsigned int told_cpu, uint32_t how, uint64_t address, void *data)
 {
 	const struct insn *insn = data;
@@ -186,16 +214,34 @@ void count_access(unsigned int told_cpu, uint32_t how, uint64_t address, void *d
 	if (!where || (guest.cpus == 1 && !qemu_plugin_hwaddr_is_io(where)))
 		return;
 	access.cpu = running_cpu();
-	access.physical = qemu_plugin_hwaddr_phys_addr(where);
+	access.place = qemu_plugin_hwaddr_phys_addr(where);
 	access.bytes = 1 << qemu_plugin_mem_size_shift(how);
 	access.is_store = qemu_plugin_mem_is_store(how);
 	if (qemu_plugin_hwaddr_is_io(where)) {
 		count_device_access(&cpus[access.cpu], insn->block, &access);
 		return;
 	}
+	access.place = place_of_access(access.place);
 	move = caches_access(&access);
 	if (move.happened)
 		count_move(insn, &cpus[access.cpu], address, move);
+	if (move.happened || move.is_from_drive)
+		count_distance(&access, move);
+}
+
+void count_dma(int node, uint64_t physical, int bytes, bool is_store)
+{
+	struct access access = { THE_DRIVE, place_of_address(physical), bytes, is_store };
+
+	if (!guest.is_watched || guest.cpus == 1)
+		return;
+	caches_access(&access);
+	sums[SUM_DRIVE_FAR_LINES] += node_of_place(access.place) != node;
+}
+
+bool runs_interrupt_handler(void)
+{
+	return cpus[running_cpu()].runs_handler;
 }
 
 void counts_zero(void)
@@ -203,6 +249,7 @@ void counts_zero(void)
 	for (struct block *block = blocks; block; block = block->next)
 		block->counts = (struct counts){ 0 };
 	memset(cpus, 0, sizeof(cpus));
+	memset(sums, 0, sizeof(sums));
 	insns_at_lap = 0;
 	g_clear_pointer(&movers, g_hash_table_unref);
 }
@@ -243,12 +290,29 @@ static void write_mover(void *key, void *value, void *file)
 		mover->false_moves);
 }
 
+static void write_sums(FILE *file)
+{
+	static const char *const names[SUMS] = { SUM_OF_DOORBELLS,	 SUM_OF_INTERRUPTS,
+						 SUM_OF_POLLED,		 SUM_OF_RING_LINES,
+						 SUM_OF_FAR_RING_LINES,	 SUM_OF_DRIVE_FAR_LINES,
+						 SUM_OF_FAR_MEMORY_LINES };
+
+	for (int sum = 0; sum < SUMS; sum++)
+		fprintf(file, "sum %s %" PRId64 "\n", names[sum], sums[sum]);
+	for (int cpu = 0; cpu < guest.cpus; cpu++)
+		fprintf(file,
+			"sum " SUM_OF_OTHER_INSNS " %" PRId64 "\nsum " SUM_OF_KERNEL_INSNS
+			" %" PRId64 "\n",
+			cpu, cpus[cpu].insns[0], cpu, cpus[cpu].insns[1]);
+}
+
 void counts_write(FILE *file)
 {
 	for (const struct block *block = blocks; block; block = block->next)
 		write_block(file, block);
 	if (movers)
 		g_hash_table_foreach(movers, write_mover, file);
+	write_sums(file);
 	fprintf(file, "lap %" PRId64 "\nend\n", insns_at_lap);
 }
 

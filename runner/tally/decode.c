@@ -13,7 +13,9 @@ enum {
 	OP_XCHG = 0x87,
 	OP_NOP = 0x90,
 	OP_RETURN = 0xc3,
+	OP_IRET = 0xcf,
 	OP_CALL = 0xe8,
+	OP_STI = 0xfb,
 	OP_GROUP_5 = 0xff, /* inc, dec, and the indirect calls and jumps */
 	OP2_FLUSHES = 0xae,
 	GROUP_5_CALL = 2,
@@ -61,6 +63,8 @@ enum insn_kind insn_kind(const uint8_t code[LONGEST_INSN])
 	if (*opcode == OP_CALL ||
 	    (*opcode == OP_GROUP_5 && operation_in_group(opcode) == GROUP_5_CALL))
 		return INSN_CALL;
+	if (*opcode == OP_STI || *opcode == OP_IRET)
+		return INSN_ALLOWS_INTERRUPTS;
 	return *opcode == OP_RETURN ? INSN_RETURN : INSN_OTHER;
 }
 

@@ -3,11 +3,9 @@
  * A firmware image whose counts are known, on which each QEMU is tried before it is believed. Each
  * part starts at the address that protocol.h gives it. With one CPU, only the first part runs.
  */
+#include "runner/tally/firmware.inc"
 #include "runner/tally/protocol.h"
 
-#define ROM 0xf0000
-#define AT(label) (ROM + (label) - start)
-#define PART(address) .org (address) - ROM, 0x90
 #define APIC_SEND 0xfee00300
 #define TO_OTHERS 0xc0000
 #define INIT 0x4500
@@ -16,7 +14,6 @@
 #define IOAPIC 0xfec00000
 #define APIC_BASE_MSR 0x1b
 #define IS_FIRST_CPU 0x100
-#define PATIENCE 100000
 
 /* In RAM, a line each. */
 #define HAS_COME 0x1000
@@ -25,16 +22,7 @@
 #define COUNTERS 0x10c0
 #define HAS_ENDED 0x1100
 
-	.code16
-start:	cli
-	lgdtl	%cs:gdt_pointer - start
-	mov	$1, %eax
-	mov	%eax, %cr0
-	ljmpl	$8, $AT(wide)
-
-	.code32
-wide:	mov	$16, %eax
-	mov	%eax, %ds
+	begin_firmware
 	mov	$APIC_BASE_MSR, %ecx
 	rdmsr
 	test	$IS_FIRST_CPU, %eax
@@ -64,14 +52,6 @@ alone_done:
 	mov	$0, %ebx
 	mov	$COUNTERS, %esi
 	jmp	ball
-
-	.p2align 3
-gdt:	.quad	0, 0x00cf9b000000ffff, 0x00cf93000000ffff
-gdt_pointer:
-	.word	23
-	.long	AT(gdt)
-no_gates:
-	.word	0, 0, 0
 
 	/* Devices are reached in the middle of a block, with more behind them. */
 	PART(KNOWN_ALONE_AT - 8)
@@ -130,11 +110,4 @@ end:	ljmp	$8, $AT(1f)
 	mov	$PATIENCE, %ecx
 1:	loop	1b
 	ljmp	$8, $AT(1f)
-	/* A fault with no handler resets the machine, which ends QEMU. */
-1:	lidt	AT(no_gates)
-	ud2
-
-	.code16
-	.org	0xfff0
-	ljmp	$ROM >> 4, $0
-	.org	0x10000
+1:	end_firmware

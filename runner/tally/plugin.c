@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * The tally: a QEMU plugin that counts what the guest's code does between two marks.
- * It takes output=PATH, cpus=N and nodes=N.
- */
+/* The tally: a QEMU plugin that counts what the guest's code does between two marks. */
 #include "runner/tally/tally.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define API_THAT_COPIES_CODE 3
+#define API_WITH_DATA_FOR_ALL_HOOKS 7
 /* Short turns are slow, and only a window needs them. */
 #define UNWATCHED_TURN 20000
 
 EXPORTED int qemu_plugin_version = 1;
 struct guest guest = { 1, 1 };
+int qemu_version;
 
 static uint64_t plugin_id;
 static int api;
@@ -21,13 +20,16 @@ static char *output_path;
 static bool is_hooked, is_to_hook, is_open;
 
 /* QEMU reads the version once it has loaded the plugin, so one build can serve them all. */
-__attribute__((constructor)) static void choose_version(void)
+__attribute__((constructor)) static void choose_api(void)
 {
-	if (qemu_plugin_scoreboard_new)
+	qemu_version = (int)strtol(getenv(QEMU_VERSION_VARIABLE) ?: "", NULL, 10);
+	if (qemu_version >= QEMU_VERSION(11, 1))
+		qemu_plugin_version = API_WITH_DATA_FOR_ALL_HOOKS;
+	else if (qemu_version >= QEMU_VERSION(9, 0))
 		qemu_plugin_version = 2;
 }
 
-static void translate(uint64_t id, struct qemu_block *translated);
+static void translate(void *first, void *second);
 
 /* QEMU 7.2 can leave a CPU pointing at the hooks of code that it has dropped, and then crashes. */
 static void forget_dropped_hooks(void)
@@ -36,14 +38,16 @@ static void forget_dropped_hooks(void)
 		qemu_plugin_disable_mem_helpers(qemu_get_cpu(i));
 }
 
-static void start_afresh(uint64_t id)
+static void start_afresh(void *unused)
 {
 	forget_dropped_hooks();
 	is_hooked = is_to_hook;
 	guest.is_watched = is_hooked;
 	counts_free();
 	caches_empty();
-	qemu_plugin_register_vcpu_tb_trans_cb(id, translate);
+	if (is_hooked && guest.cpus > 1)
+		drives_hold_their_sqs();
+	qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, translate, NULL);
 }
 
 /*
@@ -57,7 +61,7 @@ static void watch(bool wanted)
 		return;
 	}
 	is_to_hook = wanted;
-	qemu_plugin_reset(plugin_id, start_afresh);
+	qemu_plugin_reset(plugin_id, start_afresh, NULL);
 }
 
 /* The controller reports a result that is absent or has no end. */
@@ -113,8 +117,9 @@ static bool may_reach_device(enum insn_kind kind)
 	return kind != INSN_CALL && kind != INSN_RETURN;
 }
 
-static void translate(uint64_t id, struct qemu_block *translated)
+static void translate(void *first, void *second)
 {
+	struct qemu_block *translated = api < API_WITH_DATA_FOR_ALL_HOOKS ? second : first;
 	size_t length = qemu_plugin_tb_n_insns(translated);
 	struct block *block = NULL;
 
@@ -165,9 +170,13 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
 		return 1;
 	}
 	guest.cpus_per_node = guest.cpus / nodes;
+	for (int i = 0; i < argc; i++)
+		if (g_str_has_prefix(argv[i], "drive=") && !drive_add(strchr(argv[i], '=') + 1))
+			return 1;
+	memory_describe(argument(argv, argc, "memory="));
 	output_path = g_strdup(argument(argv, argc, "output="));
 	plugin_id = id;
 	api = info->api;
-	start_afresh(id);
+	start_afresh(NULL);
 	return 0;
 }

@@ -26,9 +26,10 @@ typedef void qemu_access_hook(unsigned int cpu, uint32_t access, uint64_t addres
 EXPORTED int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv);
 
 #pragma GCC visibility push(default)
-void qemu_plugin_reset(uint64_t id, void (*done)(uint64_t id));
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id,
-					   void (*hook)(uint64_t id, struct qemu_block *block));
+/* Before API 7 these ignore @data, and a hook gets the plugin's ID before the block. */
+void qemu_plugin_reset(uint64_t id, void (*done)(void *data), void *data);
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*hook)(void *block, void *data),
+					   void *data);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_run_hook *hook, int flags,
 					  void *data);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_insn *insn, qemu_run_hook *hook, int flags,
@@ -46,9 +47,6 @@ unsigned int qemu_plugin_mem_size_shift(uint32_t access);
 struct qemu_address *qemu_plugin_get_hwaddr(uint32_t access, uint64_t address);
 bool qemu_plugin_hwaddr_is_io(const struct qemu_address *address);
 uint64_t qemu_plugin_hwaddr_phys_addr(const struct qemu_address *address);
-/* Never called: that it exists shows a QEMU which refuses plugins of API 1. */
-void qemu_plugin_scoreboard_new(void) __attribute__((weak));
-
 /* No part of the plugin API. A QEMU that is built with modules exports them; one CPU needs none. */
 extern __thread struct qemu_cpu *current_cpu __attribute__((weak));
 struct qemu_cpu *qemu_get_cpu(int index) __attribute__((weak));

@@ -16,9 +16,17 @@ struct guest {
 };
 
 extern struct guest guest;
+extern int qemu_version;
 
 /* decode.c */
-enum insn_kind { INSN_OTHER, INSN_LOCKED, INSN_PAUSE, INSN_CALL, INSN_RETURN };
+enum insn_kind {
+	INSN_OTHER,
+	INSN_LOCKED,
+	INSN_PAUSE,
+	INSN_CALL,
+	INSN_RETURN,
+	INSN_ALLOWS_INTERRUPTS
+};
 
 enum insn_kind insn_kind(const uint8_t code[LONGEST_INSN]);
 /* Its TALLY_ number, or 0 if it is no mark. */
@@ -29,16 +37,30 @@ int running_cpu(void);
 /* Ends the running CPU's turn once it has had about @usual_length instructions. */
 void spend_turn(int insns, int usual_length);
 
+/* memory.c */
+
+void memory_describe(const char *description);
+uint64_t place_of_address(uint64_t physical);
+
+/* Of memory, from what QEMU gives as its physical address. */
+uint64_t place_of_access(uint64_t told);
+int node_of_place(uint64_t place);
+
 /* caches.c */
+
+/* All drives together hold lines as one more CPU would. */
+#define THE_DRIVE TALLY_MOST_CPUS
+
 struct access {
 	int cpu;
-	uint64_t physical;
+	uint64_t place; /* or a device's address */
 	int bytes;
 	bool is_store;
 };
 
 struct move {
-	bool happened;
+	bool happened; /* from another CPU */
+	bool is_from_drive;
 	bool is_far; /* from a CPU of another node */
 	bool is_false; /* the CPUs use different bytes of the line */
 };
@@ -62,3 +84,28 @@ void counts_note_lap(void);
 void counts_write(FILE *file);
 /* Only once QEMU has dropped all that it translated. */
 void counts_free(void);
+
+/* A drive's own access to a ring. */
+void count_dma(int node, uint64_t physical, int bytes, bool is_store);
+
+/* From the end of interrupt that a CPU signals, until it allows the next. */
+bool runs_interrupt_handler(void);
+
+enum {
+	SUM_DOORBELLS,
+	SUM_INTERRUPTS,
+	SUM_POLLED,
+	SUM_RING_LINES,
+	SUM_FAR_RING_LINES,
+	SUM_DRIVE_FAR_LINES,
+	SUM_FAR_MEMORY_LINES,
+	SUMS
+};
+extern int64_t sums[SUMS];
+
+/* drive_device.c */
+
+bool drive_add(const char *description);
+
+/* As it would after a lap of each, so that the first lap counts as any other. */
+void drives_hold_their_sqs(void);

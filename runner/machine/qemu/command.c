@@ -4,6 +4,9 @@
 #include "lib/file.h"
 #include "lib/process.h"
 #include "runner/plan/needs.h"
+#include "runner/machine/qemu/drives.h"
+#include "runner/machine/qemu/version.h"
+#include "runner/machine/qemu/tally.h"
 
 #include <unistd.h>
 
@@ -31,6 +34,7 @@
 #define TIMER_FOR_EACH_CPU "-global", "hpet.msi=on", "-global", "hpet.timers=16"
 /* The tally names addresses by the kernel's System.map. */
 #define TALLY_ARGUMENTS "nokaslr"
+#define MOST_LOGICAL_DESTINATIONS 8
 
 const char *qemu_kvm_obstacle(void)
 {
@@ -58,17 +62,51 @@ static void add_option(Strings *argv, const char *option, const char *format, ..
 	strings_add_all(argv, ARGV(option, value));
 }
 
+static bool is_power_of_two(int number)
+{
+	return !(number & (number - 1));
+}
+
+static int count_nodes_with_memory(const struct machine_spec *machine)
+{
+	int count = 0;
+
+	FOR_EACH(struct node, node, machine->topology->nodes)
+		count += node->has_memory;
+	return MAX(count, 1);
+}
+
+static int mib_of_each_node(const struct machine_spec *machine)
+{
+	return (int)(machine->memory / MIB / count_nodes_with_memory(machine));
+}
+
+/*
+ * APIC IDs have gaps where a socket's or a core's count is no power of two. QEMU's own APIC ends
+ * the search for a logical destination at the first gap, so the CPUs behind it get no interrupt.
+ * Linux takes physical destinations once the board has room for more than 8 CPUs, hence empty
+ * sockets.
+ */
+static int count_empty_sockets(const struct machine_spec *machine)
+{
+	int each = machine->cpus / machine->nodes;
+	bool has_gaps = (machine->nodes > 1 && !is_power_of_two(each)) ||
+			!is_power_of_two(guest_keys_of(machine)->threads_per_core);
+
+	if (!has_gaps || machine->cpus > MOST_LOGICAL_DESTINATIONS)
+		return 0;
+	return (MOST_LOGICAL_DESTINATIONS - machine->cpus) / each + 1;
+}
+
 static void add_topology(Strings *argv, const struct machine_spec *machine)
 {
 	const Nodes *nodes = machine->topology->nodes;
-	int with_memory = 0, node_mib;
+	int node_mib = mib_of_each_node(machine), each = machine->cpus / machine->nodes;
+	int sockets = machine->nodes + count_empty_sockets(machine);
 
-	FOR_EACH(struct node, node, nodes)
-		with_memory += node->has_memory;
-	node_mib = (int)(machine->memory / MIB / MAX(with_memory, 1));
-	add_option(argv, "-m", "%dM", node_mib * with_memory);
-	add_option(argv, "-smp", "%d,sockets=%d,threads=%d", machine->cpus, machine->nodes,
-		   guest_keys_of(machine)->threads_per_core);
+	add_option(argv, "-m", "%dM", node_mib * count_nodes_with_memory(machine));
+	add_option(argv, "-smp", "%d,sockets=%d,threads=%d,maxcpus=%d", machine->cpus, sockets,
+		   guest_keys_of(machine)->threads_per_core, sockets * each);
 	if (machine->nodes == 1)
 		return;
 	FOR_EACH(struct node, node, nodes) {
@@ -81,6 +119,8 @@ static void add_topology(Strings *argv, const struct machine_spec *machine)
 		add_option(argv, "-numa", "node,nodeid=%d,cpus=%s%s", node->id, cpus,
 			   node->has_memory ? memory : "");
 	}
+	for (int socket = machine->nodes; socket < sockets; socket++)
+		add_option(argv, "-numa", "cpu,node-id=0,socket-id=%d", socket);
 	FOR_EACH(struct node, from, nodes)
 		FOR_EACH(struct node, to, nodes)
 			if (from != to)
@@ -102,66 +142,43 @@ static void add_port(Strings *argv, const struct machine_spec *machine, guint nu
 		   number, bus, number + 1);
 }
 
-/* For the check of the data. QEMU keeps what is written in a temporary file that has no name. */
-static void add_namespace_with_data(Strings *argv, guint drive, gint64 size)
-{
-	add_option(argv, "-drive",
-		   "if=none,id=data%u,driver=null-co,size=%" G_GINT64_FORMAT
-		   ",read-zeroes=on,snapshot=on",
-		   drive, size);
-	add_option(argv, "-device", "nvme-ns,bus=drive%u,drive=data%u,nsid=%d", drive, drive,
-		   NSID_WITH_DATA);
-}
-
-/*
- * An idle counted guest skips to its next timer before QEMU has completed the I/O that it waits
- * for, and a window would hold more ticks than I/Os. This timer, which it cannot see, keeps each
- * skip short.
- */
-static void add_hidden_timer(Strings *argv)
-{
-	strings_add_all(argv, ARGV("-netdev", "hubport,id=timer,hubid=0", "-object",
-				   "filter-buffer,id=skips,netdev=timer,interval=20"));
-}
-
 static void add_devices(Strings *argv, const struct plan *plan, const struct machine_spec *machine)
 {
-	g_autoptr(Strings) serials = strings_new();
+	g_autoptr(GuestDrives) drives = guest_drives(plan, machine);
 	bool wants_nic = false;
+	guint ports = 0;
 
-	FOR_EACH(struct cell, cell, plan->cells) {
-		const struct device_spec *device = &cell->device;
-		g_autofree char *serial = cell_drive_serial(cell);
-		guint number = serials->len + 1;
+	FOR_EACH(struct guest_drive, drive, drives) {
+		g_autofree char *port = g_strdup_printf("port%u", ++ports);
 
-		if (cell->machine != machine)
-			continue;
-		wants_nic |= cell_has_nic(cell, machine);
-		if (!device->is_emulated_drive || strings_have(serials, serial))
-			continue;
-		strings_add(serials, "%s", serial);
-		add_port(argv, machine, number, device->node);
-		add_option(argv, "-blockdev",
-			   "null-co,node-name=disk%u,size=%" G_GINT64_FORMAT ",read-zeroes=on",
-			   number, device->size);
-		/* With a single vector the kernel does not manage its affinity, so a placement can.
-		 */
-		add_option(argv, "-device",
-			   "nvme,id=drive%u,bus=port%u,drive=disk%u,serial=%s,max_ioqpairs=%d,msix_"
-			   "qsize=%d",
-			   number, number, number, serial,
-			   device->io_queues + device->write_queues + device->poll_queues,
-			   cell->placement.irq ? 1 : 1 + device->io_queues + device->write_queues);
-		if (!plan->request->no_verify)
-			add_namespace_with_data(argv, number, device->size);
+		add_port(argv, machine, ports, drive->cell->device.node);
+		drive_add_options(argv, drive, port);
 	}
-	if (serials->len && machine->counts_instructions)
-		add_hidden_timer(argv);
-	if (wants_nic) {
-		add_port(argv, machine, 0, machine->device_node);
-		strings_add_all(argv, ARGV("-netdev", "user,id=net,restrict=on", "-device",
-					   "virtio-net-pci,bus=port0,netdev=net,romfile="));
+	FOR_EACH(struct cell, cell, plan->cells)
+		wants_nic |= cell->machine == machine && cell_has_nic(cell, machine);
+	if (!wants_nic)
+		return;
+	add_port(argv, machine, 0, machine->device_node);
+	strings_add_all(argv, ARGV("-netdev", "user,id=net,restrict=on", "-device",
+				   "virtio-net-pci,bus=port0,netdev=net,romfile="));
+}
+
+static char *plugin_option(const struct plan *plan, const struct qemu_boot *boot)
+{
+	const struct machine_spec *machine = boot->machine;
+	g_autoptr(GuestDrives) drives = guest_drives(plan, machine);
+	GString *option = tally_option(boot->tally, machine->cpus, machine->nodes);
+
+	g_string_append_printf(option, ",memory=%lld", mib_of_each_node(machine) * MIB);
+	FOR_EACH(struct node, node, machine->topology->nodes)
+		if (node->has_memory)
+			g_string_append_printf(option, ":%d", node->id);
+	FOR_EACH(struct guest_drive, drive, drives) {
+		g_autofree char *timing = drive_timing(drive);
+
+		g_string_append_printf(option, ",drive=%s", timing);
 	}
+	return g_string_free(option, FALSE);
 }
 
 bool qemu_has_tracefs(const struct plan *plan)
@@ -179,8 +196,10 @@ static char *kernel_command_line(const struct plan *plan, const struct qemu_boot
 		strings_add_all(parts, ARGV(COUNTED_ARGUMENTS, UNUSED_DEVICES));
 	if (!qemu_has_tracefs(plan))
 		strings_add(parts, NO_TRACEFS);
-	if (boot->plugin)
+	if (boot->tally >= 0)
 		strings_add(parts, TALLY_ARGUMENTS);
+	if (count_empty_sockets(boot->machine))
+		strings_add(parts, "possible_cpus=%d", boot->machine->cpus);
 	strings_add(parts, "%s", boot->arguments);
 	return strings_join(parts, " ");
 }
@@ -197,14 +216,17 @@ Strings *qemu_command(const struct plan *plan, const struct qemu_boot *boot)
 			ARGV(QEMU_PROGRAM, QEMU_BARE_MACHINE, "-accel", boot->kvm ? "kvm" : "tcg",
 			     "-cpu", cpu_model, "-serial", "stdio", "-kernel", boot->image,
 			     "-initrd", boot->initramfs, "-append", arguments));
-	/* So that the thread of each CPU can be found by its name. */
-	strings_add_all(argv, ARGV("-name", "patchbench,debug-threads=on"));
+	/* So that the thread of each CPU can be found by its name, as it later always can. */
+	if (qemu_version_number() < QEMU_VERSION(11, 0))
+		strings_add_all(argv, ARGV("-name", "patchbench,debug-threads=on"));
 	if (machine->counts_instructions)
 		strings_add_all(argv, ARGV(QEMU_COUNTED_CLOCK));
 	if (machine->shares_clock)
 		strings_add_all(argv, ARGV(TIMER_FOR_EACH_CPU));
-	if (boot->plugin)
-		strings_add_all(argv, ARGV("-plugin", boot->plugin));
+	if (boot->tally >= 0) {
+		strings_add(argv, "-plugin");
+		strings_take(argv, plugin_option(plan, boot));
+	}
 	add_option(argv, "-chardev", "socket,id=agent,fd=%d", PROCESS_PASSED_FD);
 	strings_add_all(argv, ARGV("-device", "virtio-serial-pci,max_ports=2", "-device",
 				   "virtserialport,chardev=agent"));

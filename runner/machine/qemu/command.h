@@ -18,7 +18,7 @@ struct qemu_boot {
 	const char *image, *initramfs;
 	const char *arguments; /* for the kernel's command line */
 	bool kvm;
-	const char *plugin; /* or NULL */
+	int tally; /* the file for the plugin; -1 for no plugin */
 };
 
 /* The console goes to standard output, and the agent's port to PROCESS_PASSED_FD. */

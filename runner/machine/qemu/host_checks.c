@@ -6,7 +6,7 @@
 #include "runner/kernel/sandbox.h"
 #include "runner/machine/qemu/command.h"
 #include "runner/machine/qemu/initramfs.h"
-#include "runner/machine/qemu/tally.h"
+#include "runner/machine/qemu/known.h"
 
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
@@ -147,21 +147,25 @@ static void check_sandbox(Findings *findings)
 
 static void check_tally(Findings *findings)
 {
-	g_autofree char *on_one = NULL;
-	g_autofree char *on_several = NULL;
+	g_auto(Survey) survey = { 0 };
 	g_autoptr(GError) cause = NULL;
 
-	if (!tally_try(false, &on_one, &cause) ||
-	    (!on_one && !tally_try(true, &on_several, &cause)))
+	if (!try_known_programs(&survey, &cause))
 		findings_add(findings, FINDING_NOTE, "%s", cause->message);
-	else if (on_one)
-		findings_add(findings, FINDING_NOTE, "there is no tally, since %s", on_one);
-	else if (on_several)
+	else if (survey.no_tally)
+		findings_add(findings, FINDING_NOTE, "there is no tally, since %s",
+			     survey.no_tally);
+	else if (survey.no_turns)
 		findings_add(findings, FINDING_NOTE, "the tally counts only one CPU, since %s",
-			     on_several);
+			     survey.no_turns);
 	else
 		findings_add(findings, FINDING_OK,
 			     "the tally counts a known program rightly, on one CPU and on two");
+	if (survey.no_drive)
+		findings_add(findings, FINDING_NOTE, "nvme-pci cannot be counted, since %s",
+			     survey.no_drive);
+	else if (!cause)
+		findings_add(findings, FINDING_OK, "the NVMe drive keeps the counted clock's time");
 }
 
 void examine_host(struct machine *machine, Findings *findings)

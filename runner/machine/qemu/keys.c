@@ -63,11 +63,6 @@ static bool use_counted_clock(struct machine_spec *machine, GError **error)
 			"a counted guest has at most %d CPUs, since they take turns on "
 			"one thread; ask for fewer",
 			TALLY_MOST_CPUS);
-	if (machine->nodes > 1 && machine->cpus == 3 * machine->nodes)
-		return fail_machine_key(
-			machine, "cpus", error,
-			"a counted guest with 3 CPUs on each node hangs as Linux starts "
-			"them; give each 1, 2 or 4");
 	if (streq(keys->pin, "yes"))
 		return fail_machine_key(
 			machine, "pin", error,

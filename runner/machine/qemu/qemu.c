@@ -11,6 +11,8 @@
 #include "lib/file.h"
 #include "model/paths.h"
 #include "runner/plan/needs.h"
+#include "runner/machine/qemu/version.h"
+#include "runner/machine/qemu/known.h"
 
 #include <errno.h>
 #include <math.h>
@@ -29,7 +31,7 @@
 
 /* What all boots share. */
 struct guests {
-	char *initramfs, *qemu_version;
+	char *initramfs;
 	bool kvm;
 	bool kvm_on_trial; /* no guest has answered under it yet */
 	bool stays_unpinned;
@@ -44,12 +46,8 @@ struct guest {
 static bool survey(struct machine *machine, GError **error)
 {
 	machine->state = g_new0(struct guests, 1);
-	if (!machine->spec->has_tally || machine->only_looks)
-		return true;
-	if (!tally_try(false, &machine->survey.no_tally, error))
-		return false;
-	machine->survey.no_turns = g_strdup(machine->survey.no_tally);
-	return machine->survey.no_turns || tally_try(true, &machine->survey.no_turns, error);
+	return !machine->spec->has_tally || machine->only_looks ||
+	       try_known_programs(&machine->survey, error);
 }
 
 static void free_state(void *state)
@@ -57,7 +55,7 @@ static void free_state(void *state)
 	struct guests *guests = state;
 
 	g_free(guests->initramfs);
-	g_free(guests->qemu_version);
+
 	g_free(guests);
 }
 
@@ -75,6 +73,13 @@ static bool check_plan(struct machine *machine, bool builds, GError **error)
 	g_autoptr(Strings) named = plan_own_programs(machine->plan);
 	g_autoptr(GString) missing = g_string_new(NULL);
 
+	FOR_EACH(struct cell, cell, machine->plan->cells)
+		if (cell->device.is_counted_drive && machine->survey.no_drive)
+			return fail_broken(error,
+					   "%s cannot be counted, since %s; Debian's QEMU 7.2, "
+					   "10.0 and 11.1 pass it",
+					   device_spec_name(&cell->device),
+					   machine->survey.no_drive);
 	FOR_EACH(char, name, named)
 		if (!has_program(name, machine))
 			list_append(missing, ", ", name);
@@ -118,15 +123,6 @@ static void identify(const struct machine *machine, Strings *conditions)
 	conditions_add(conditions, "tool.agent", agent);
 }
 
-static bool read_version(struct guests *guests, const char *qemu, GError **error)
-{
-	g_autofree char *banner = process_output(ARGV(qemu, "--version"), error);
-
-	g_free(guests->qemu_version);
-	guests->qemu_version = first_match("version (\\d\\S*)", banner);
-	return banner;
-}
-
 static bool prepare(struct machine *machine, const char *const *programs, GError **error)
 {
 	struct guests *guests = machine->state;
@@ -146,7 +142,7 @@ static bool prepare(struct machine *machine, const char *const *programs, GError
 	guests->kvm = takes_kvm(machine->spec);
 	guests->kvm_on_trial = guests->kvm && streq(accel, "auto");
 	guests->initramfs = initramfs_get(programs, error);
-	return guests->initramfs && read_version(guests, qemu, error);
+	return guests->initramfs;
 }
 
 static bool launch(struct boot *boot, const char *arguments, GError **error)
@@ -154,11 +150,8 @@ static bool launch(struct boot *boot, const char *arguments, GError **error)
 	const struct machine *machine = boot->machine;
 	const struct guests *guests = machine->state;
 	struct guest *guest = boot->state;
-	g_autofree char *plugin = guest->tally >= 0 ? tally_option(guest->tally, boot->spec->cpus,
-								   boot->spec->nodes) :
-						      NULL;
 	struct qemu_boot choices = { boot->spec, boot->kernel->image, guests->initramfs,
-				     arguments,	 guests->kvm,	      plugin };
+				     arguments,	 guests->kvm,	      guest->tally };
 	g_autoptr(Strings) argv = qemu_command(machine->plan, &choices);
 	gint64 timeout_us = guest_keys_of(machine->spec)->boot_timeout;
 	int ends[2];
@@ -169,7 +162,9 @@ static bool launch(struct boot *boot, const char *arguments, GError **error)
 		return fail_broken(error, "cannot make the guest's channels: %s",
 				   g_strerror(errno));
 	boot->agent = agent_new(ends[0]);
-	guest->qemu = (struct process){ .argv = strings_vector(argv), .pass_fd = ends[1] };
+	guest->qemu = (struct process){ .argv = strings_vector(argv),
+					.env = qemu_environment(),
+					.pass_fd = ends[1] };
 	ok = process_start(&guest->qemu, guest->console, error);
 	guest->qemu.argv = NULL;
 	close(ends[1]);
@@ -381,7 +376,7 @@ static void describe(const struct machine *machine, struct environment *environm
 	const struct guests *guests = machine->state;
 
 	environment->emulated = !guests->kvm;
-	environment->qemu = g_strdup(guests->qemu_version);
+	environment->qemu = g_strdup(qemu_version_text());
 }
 
 static bool is_default(const struct machine_spec *machine)

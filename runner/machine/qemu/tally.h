@@ -6,12 +6,13 @@
 
 /* Makes the file, in memory, into which the plugin writes. */
 int tally_file_new(GError **error);
-/* The value for QEMU's -plugin. */
-char *tally_option(int file, int cpus, int nodes);
+/* The path of a file that lies with the plugin. */
+char *tally_own_file(const char *name);
+
+/* The value for QEMU's -plugin, to which further arguments can be added. */
+GString *tally_option(int file, int cpus, int nodes);
 /* What the plugin has written since the last call. */
 char *tally_file_take(int file);
 
-/* Counts a known program, and sets @fault if that goes wrong. False if it could not be tried. */
-bool tally_try(bool on_several_cpus, char **fault, GError **error);
 /* NULL if there is no plugin. */
 char *tally_plugin_hash(void);

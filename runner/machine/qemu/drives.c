@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "runner/machine/qemu/drives.h"
+
+#include "lib/text.h"
+
+#define NS_PER_US 1000
+#define NS_PER_S 1000000000
+
+static void drive_free(void *pointer)
+{
+	struct guest_drive *drive = pointer;
+
+	g_free(drive->id);
+	g_free(drive->serial);
+	g_free(drive);
+}
+
+static struct guest_drive *find_or_add(GuestDrives *drives, const struct cell *cell, int index)
+{
+	g_autofree char *serial = cell_drive_serial(cell, index);
+	struct guest_drive *drive;
+
+	FOR_EACH(struct guest_drive, known, drives)
+		if (streq(known->serial, serial))
+			return known;
+	drive = g_new(struct guest_drive, 1);
+	*drive = (struct guest_drive){ cell, g_strdup_printf("drive%u", drives->len + 1),
+				       g_steal_pointer(&serial) };
+	g_ptr_array_add(drives, drive);
+	return drive;
+}
+
+GuestDrives *guest_drives(const struct plan *plan, const struct machine_spec *machine)
+{
+	GuestDrives *drives = g_ptr_array_new_with_free_func(drive_free);
+
+	FOR_EACH(struct cell, cell, plan->cells) {
+		if (cell->machine != machine || !cell->device.is_emulated_drive)
+			continue;
+		for (int index = 0; index < cell->device.count; index++)
+			find_or_add(drives, cell, index)->keeps_data |= !plan->request->no_verify ||
+									!cell->device.discards_data;
+	}
+	return drives;
+}
+
+/* QEMU keeps what is written in a temporary file that has no name. */
+static void add_namespace_with_data(Strings *argv, const struct guest_drive *drive)
+{
+	strings_add(argv, "-drive");
+	strings_add(argv,
+		    "if=none,id=%s-data,driver=null-co,size=%" G_GINT64_FORMAT
+		    ",read-zeroes=on,snapshot=on",
+		    drive->id, drive->cell->device.size);
+	strings_add(argv, "-device");
+	strings_add(argv, "nvme-ns,bus=%s,drive=%s-data,nsid=%d", drive->id, drive->id,
+		    NSID_WITH_DATA);
+}
+
+void drive_add_options(Strings *argv, const struct guest_drive *drive, const char *port)
+{
+	const struct device_spec *device = &drive->cell->device;
+	int queues = device->io_queues + device->write_queues;
+
+	strings_add(argv, "-blockdev");
+	strings_add(argv, "null-co,node-name=%s-disk,size=%" G_GINT64_FORMAT ",read-zeroes=on",
+		    drive->id, device->size);
+	/* With a single vector the kernel does not manage its affinity, so a placement can. */
+	strings_add(argv, "-device");
+	strings_add(argv, "nvme,id=%s,bus=%s,drive=%s-disk,serial=%s,max_ioqpairs=%d,msix_qsize=%d",
+		    drive->id, port, drive->id, drive->serial, queues + device->poll_queues,
+		    drive->cell->placement.irq ? 1 : 1 + queues);
+	if (drive->keeps_data)
+		add_namespace_with_data(argv, drive);
+}
+
+char *drive_timing(const struct guest_drive *drive)
+{
+	const struct device_spec *device = &drive->cell->device;
+
+	return g_strdup_printf(
+		"%s:%d:%" G_GINT64_FORMAT ":%d:%" G_GINT64_FORMAT, drive->id, device->node,
+		device->latency * NS_PER_US,
+		device->max_iops ? (NS_PER_S + device->max_iops - 1) / device->max_iops : 0,
+		device->irq_gap * NS_PER_US);
+}
