@@ -34,7 +34,8 @@
 #define TIMER_FOR_EACH_CPU "-global", "hpet.msi=on", "-global", "hpet.timers=16"
 /* The tally names addresses by the kernel's System.map. */
 #define TALLY_ARGUMENTS "nokaslr"
-#define MOST_LOGICAL_DESTINATIONS 8
+/* Linux has no parameter for this, but takes physical destinations on a board with these names. */
+#define PHYSICAL_DESTINATIONS "x-oem-id=IBM,x-oem-table-id=EXA"
 
 const char *qemu_kvm_obstacle(void)
 {
@@ -84,29 +85,23 @@ static int mib_of_each_node(const struct machine_spec *machine)
 /*
  * APIC IDs have gaps where a socket's or a core's count is no power of two. QEMU's own APIC ends
  * the search for a logical destination at the first gap, so the CPUs behind it get no interrupt.
- * Linux takes physical destinations once the board has room for more than 8 CPUs, hence empty
- * sockets.
  */
-static int count_empty_sockets(const struct machine_spec *machine)
+static bool has_gaps_in_apic_ids(const struct machine_spec *machine)
 {
-	int each = machine->cpus / machine->nodes;
-	bool has_gaps = (machine->nodes > 1 && !is_power_of_two(each)) ||
-			!is_power_of_two(guest_keys_of(machine)->threads_per_core);
-
-	if (!has_gaps || machine->cpus > MOST_LOGICAL_DESTINATIONS)
-		return 0;
-	return (MOST_LOGICAL_DESTINATIONS - machine->cpus) / each + 1;
+	return (machine->nodes > 1 && !is_power_of_two(machine->cpus / machine->nodes)) ||
+	       !is_power_of_two(guest_keys_of(machine)->threads_per_core);
 }
 
 static void add_topology(Strings *argv, const struct machine_spec *machine)
 {
 	const Nodes *nodes = machine->topology->nodes;
-	int node_mib = mib_of_each_node(machine), each = machine->cpus / machine->nodes;
-	int sockets = machine->nodes + count_empty_sockets(machine);
+	int node_mib = mib_of_each_node(machine);
 
 	add_option(argv, "-m", "%dM", node_mib * count_nodes_with_memory(machine));
-	add_option(argv, "-smp", "%d,sockets=%d,threads=%d,maxcpus=%d", machine->cpus, sockets,
-		   guest_keys_of(machine)->threads_per_core, sockets * each);
+	add_option(argv, "-smp", "%d,sockets=%d,threads=%d", machine->cpus, machine->nodes,
+		   guest_keys_of(machine)->threads_per_core);
+	if (has_gaps_in_apic_ids(machine))
+		add_option(argv, "-machine", PHYSICAL_DESTINATIONS);
 	if (machine->nodes == 1)
 		return;
 	FOR_EACH(struct node, node, nodes) {
@@ -119,8 +114,7 @@ static void add_topology(Strings *argv, const struct machine_spec *machine)
 		add_option(argv, "-numa", "node,nodeid=%d,cpus=%s%s", node->id, cpus,
 			   node->has_memory ? memory : "");
 	}
-	for (int socket = machine->nodes; socket < sockets; socket++)
-		add_option(argv, "-numa", "cpu,node-id=0,socket-id=%d", socket);
+
 	FOR_EACH(struct node, from, nodes)
 		FOR_EACH(struct node, to, nodes)
 			if (from != to)
@@ -198,8 +192,7 @@ static char *kernel_command_line(const struct plan *plan, const struct qemu_boot
 		strings_add(parts, NO_TRACEFS);
 	if (boot->tally >= 0)
 		strings_add(parts, TALLY_ARGUMENTS);
-	if (count_empty_sockets(boot->machine))
-		strings_add(parts, "possible_cpus=%d", boot->machine->cpus);
+
 	strings_add(parts, "%s", boot->arguments);
 	return strings_join(parts, " ");
 }
