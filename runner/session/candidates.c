@@ -133,6 +133,11 @@ static bool is_micro(const struct candidate *candidate)
 	return candidate->cell->job.kind->counts_operations;
 }
 
+static bool is_everyday(const struct candidate *candidate)
+{
+	return is_micro(candidate) && matches(EVERYDAY, name_of(candidate));
+}
+
 static bool is_on_one_cpu(const struct candidate *candidate)
 {
 	return !candidate->cell->machine->shares_clock;
@@ -289,27 +294,50 @@ static bool have_name_in_common(GHashTable *first, GHashTable *second)
 	return false;
 }
 
-/* A new condition is most often about the operation, so each kind of those comes once before any
- * comes twice. */
+/* Equal for two that took the same ways through the changed functions on the baseline. */
+static void *ways_of(const struct candidate *candidate)
+{
+	GHashTableIter walk;
+	gsize sum = 0;
+	void *block;
+
+	for (g_hash_table_iter_init(&walk, candidate->blocks);
+	     g_hash_table_iter_next(&walk, &block, NULL);)
+		sum += GPOINTER_TO_SIZE(block) * GPOINTER_TO_SIZE(block);
+	return GSIZE_TO_POINTER(sum);
+}
+
+/*
+ * A new condition is most often about the operation, so each kind of those comes once. One comes
+ * again only for a stack that is new, or for other ways through the code.
+ */
 Candidates *candidates_for_unseen(const Candidates *all, const struct watch *watch)
 {
 	g_autoptr(GHashTable) unseen = functions_unseen(all, watch, true);
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) cases = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) ways = g_hash_table_new(NULL, NULL);
 	g_autoptr(Candidates) repeats = g_ptr_array_new();
 	bool has_new_callers = have_name_in_common(unseen, watch->newly_called);
 	Candidates *found = g_ptr_array_new();
 
 	FOR_EACH(struct candidate, candidate, all) {
 		const char *name = name_of(candidate);
+		const char *stack = cell_keys_value(candidate->cell->keys, CASE_AXIS) ?: "";
+		bool is_new = false;
 
 		if (!g_hash_table_size(unseen) || !candidate->figures ||
 		    candidate->runs[VARIANT_SIDE])
 			continue;
-		if (watch->changes_data || have_name_in_common(candidate->functions, unseen) ||
-		    (has_new_callers && candidate->share))
-			g_ptr_array_add(name && g_hash_table_add(names, (void *)name) ? found :
-											repeats,
-					candidate);
+		if (!watch->changes_data && !have_name_in_common(candidate->functions, unseen) &&
+		    !(has_new_callers && candidate->share))
+			continue;
+		is_new |= g_hash_table_add(cases, (void *)stack);
+		is_new |= g_hash_table_add(ways, ways_of(candidate));
+		if (name && g_hash_table_add(names, (void *)name))
+			g_ptr_array_add(found, candidate);
+		else if (is_new)
+			g_ptr_array_add(repeats, candidate);
 	}
 	g_ptr_array_extend(found, repeats, NULL, NULL);
 	return found;
@@ -339,11 +367,6 @@ static double weight_of_lines(const struct candidate *candidate)
 bool candidate_runs_lines(const struct candidate *candidate)
 {
 	return weight_of_lines(candidate) > 0;
-}
-
-static bool is_everyday(const struct candidate *candidate)
-{
-	return is_micro(candidate) && matches(EVERYDAY, name_of(candidate));
 }
 
 static bool can_be_doubled(const struct candidate *candidate)
