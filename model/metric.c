@@ -210,6 +210,11 @@ const char *metric_without_direction(const char *name)
 	return name;
 }
 
+bool metric_is_of_time(const char *name)
+{
+	return matches("1/s|B/s|us|s", metric_describe(name).unit);
+}
+
 bool metric_is_of_some_cells(const char *name)
 {
 	return g_strv_contains(ARGV("line_moves_per_io", "far_line_moves_per_io",

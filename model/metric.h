@@ -26,6 +26,11 @@ struct metric {
 struct metric metric_describe(const char *name);
 /* Refuses a name that no collector gives, suggesting one. */
 bool metric_check_name(const char *name, GError **error);
+
+/* A rate or a duration. */
+bool metric_is_of_time(const char *name);
+
+/* Only cells with several CPUs, or with a drive, have it. */
 bool metric_is_of_some_cells(const char *name);
 /* "iops" for "read_iops"; any other name as it is. */
 const char *metric_without_direction(const char *name);

@@ -470,6 +470,13 @@ static void fill_row(struct row *row, const GArray *baseline_points, const GArra
 		row->missing = "not measured";
 }
 
+/* What is slow to emulate is not what is slow on hardware, so such a time has no better way. */
+static bool is_emulated_time(const struct run *run, const char *metric)
+{
+	return run->setup->environment && run->setup->environment->emulated &&
+	       !run_is_counted(run) && metric_is_of_time(metric);
+}
+
 static void add_rows(struct comparison *comparison, GHashTable *series, const char *variant,
 		     const char *cell, const char *const *also)
 {
@@ -502,6 +509,9 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		row->verdict = judge(row);
 		if (row->baseline_is_bound || row->value_is_bound)
 			keep_to_bounds(row);
+		if (row->verdict != VERDICT_NONE && row->verdict != VERDICT_MISSING &&
+		    is_emulated_time(run, row->metric))
+			row->verdict = VERDICT_NEUTRAL;
 	}
 }
 

@@ -67,7 +67,8 @@ static void say_what_was_measured(Document *document, const struct comparison *c
 		if (reached)
 			document_say(document, "%s", reached);
 	}
-	if (is_finished)
+	/* An experiment that the user chose was not meant to run every line. */
+	if (is_finished && comparison->run->setup->searched)
 		say_unseen_lines(document, comparison);
 }
 

@@ -7,7 +7,7 @@
 #define WATCHED_METRICS "iops", "lat_mean_us", "clat_p9999_us"
 #define USUAL_METRICS \
 	ARGV("insns_per_io", WATCHED_METRICS, "sync_lat_mean_us", "fio_ctx_per_io", \
-	     "load_loops_per_s")
+	     "initiator_insns_per_io", "load_loops_per_s")
 
 static char *key_of(const char *variant, const char *cell, const char *metric)
 {
@@ -22,11 +22,22 @@ const struct row *selection_row(const struct selection *selection, const char *v
 	return g_hash_table_lookup(selection->rows, key);
 }
 
+static bool names_a_count_of_several_cpus(const struct comparison *comparison)
+{
+	FOR_EACH(struct row, row, comparison->rows)
+		if ((row->kind == CELL_SEVERAL_CPUS || row->kind == CELL_SEVERAL_CPUS_POLLED) &&
+		    !row->missing && strings_have(comparison->run->setup->metrics, row->metric))
+			return true;
+	return false;
+}
+
 static Strings *default_metrics(const struct comparison *comparison, bool gate)
 {
 	const struct setup *setup = comparison->run->setup;
 	bool has_own = setup->metrics->len;
 	bool from_fio = strings_have(comparison->metrics, "ios");
+	bool wants_all_counts = gate || setup->searched ||
+				!names_a_count_of_several_cpus(comparison);
 	Strings *metrics = strings_of(strings_vector(setup->metrics));
 
 	for (const char *const *name = USUAL_METRICS; !has_own && from_fio && *name; name++)
@@ -39,7 +50,7 @@ static Strings *default_metrics(const struct comparison *comparison, bool gate)
 	FOR_EACH(char, name, setup->extra_metrics)
 		strings_add_once(metrics, name);
 	FOR_EACH(struct row, row, comparison->rows)
-		if (row->stands_for_iops ||
+		if ((row->stands_for_iops && wants_all_counts) ||
 		    (gate && row->vote &&
 		     (!row->in_mixed_cell || rules_names(comparison->run, row->metric))))
 			strings_add_once(metrics, row->metric);

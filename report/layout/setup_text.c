@@ -351,8 +351,18 @@ static void say_names(Document *document, const struct comparison *comparison)
 		document_say(document, "%s", text->str);
 }
 
-static void say_clock(Document *document, const struct setup *setup, bool is_brief)
+static bool has_times_on_several_cpus(const struct comparison *comparison)
 {
+	FOR_EACH(struct row, row, comparison->rows)
+		if (streq(row->metric, "iops") && cell_kind_lacks(row->kind, row->metric) &&
+		    row->values->len)
+			return true;
+	return false;
+}
+
+static void say_clock(Document *document, const struct comparison *comparison, bool is_brief)
+{
+	const struct setup *setup = comparison->run->setup;
 	int usual_cpus = setup->environment ? setup->environment->cpus : 1;
 	bool has_one = !setup->cells->len, has_several = false;
 
@@ -367,8 +377,10 @@ static void say_clock(Document *document, const struct setup *setup, bool is_bri
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");
 	if (has_several && !is_brief)
-		document_say(document, "Several CPUs take turns on the counted clock: they give "
-				       "counts, and no times");
+		document_say(document, "Several CPUs take turns on the counted clock: %s",
+			     has_times_on_several_cpus(comparison) ?
+				     "their work adds up in the times" :
+				     "they give counts, and no times");
 }
 
 static void say_conditions(Document *document, const struct comparison *comparison,
@@ -392,7 +404,7 @@ static void say_conditions(Document *document, const struct comparison *comparis
 	if (run->setup->profiled)
 		document_say(document, "perf record ran, and slowed both sides");
 	if (run_is_counted(run))
-		say_clock(document, run->setup, detail == SETUP_PARAGRAPH);
+		say_clock(document, comparison, detail == SETUP_PARAGRAPH);
 	say_method(document, comparison);
 	say_reuse(document, run->setup);
 }

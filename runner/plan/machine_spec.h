@@ -41,6 +41,7 @@ struct machine_spec {
 
 	/* Its properties, which the kind sets. */
 	bool emulates_devices; /* its drives and NIC are made for each plan, and it has no others */
+	bool is_emulated; /* its CPUs too, as far as can be told before it boots */
 	bool has_other_users; /* its disks and ports may be theirs, and it has to be put back */
 	bool has_init_system; /* udev opens new disks, and the kernel can load modules by itself */
 	bool keeps_kernel; /* variants are switched by reloading modules */

@@ -13,9 +13,9 @@
 #include "runner/plan/tuning.h"
 #include "runner/plan/stack_spec.h"
 #include "runner/plan/catalogue.h"
+#include "runner/plan/modes.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
-#define DEFAULT_MACHINE "qemu"
 #define MAX_ROUNDS 10000
 #define MAX_ROUNDS_FACTOR 4
 
@@ -24,11 +24,11 @@
 #define EXPERIMENT_SECTIONS \
 	"experiment", "device", "workload", "matrix", (FURTHER_MATRIX_PREFIX "*"), "placement", \
 		"placement *", (CASE_SECTION_PREFIX "*"), TUNING_SECTIONS, "counters", "gate", \
-		"hooks", "precondition", "full", "kernel log", "kconfig"
+		"hooks", "precondition", "full", "counted", "kernel log", "kconfig"
 
 static const struct setting experiment_settings[] = {
 	SETTING(plan, title, SETTING_TEXT),
-	{ "machine", offsetof(struct plan, default_machine), SETTING_TEXT, DEFAULT_MACHINE },
+	{ "machine", offsetof(struct plan, default_machine), SETTING_TEXT },
 	SETTING(plan, rounds, SETTING_INT, "5", 1, MAX_ROUNDS),
 	SETTING(plan, max_rounds, SETTING_INT, NULL, 1, MAX_ROUNDS),
 	SETTING(plan, metrics, SETTING_ENTRY),
@@ -109,31 +109,6 @@ static bool check_words(const struct ini_entry *list,
 		if (!check(*word, error))
 			return fail_within(error, "%s: ", list->origin);
 	return true;
-}
-
-/* [full] has SECTION.KEY lines, which replace the file's own in a full-length run. */
-static bool apply_full_length(Ini *file, const Ini *overrides, GError **error)
-{
-	const char *choice = ini_value(overrides, "experiment", "full") ?:
-				     ini_value(file, "experiment", "full");
-	g_autoptr(Ini) longer = ini_new();
-	bool wanted = false;
-
-	INI_FOR_EACH(entry, file, "full") {
-		g_auto(GStrv) parts = config_split_key(entry->key);
-
-		if (!parts[1])
-			return fail_input(error, "%s: expected SECTION.KEY, such as fio.runtime",
-					  entry->origin);
-		config_set(longer, parts[0], parts[1], entry->raw, entry->origin);
-	}
-	if (!choice || !parse_boolean(choice, &wanted) || !wanted)
-		return true;
-	ini_overlay(file, longer, NULL);
-	return longer->len ||
-	       fail_input(
-		       error,
-		       "the experiment has no [full] section; give --set fio.runtime=60s instead");
 }
 
 static bool choose_workload(struct plan *plan, GError **error)
@@ -260,20 +235,14 @@ static bool check_search(struct plan *plan, GError **error)
 /* The file is complete only once the machine and the job file are known. */
 static bool complete_file(struct plan *plan, GError **error)
 {
-	const char *machine;
-
 	drop_steady_keys(plan);
 	lay_flags_over_file(plan);
-	if (!choose_workload(plan, error) || !check_sections(plan, error))
-		return false;
-	machine = plan->request->machine ?: ini_value(plan->settings, "experiment", "machine");
-	plan->machine = machine_spec_load(plan->kinds, machine ?: DEFAULT_MACHINE, plan->overrides,
-					  error);
-	if (!plan->machine)
+	if (!choose_workload(plan, error) || !check_sections(plan, error) ||
+	    !choose_machine(plan, error))
 		return false;
 	if (streq(plan->experiment_reference, AUTO_EXPERIMENT))
 		fit_chosen_experiment(plan->file, plan->machine);
-	if (!apply_full_length(plan->file, plan->overrides, error))
+	if (!apply_modes(plan, error))
 		return false;
 	lay_flags_over_file(plan);
 	if (!given_job_load(plan, error) || !add_microbenchmarks(plan, error) ||

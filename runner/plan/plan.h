@@ -37,6 +37,8 @@ struct plan {
 
 	struct hooks hooks;
 	struct machine_spec *machine;
+	const char *machine_reference; /* what finds it again */
+	bool is_counted_by_default; /* nobody named it, and this host has no KVM */
 	Variants *variants; /* the baseline is first */
 	Strings *arguments; /* NAME=VARIANT for the baseline and those named, to find them again */
 	struct intake intake;

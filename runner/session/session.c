@@ -13,6 +13,7 @@
 #include "runner/plan/config_file.h"
 #include "runner/plan/misplaced.h"
 #include "runner/plan/needs.h"
+#include "runner/plan/modes.h"
 
 void session_free(struct session *session)
 {
@@ -35,6 +36,30 @@ static void keep_one_variant(struct plan *plan)
 				 plan->variants->len - 1);
 }
 
+static bool open_machine_and_make_cells(struct session *session, GError **error)
+{
+	const struct session_options *options = &session->options;
+
+	session->machine = machine_open(session->plan->machine, options->dry_run, options->progress,
+					error);
+	return session->machine && plan_complete(session->plan, &session->machine->survey, error);
+}
+
+/* Only one counted CPU gives times, so a second comes in only if the experiment cannot do without.
+ */
+static bool complete_plan(struct session *session, GError **error)
+{
+	g_autoptr(GError) cause = NULL;
+
+	if (open_machine_and_make_cells(session, &cause))
+		return true;
+	g_clear_pointer(&session->machine, machine_free);
+	if (error_is(cause, PB_ERROR_INPUT) && choose_larger_machine(session->plan))
+		return open_machine_and_make_cells(session, error);
+	g_propagate_error(error, g_steal_pointer(&cause));
+	return false;
+}
+
 /* The files say which machine it is, and only a survey of that can complete the plan. */
 static bool make_plan(struct session *session, GError **error)
 {
@@ -49,9 +74,7 @@ static bool make_plan(struct session *session, GError **error)
 	/* The others only help to choose the experiment. */
 	if (session->request->gives_shell)
 		keep_one_variant(session->plan);
-	session->machine = machine_open(session->plan->machine, options->dry_run, options->progress,
-					error);
-	if (!session->machine || !plan_complete(session->plan, &session->machine->survey, error))
+	if (!complete_plan(session, error))
 		return false;
 	if (session->plan->search)
 		plan_drop_untriable(session->plan, session->machine->ops->has_program,
@@ -118,7 +141,8 @@ static void set_reference(char **field, const char *reference, bool is_path)
 static struct request *request_to_store(const struct plan *plan)
 {
 	const struct request *asked = plan->request;
-	const char *machine = asked->machine ?: plan->default_machine;
+	/* Naming it would undo the shortening of the experiment's lengths. */
+	const char *machine = plan->is_counted_by_default ? NULL : plan->machine_reference;
 	const char *kernel = plan->intake.kernel;
 	const char *const *arguments = strings_vector(plan->arguments);
 	bool has_baseline = plan->arguments->len > 1;
@@ -131,7 +155,7 @@ static struct request *request_to_store(const struct plan *plan)
 	stored->rounds = plan->rounds;
 	set_reference(&stored->experiment, plan->experiment_reference,
 		      config_file_is_path(plan->experiment_reference));
-	set_reference(&stored->machine, machine, config_file_is_path(machine));
+	set_reference(&stored->machine, machine, machine && config_file_is_path(machine));
 	set_reference(&stored->kernel, kernel, kernel && !strstr(kernel, "://"));
 	set_reference(&stored->config, asked->config, true);
 	set_reference(&stored->cc, asked->cc, asked->cc && strchr(asked->cc, '/'));

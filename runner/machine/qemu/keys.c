@@ -7,6 +7,7 @@
 #include "lib/settings.h"
 #include "lib/units.h"
 #include "runner/tally/protocol.h"
+#include "runner/machine/qemu/command.h"
 
 #define LOCAL_DISTANCE 10
 #define REMOTE_DISTANCE 20
@@ -157,6 +158,8 @@ bool guest_read_keys(struct machine_spec *machine, GError **error)
 	machine->device_node = keys->device_node;
 	machine->memory = keys->memory;
 	machine->emulates_devices = true;
+	machine->is_emulated = streq(keys->clock, "counted") || streq(keys->accel, "tcg") ||
+			       qemu_kvm_obstacle();
 	machine->boot_seconds = BOOT_SECONDS;
 	if (streq(keys->clock, "counted"))
 		return use_counted_clock(machine, error) && build_topology(machine, error);

@@ -97,16 +97,6 @@ static bool choose_config(struct machine *machine, struct kconfig_choice *choice
 	return true;
 }
 
-static const char *accelerator_of(const struct machine_spec *spec)
-{
-	return spec->counts_instructions ? "tcg" : guest_keys_of(spec)->accel;
-}
-
-static bool takes_kvm(const struct machine_spec *spec)
-{
-	return !streq(accelerator_of(spec), "tcg") && !qemu_kvm_obstacle();
-}
-
 static void identify(const struct machine *machine, Strings *conditions)
 {
 	g_autofree char *qemu = find_program(QEMU_PROGRAM);
@@ -115,7 +105,7 @@ static void identify(const struct machine *machine, Strings *conditions)
 	g_autofree char *path = agent_path();
 	g_autofree char *agent = cached_file_hash(path, NULL);
 
-	conditions_add(conditions, "machine.kvm", takes_kvm(machine->spec) ? "yes" : "no");
+	conditions_add(conditions, "machine.kvm", machine->spec->is_emulated ? "no" : "yes");
 	conditions_add(conditions, "machine.tracefs",
 		       qemu_has_tracefs(machine->plan) ? "yes" : "no");
 	conditions_add(conditions, "tool.qemu", emulator);
@@ -127,7 +117,7 @@ static bool prepare(struct machine *machine, const char *const *programs, GError
 {
 	struct guests *guests = machine->state;
 	g_autofree char *qemu = find_program(QEMU_PROGRAM);
-	const char *accel = accelerator_of(machine->spec);
+	const char *accel = guest_keys_of(machine->spec)->accel;
 	const char *obstacle = qemu_kvm_obstacle();
 
 	if (!qemu)
@@ -139,7 +129,7 @@ static bool prepare(struct machine *machine, const char *const *programs, GError
 			error,
 			"machine '%s' asks for KVM, but %s; accel = auto falls back on emulation",
 			machine->spec->name, obstacle);
-	guests->kvm = takes_kvm(machine->spec);
+	guests->kvm = !machine->spec->is_emulated;
 	guests->kvm_on_trial = guests->kvm && streq(accel, "auto");
 	guests->initramfs = initramfs_get(programs, error);
 	return guests->initramfs;
