@@ -17,9 +17,14 @@ static bool add_emulated_drive(struct device *device, int index, Strings *contro
 	char *controller = nvme_add_namespace(
 		device, "serial", serial, device->spec->discards_data ? 1 : NSID_WITH_DATA, error);
 
-	if (controller)
-		strings_take(controllers, controller);
-	return controller;
+	if (!controller)
+		return false;
+	strings_take(controllers, controller);
+	/* Equal disks are reported once. */
+	if (index &&
+	    streq(device->granted->pdata[device->granted->len - 1], device->granted->pdata[0]))
+		strings_remove(device->granted, device->granted->len - 1);
+	return true;
 }
 
 static bool set_up_emulated(struct device *device, GError **error)

@@ -38,8 +38,7 @@ test_expect_success 'options of mkfs and mount cannot name another disk' '
 	done && plans 0 ext4 --set "layer.ext4.mkfs=-O ^has_journal" --set layer.ext4.mount=noatime
 '
 
-test_expect_success 'what could not be counted, or would not fit its file, is refused' '
-	plans 2 ext4 --set device.type=nvme-pci && has err "only direct I/O to a block device" &&
+test_expect_success 'what would not fit its file is refused' '
 	plans 2 ext4 --set fio.size=64M && has err file_size
 '
 

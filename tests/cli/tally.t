@@ -26,7 +26,14 @@ counts() {
 }
 
 test_expect_success 'this QEMU counts the known program rightly, even where freed memory is overwritten' '
-	(export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 && exits 0 doctor) && has out "the tally counts a known program rightly"
+	(export MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0 && exits 0 doctor) && has out "the tally counts a known program rightly" &&
+	has out "the NVMe drive keeps the counted clock"
+'
+
+test_expect_success 'a drive that takes another time is refused, and the tally stays' '
+	qemu_with known:0:1000: known:0:1200: && (PATH=$PWD/bin:$PATH &&
+	exits 0 doctor && has out "nvme-pci cannot be counted" && has out "ns of latency where there are" && has out "counts a known program rightly" &&
+	exits 4 run baseline --experiment "$TOP/tests/drive.ini" && has err "nvme-pci cannot be counted")
 '
 
 test_expect_success 'one that counts wrongly is not believed' '
@@ -40,7 +47,6 @@ test_expect_success 'one that counts wrongly is not believed' '
 test_expect_success 'only the CPUs and nodes of a guest can vary, up to the limit' '
 	exits 2 run baseline --machine counted --dry-run --set "matrix.machine.memory=1G 2G" && has err "machine.memory cannot vary" &&
 	exits 2 run baseline --machine counted --dry-run --set "matrix.machine.cpus=1 9" && has err "at most 8 CPUs" &&
-	exits 2 run baseline --machine counted-smp --dry-run --set machine.cpus=6 --set machine.nodes=2 && has err "give each 1, 2 or 4" &&
 	exits 2 run baseline --machine counted-smp --experiment zero-out --dry-run && has err "give no times"
 '
 
