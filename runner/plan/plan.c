@@ -11,9 +11,10 @@
 #include "runner/plan/lineup.h"
 #include "runner/plan/misplaced.h"
 #include "runner/plan/tuning.h"
-#include "runner/plan/stack_spec.h"
-#include "runner/plan/catalogue.h"
 #include "runner/plan/modes.h"
+#include "runner/plan/searching.h"
+#include "runner/plan/writes.h"
+#include "runner/plan/stack_spec.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define MAX_ROUNDS 10000
@@ -178,60 +179,6 @@ static void lay_flags_over_file(struct plan *plan)
 	}
 }
 
-/* Flags that say what to measure, and on what, leave nothing to search for. */
-static bool leaves_choice_open(const struct plan *plan)
-{
-	const struct request *request = plan->request;
-
-	FOR_EACH(struct ini_entry, flag, plan->overrides)
-		if (matches("device|placement.*|workload|queue|module|(matrix|layer|case).*",
-			    flag->section))
-			return false;
-	return plan->machine->has_tally && plan->machine->cpus == 1 && !request->one_cell &&
-	       !request->shard && !request->profile && (request->gate || !plan->job_groups);
-}
-
-static bool add_microbenchmarks(struct plan *plan, GError **error)
-{
-	const char *cell = plan->request->cell;
-	bool is_open = leaves_choice_open(plan);
-
-	if (!streq(plan->experiment_reference, AUTO_EXPERIMENT) ||
-	    (cell ? !catalogue_is_wanted(cell) : !is_open))
-		return true;
-	if (is_open && !catalogue_is_named(cell))
-		ini_set(plan->file, "experiment", "search", "yes", AUTO_EXPERIMENT);
-	if (!cell)
-		ini_set(plan->file, "experiment", "all_stacks", "yes", AUTO_EXPERIMENT);
-	ini_set(plan->file, "experiment", "title", "The workloads that run the changed lines",
-		AUTO_EXPERIMENT);
-	return catalogue_add_to(plan->file, error);
-}
-
-static bool add_stored_choice(struct plan *plan, GError **error)
-{
-	g_autoptr(Ini) choice = ini_parse(plan->request->choice ?: "", "the run's choice", error);
-
-	if (choice)
-		ini_overlay(plan->file, choice, NULL);
-	return choice;
-}
-
-/* Each variant of a search needs a baseline, and a tally that says which lines ran. */
-static bool check_search(struct plan *plan, GError **error)
-{
-	plan->search &= !plan->only_cells;
-	for (const char *const *symbol = ini_words(plan->symbols); symbol && *symbol; symbol++)
-		if (!matches("\\w+=[ym]", *symbol))
-			return fail_input(error, "%s: expected NAME=y or NAME=m, found '%s'",
-					  plan->symbols->origin, *symbol);
-	if (!plan->search || (plan->machine->has_tally && !plan->request->shard))
-		return true;
-	return fail_input(error,
-			  "%s: a search takes a counted guest, and no --shard; remove the key",
-			  setting_origin(plan->settings, "experiment", "search"));
-}
-
 /* The file is complete only once the machine and the job file are known. */
 static bool complete_file(struct plan *plan, GError **error)
 {
@@ -245,8 +192,8 @@ static bool complete_file(struct plan *plan, GError **error)
 	if (!apply_modes(plan, error))
 		return false;
 	lay_flags_over_file(plan);
-	if (!given_job_load(plan, error) || !add_microbenchmarks(plan, error) ||
-	    !add_stored_choice(plan, error))
+	if (!given_job_load(plan, error) || !searching_add_microbenchmarks(plan, error) ||
+	    !searching_add_stored_choice(plan, error))
 		return false;
 	lay_flags_over_file(plan);
 	return check_sections(plan, error);
@@ -258,7 +205,7 @@ static bool read_experiment(struct plan *plan, GError **error)
 		return false;
 	plan->title = plan->experiment;
 	return settings_read(plan->settings, "experiment", experiment_settings, plan, error) &&
-	       check_search(plan, error) &&
+	       searching_check(plan, error) &&
 	       settings_read(plan->settings, "counters", counter_settings, plan, error) &&
 	       hooks_read(&plan->hooks, plan->kinds, plan->settings, error) &&
 	       check_words(plan->metrics, metric_check_name, error) &&
@@ -339,55 +286,6 @@ static bool add_common_kconfig(const struct plan *plan, GError **error)
 	return true;
 }
 
-/* NULL if nothing would write to the cell's device. */
-static const char *why_it_writes(const struct plan *plan, const struct cell *cell)
-{
-	if (cell->job.writes)
-		return "the job writes";
-	if (hooks_precondition_cell(&plan->hooks, cell))
-		return "[precondition] writes";
-	if (hooks_find_use(&plan->hooks, "device"))
-		return "a hook that is given ${device} may write";
-	if (plan->request->gives_shell)
-		return "a shell may write";
-	if (stack_first_keeping_data(&cell->device))
-		return "its stack writes";
-	return cell->device.exports_path ? "nvmet opens what it exports for writing" : NULL;
-}
-
-static bool check_writing(const struct plan *plan, GError **error)
-{
-	FOR_EACH(struct cell, cell, plan->cells) {
-		const char *why = why_it_writes(plan, cell);
-
-		if (why && cell->device.is_given && !plan->machine->disposable)
-			return fail_input(error,
-					  "cell %s: %s, and machine '%s' does not say \"disposable "
-					  "= yes\" in [device]; add that only if all on the device "
-					  "may be lost",
-					  cell->name, why, plan->machine->name);
-	}
-	return true;
-}
-
-static bool check_mounts(const struct plan *plan, GError **error)
-{
-	const struct ini_entry *hook = hooks_find_use(&plan->hooks, "mount");
-
-	FOR_EACH(struct cell, cell, plan->cells) {
-		bool has_filesystem = false;
-
-		FOR_EACH(struct layer_spec, layer, cell->device.layers)
-			has_filesystem |= layer->kind->gives == OFFER_FILE;
-		if (hook && !has_filesystem)
-			return fail_input(error,
-					  "%s: the hook has ${mount}, and the cell %s has no "
-					  "filesystem; put one in stack in [device]",
-					  hook->origin, cell->name);
-	}
-	return true;
-}
-
 struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 		       struct intake intake, GError **error)
 {
@@ -444,8 +342,8 @@ static bool make_cells(struct plan *plan, const struct survey *survey, GError **
 	FOR_EACH(struct cell, cell, plan->cells)
 		if (!g_ptr_array_find(plan->machines, cell->machine, NULL))
 			g_ptr_array_add(plan->machines, (void *)cell->machine);
-	return check_one_cell(plan, error) && check_writing(plan, error) &&
-	       check_mounts(plan, error) && plan_check_tuning(plan, error);
+	return check_one_cell(plan, error) && plan_check_writes(plan, error) &&
+	       plan_check_tuning(plan, error);
 }
 
 bool plan_complete(struct plan *plan, struct survey *survey, GError **error)
