@@ -509,7 +509,7 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		row->verdict = judge(row);
 		if (row->baseline_is_bound || row->value_is_bound)
 			keep_to_bounds(row);
-		if (row->verdict != VERDICT_NONE && row->verdict != VERDICT_MISSING &&
+		if ((row->verdict == VERDICT_BETTER || row->verdict == VERDICT_WORSE) &&
 		    is_emulated_time(run, row->metric))
 			row->verdict = VERDICT_NEUTRAL;
 	}

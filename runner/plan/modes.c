@@ -87,6 +87,10 @@ static void shorten(struct plan *plan, const char *key, const char *most)
 			    "%s: %s = %s is shortened to %s, since the clock is counted; --set %s "
 			    "sets it",
 			    own->origin, key, own->value, most, name);
+	else
+		strings_add(plan->notes,
+			    "the runtime is %s, since the clock is counted; --set %s sets it", most,
+			    name);
 	ini_set(plan->file, COUNTED, name, most, own ? own->origin : COUNTED_MACHINE);
 }
 

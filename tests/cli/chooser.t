@@ -42,8 +42,9 @@ test_expect_success 'a flag beats the line of a case' '
 '
 
 test_expect_success 'a case can leave cells out' '
-	touching drivers/nvme/host/pci.c && exits 2 run p.patch --print-experiment --cell qd=1 && has err "named like '\''case=nvme-pci;rw=randread;qd=32" &&
-	exits 2 run p.patch --print-experiment --machine qemu --set matrix.qd/batch=1/1 && has err "leave no cell"
+	printf "[matrix]\ncase = deep\nqd = 1 32\n[case deep]\nexcept = qd=1\ndevice.type = null_blk\n" >deep.ini &&
+	exits 2 run baseline --experiment deep.ini --print-experiment --cell qd=1 && has err "named like '\''case=deep;qd=32" &&
+	exits 2 run baseline --experiment deep.ini --print-experiment --set matrix.qd=1 && has err "leave no cell"
 '
 
 test_expect_success 'the printed experiment plans the same cells, for every case of the map' '
@@ -102,7 +103,7 @@ test_expect_success 'a job file of the user beats all defaults' '
 		for option in rw=randwrite bs=64k ioengine=libaio iodepth=16 numjobs=2; do
 			test "$(tr -d "\n" <out | grep -o -e "--$option" | wc -l)" = "$(wc -l <cells)" || return 1
 		done
-	done && exits 0 run baseline --kernel linux-6.1 --dry-run --set fio.job=mail.fio && has out --runtime=30s && has out --bs=64k && ! grep hipri out
+	done && exits 0 run baseline --kernel linux-6.1 --dry-run --machine qemu --set fio.job=mail.fio && has out --runtime=30s && has out --bs=64k && ! grep hipri out
 '
 
 test_expect_success 'jobs that run together have one scheduler' '

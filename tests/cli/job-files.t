@@ -9,7 +9,7 @@ printf '[device]\ntype = null_blk\n' >null.ini
 # plans STATUS LINES [OPTIONS]: a dry run of that job file.
 plans() {
 	printf '%b\n' "$2" >job.fio && status=$1 && shift 2 &&
-		exits "$status" run baseline --dry-run --experiment ./null.ini --set fio.job=job.fio "$@"
+		exits "$status" run baseline --dry-run --machine qemu --experiment ./null.ini --set fio.job=job.fio "$@"
 }
 
 test_expect_success 'options of files and logs are left out, each with a note' '

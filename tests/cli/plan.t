@@ -1,9 +1,12 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
 test_description='All that can be checked is checked before anything is built'
-PATCHBENCH_CACHE=cache
+
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
+
+# An empty cache, but for which configs were tried: each trial reads the whole tarball. versions.t makes them anew.
+mkdir -p cache "$PATCHBENCH_CACHE/hashes" && ln -s "$PATCHBENCH_CACHE/hashes" cache && PATCHBENCH_CACHE=$PWD/cache
 
 refused() {
 	reason=$1
@@ -105,8 +108,28 @@ test_expect_success '[kernel log] takes a pattern that does not allow everything
 	refused "did you mean '"'allow'"'" baseline --set "kernel log.alow=rcu"
 '
 
-test_expect_success 'the counted machine says what it cannot measure' '
-	refused "cannot measure polling on nvme-pci" baseline --gate --set matrix.device.type=nvme-pci
+test_expect_success 'only the counted clock gives the drive its pace' '
+	exits 0 run baseline --gate --set matrix.device.type=nvme-pci --dry-run && has out "nvme-pci drive that takes 10 us" &&
+	refused "nvme-pci on the real clock has no such thing" baseline --machine qemu --experiment nvme-pci-shared-queue --set device.irq_gap=1ms &&
+	refused "null_blk has no such thing" baseline --experiment "$TOP/tests/quick.ini" --set device.max_iops=1000
+'
+
+test_expect_success '[counted] is in force on that clock alone, and --full does not undo it' '
+	exits 0 run nvme-tcp-direct-send --dry-run && has out "machine: counted-smp" && has out --runtime=60ms &&
+	exits 0 run nvme-tcp-direct-send --dry-run --full && has out --runtime=500ms && has out --ramp_time=10ms &&
+	exits 0 run nvme-tcp-direct-send --dry-run --full --machine qemu && has out --runtime=60s &&
+	printf "[counted]\nruntime = 1ms\n" >e.ini && refused "e.ini:2: expected SECTION.KEY" baseline --experiment e.ini
+'
+
+patchbench doctor | grep -q "no KVM" && test_set_prereq NO_KVM
+
+test_expect_success NO_KVM 'a guest that nobody named is counted, with the CPUs that the experiment takes' '
+	printf "[device]\ntype = null_blk\n[fio]\nruntime = 30s\n" >e.ini && set -- run baseline --experiment e.ini --dry-run &&
+	exits 0 "$@" && has out "machine: counted (" && has out --runtime=100ms && has err "e.ini:4: runtime = 30s is shortened" &&
+	exits 0 "$@" --set placement.fio=cpu:1 --set fio.runtime=2s && has out "machine: counted-smp" && has out --runtime=2s &&
+	for flag in --machine=qemu --set=machine.cpus=16 --set=machine.clock=real; do
+		exits 0 "$@" "$flag" && has out "real clock" && has out --runtime=30s || return 1
+	done
 '
 
 test_expect_success 'a bare --gate plans the stock experiment on the counted clock' '
