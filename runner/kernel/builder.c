@@ -59,16 +59,32 @@ static bool all_variants_have(const struct builder *builder, const char *line)
 	return true;
 }
 
+static bool holds_for_a_variant(const struct builder *builder, const char *paragraph)
+{
+	FOR_EACH(struct variant, variant, builder->plan->variants) {
+		g_autofree char *lines = kconfig_for_version(
+			paragraph, source_version(builder_source(builder, variant)));
+
+		if (*lines)
+			return true;
+	}
+	return false;
+}
+
 /* A line that changes nothing is left out, so that runs with the same config share a kernel. */
 static void require_for_kinds(struct builder *builder)
 {
 	g_autoptr(Strings) wanted = plan_kconfig(builder->plan, builder->machine);
+	g_autoptr(NeedsList) all = plan_needs(builder->plan);
 	GString *required = g_string_new(builder->kconfig.required);
 
 	/* Each is a paragraph, so that no "# only:" above it holds for it. */
 	FOR_EACH(char, line, wanted)
 		if (!all_variants_have(builder, line))
 			g_string_append_printf(required, "\n\n%s\n", line);
+	FOR_EACH(const struct needs, needs, all)
+		if (needs->older_kconfig && holds_for_a_variant(builder, needs->older_kconfig))
+			g_string_append_printf(required, "\n\n%s\n", needs->older_kconfig);
 	g_free(builder->kconfig.required);
 	builder->kconfig.required = g_string_free(required, FALSE);
 }

@@ -35,6 +35,8 @@ struct needs {
 	const char *programs; /* a guest has no others */
 	const char *packages; /* Debian's, which hold those */
 	const char *remedy; /* how to get them, where no package does */
+	const char
+		*older_kconfig; /* a paragraph that starts with "# only:", as in a config of ours */
 };
 
 /* A kind's own keys, and the size of the struct that they fill. */

@@ -40,6 +40,10 @@ test_expect_success 'every shipped experiment and variant plans' '
 	done
 '
 
+test_expect_success 'the default kernel keeps every line that the stacks ask for' '
+	exits 0 run "$VARIANTS/one-line.patch" --gate --dry-run && ! grep "did not keep" err
+'
+
 test_expect_success 'a misspelt key gets its file, its line and the nearest name' '
 	printf "[device]\ntype = null_blk\npol_queues = 1\n" >e.ini &&
 	refused "e.ini:3: unknown key '"'pol_queues'"' in [device]; did you mean '"'poll_queues'"'?" baseline --experiment e.ini &&

@@ -84,7 +84,8 @@ const struct layer_kind nfs_layer = {
 	.name = "nfs",
 	.needs = { "CONFIG_NETWORK_FILESYSTEMS=y CONFIG_NFS_FS=m CONFIG_NFS_V4=m CONFIG_NFS_V4_2=y "
 		   "CONFIG_NFSD=m CONFIG_NFSD_V4=y",
-		   "nfsd nfsv4", "mount umount dd sync", "mount" },
+		   "nfsd nfsv4", "mount umount dd sync", "mount",
+		   .older_kconfig = "# only: before 7.0\nCONFIG_NFS_V4_1=y" },
 	.takes = OFFER_FILE,
 	.gives = OFFER_FILE,
 	.typical_path = "/run/patchbench-nfs4-%d/data",
