@@ -5,8 +5,8 @@ test_description='The example, the gate and the shipped variants on each version
 . "$(dirname "$0")/../setup.sh"
 # shellcheck source=tests/kernels/kernels.sh
 . "$TOP/tests/kernels/kernels.sh"
-# shellcheck source=tests/guest/mechanisms.sh
-. "$TOP/tests/guest/mechanisms.sh"
+# shellcheck source=tests/kernels/mechanisms.sh
+. "$TOP/tests/kernels/mechanisms.sh"
 
 CELLS='device.type=nvme-tcp;rw=randread;qd=1'
 

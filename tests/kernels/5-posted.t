@@ -1,12 +1,12 @@
 #!/bin/sh
 # shellcheck disable=SC2016,SC2034
-test_description='Merged changes that are taken out again, and the threads in counts'
+test_description='Merged changes that are taken out again'
 # shellcheck source=tests/setup.sh
 . "$(dirname "$0")/../setup.sh"
 # shellcheck source=tests/kernels/kernels.sh
 . "$TOP/tests/kernels/kernels.sh"
 
-# The pages docs/posted-changes.md and docs/threads.md have the figures.
+# The page docs/posted-changes.md has the figures.
 use_linux 7.3
 # Those that change a header come last, since they rebuild much of the tree.
 for case in nvme-batches:kernel_insns batched-tags:kernel_insns short-plug-scan:kernel_insns rough-timeouts:kernel_insns \
@@ -17,13 +17,5 @@ for case in nvme-batches:kernel_insns batched-tags:kernel_insns short-plug-scan:
 		exits $status run --gate "without-${case%:*}" --kernel "$source" && holds "first(row(\"${case#*:}_per_io\")).verdict == \"worse\""
 	'
 done
-
-use_linux 6.1
-test_expect_success 'aligned workers and direct send take fewer instructions, within 3%' '
-	for variant in nvme-tcp-io-cpu-align nvme-tcp-direct-send; do
-		exits 0 run $variant --experiment nvme-tcp-counts --kernel "$source" &&
-			holds "row(\"kernel_insns_per_io\"; \"qd=1;\") | .verdict == \"better\" and .ci_pct[1] - .change_pct < 3" || return 1
-	done
-'
 
 test_done

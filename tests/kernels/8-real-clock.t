@@ -5,8 +5,9 @@ test_description='The example, placements, devices and counters on the real cloc
 . "$(dirname "$0")/../setup.sh"
 
 test_expect_success 'the example shows its mechanism' '
-	exits 0 run nvme-tcp-direct-send --rounds 2 && is_mail_ready out && has out emulated && has out 32/8 &&
-	holds_unless_busy "row(\"fio_ctx_per_io\"; \"^qd=1;\") | .baseline_value > 1.5 and (.change_pct | below(-90))"
+	exits 0 run nvme-tcp-direct-send --machine qemu --rounds 2 && is_mail_ready out && has out emulated && has out 32/8 &&
+	holds_unless_busy "row(\"fio_ctx_per_io\"; \"^qd=1;\") | .baseline_value > 1.5 and (.change_pct | below(-90))" &&
+	{ ! has out "emulated CPUs" 9>/dev/null || holds "row(\"iops\", \"lat_mean_us\").verdict | test(\"better|worse\") | not"; }
 '
 
 test_expect_success 'counters agree with each other, and one that the machine lacks says so' '
@@ -17,7 +18,7 @@ test_expect_success 'counters agree with each other, and one that the machine la
 '
 
 test_expect_success 'near and far in the 4-node guest show where fio and the worker ran' '
-	exits 0 run baseline --experiment near-far --rounds 1 && is_mail_ready out && has out "NIC node 2" &&
+	exits 0 run baseline --experiment near-far --machine qemu-4node --rounds 1 && is_mail_ready out && has out "NIC node 2" &&
 	grep -E "fio +CPUs 4-5 +CPUs? [45]" out && grep -E "nvme_tcp_wq +- +CPU 0" out &&
 	holds "seen(\"fio\"; \"far\")[] | test(\"^CPUs? [23]\")"
 '
@@ -52,6 +53,7 @@ test_expect_success 'nvme-pci on a node: polling, moved interrupts and a load' '
 
 cat >fabrics.ini <<'END'
 [experiment]
+machine = qemu
 rounds = 1
 [device]
 subsystems = 2
@@ -76,7 +78,7 @@ test_expect_success 'subsystems with their own limits, digests, and parameters a
 '
 
 test_expect_success 'fio follows the worker to its SMT sibling' '
-	exits 0 run baseline --rounds 1 --set machine.cpus=4 --set machine.threads_per_core=2 --set fio.runtime=1s \
+	exits 0 run baseline --machine qemu --rounds 1 --set machine.cpus=4 --set machine.threads_per_core=2 --set fio.runtime=1s \
 		--set matrix.qd/batch=8/1 --set counters.collect=threads --set placement.fio=worker-sibling &&
 	holds "seen(\"fio\"; \"\") == [\"CPU 1\"] and seen(\"nvme_tcp_wq\"; \"\") == [\"CPU 0\"]"
 '

@@ -11,7 +11,7 @@ use_linux() {
 
 # example [OPTIONS]: the README's, cut down to the cell that shows its mechanism.
 example() {
-	exits 0 run nvme-tcp-direct-send --kernel "$source" --rounds 2 --cell qd=1 --set fio.runtime=1s "$@" &&
+	exits 0 run nvme-tcp-direct-send --machine qemu --kernel "$source" --rounds 2 --cell qd=1 --set fio.runtime=1s "$@" &&
 		is_mail_ready out && ! grep "did not keep" err && ! grep -e "kernel prints" -e "with warnings" out err &&
 		holds_unless_busy '[.rows[] | select(.value == null).metric |
 			select(test("^perf.(cycles|instructions)|^device_irqs|^ios_per_irq|^thread.*_wq_") | not)] == []' &&
