@@ -13,9 +13,9 @@
 static bool add_emulated_drive(struct device *device, int index, Strings *controllers,
 			       GError **error)
 {
-	g_autofree char *serial = cell_drive_serial(device->cell, index);
-	char *controller = nvme_add_namespace(
-		device, "serial", serial, device->spec->discards_data ? 1 : NSID_WITH_DATA, error);
+	g_autofree char *serial = cell_drive_serial(device->cell, index,
+						    !device->spec->discards_data);
+	char *controller = nvme_add_namespace(device, "serial", serial, 1, error);
 
 	if (!controller)
 		return false;

@@ -46,15 +46,14 @@ static void cell_free(void *pointer)
 	g_free(cell);
 }
 
-char *cell_drive_serial(const struct cell *cell, int index)
+char *cell_drive_serial(const struct cell *cell, int index, bool keeps_data)
 {
 	const struct device_spec *device = &cell->device;
-	g_autofree char *traits = g_strdup_printf("%d %d %d %d %d %d %" G_GINT64_FORMAT
-						  " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
-						  index, device->io_queues + device->write_queues,
-						  device->poll_queues, device->node,
-						  !cell->placement.irq, device->max_iops,
-						  device->size, device->latency, device->irq_gap);
+	g_autofree char *traits = g_strdup_printf(
+		"%d %d %d %d %d %d %d %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+		index, keeps_data, device->io_queues + device->write_queues, device->poll_queues,
+		device->node, !cell->placement.irq, device->max_iops, device->size, device->latency,
+		device->irq_gap);
 
 	return hash_of_text(traits);
 }

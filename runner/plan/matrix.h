@@ -30,10 +30,8 @@ struct cell {
 };
 DEFINE_LIST(Cells, struct cell)
 
-/* An emulated drive's first namespace keeps no data, and this one does. */
-#define NSID_WITH_DATA 2
 /* The serial number of one of an nvme-pci cell's emulated drives. Equal drives have the same. */
-char *cell_drive_serial(const struct cell *cell, int index);
+char *cell_drive_serial(const struct cell *cell, int index, bool keeps_data);
 
 /* Whether the cell has a NIC. A guest gets an idle one: to be near to, or to move the interrupts
  * of. */

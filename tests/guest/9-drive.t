@@ -13,6 +13,10 @@ test_expect_success '2% more instructions fail the gate at a depth of 1, and a d
 	holds "row(\"doorbells_per_io\"; \"qd=32\") | select(.variant == \"pci-doorbells\") | .value - .baseline_value - 7 / 8 | fabs < 0.01"
 '
 
+test_expect_success 'the check of the data leaves the drive one namespace, so its batches take their own path' '
+	holds ".coverage[\"pci-doorbells\"] | all(.state == \"ran\")" && has out "read back intact"
+'
+
 test_expect_success 'it keeps its latency, its ceiling and its gap, and is polled, passed through and stacked' '
 	exits 0 run baseline --experiment "$TOP/tests/drive.ini" --no-verify &&
 	holds "[row(\"lat_mean_us\"; \"slow\").value, -row(\"lat_mean_us\"; \"plain\").value] | add - 70 | fabs < 0.2" &&
@@ -25,7 +29,7 @@ test_expect_success 'it keeps its latency, its ceiling and its gap, and is polle
 test_expect_success 'a read that is in flight outlasts a reset, on a guest with three CPUs on each node' '
 	exits 0 shell --experiment "$TOP/tests/quick.ini" --set device.type=nvme-pci --set device.latency=100ms --set machine.cpus=6 --set machine.nodes=2 \
 		--set "hooks.before=dd --version" --set "hooks.after=sleep 0" -- \
-		sh -c "dd if=\$1 of=/dev/null iflag=direct bs=4k count=3 & sleep 0.05; echo 1 >/sys/class/nvme/nvme0/reset_controller; wait \$!" sh "\${device}" &&
+		sh -c "dd if=\$1 of=/dev/null iflag=direct bs=4k count=3 & sleep 0.05; echo 1 >\$2/device/reset_controller; wait \$!" sh "\${device}" "\${sysfs}" &&
 	cat out err >both && has both "3+0 records out"
 '
 

@@ -15,19 +15,18 @@ static void drive_free(void *pointer)
 	g_free(drive);
 }
 
-static struct guest_drive *find_or_add(GuestDrives *drives, const struct cell *cell, int index)
+static void add_once(GuestDrives *drives, const struct cell *cell, int index, bool keeps_data)
 {
-	g_autofree char *serial = cell_drive_serial(cell, index);
+	g_autofree char *serial = cell_drive_serial(cell, index, keeps_data);
 	struct guest_drive *drive;
 
 	FOR_EACH(struct guest_drive, known, drives)
 		if (streq(known->serial, serial))
-			return known;
+			return;
 	drive = g_new(struct guest_drive, 1);
 	*drive = (struct guest_drive){ cell, g_strdup_printf("drive%u", drives->len + 1),
-				       g_steal_pointer(&serial) };
+				       g_steal_pointer(&serial), keeps_data };
 	g_ptr_array_add(drives, drive);
-	return drive;
 }
 
 GuestDrives *guest_drives(const struct plan *plan, const struct machine_spec *machine)
@@ -37,24 +36,15 @@ GuestDrives *guest_drives(const struct plan *plan, const struct machine_spec *ma
 	FOR_EACH(struct cell, cell, plan->cells) {
 		if (cell->machine != machine || !cell->device.is_emulated_drive)
 			continue;
-		for (int index = 0; index < cell->device.count; index++)
-			find_or_add(drives, cell, index)->keeps_data |= !plan->request->no_verify ||
-									!cell->device.discards_data;
+		for (int index = 0; index < cell->device.count; index++) {
+			add_once(drives, cell, index, !cell->device.discards_data);
+			/* Not a second namespace: those share their tags, which changes the path of
+			 * each I/O. */
+			if (!plan->request->no_verify)
+				add_once(drives, cell, index, true);
+		}
 	}
 	return drives;
-}
-
-/* QEMU keeps what is written in a temporary file that has no name. */
-static void add_namespace_with_data(Strings *argv, const struct guest_drive *drive)
-{
-	strings_add(argv, "-drive");
-	strings_add(argv,
-		    "if=none,id=%s-data,driver=null-co,size=%" G_GINT64_FORMAT
-		    ",read-zeroes=on,snapshot=on",
-		    drive->id, drive->cell->device.size);
-	strings_add(argv, "-device");
-	strings_add(argv, "nvme-ns,bus=%s,drive=%s-data,nsid=%d", drive->id, drive->id,
-		    NSID_WITH_DATA);
 }
 
 void drive_add_options(Strings *argv, const struct guest_drive *drive, const char *port)
@@ -62,16 +52,16 @@ void drive_add_options(Strings *argv, const struct guest_drive *drive, const cha
 	const struct device_spec *device = &drive->cell->device;
 	int queues = device->io_queues + device->write_queues;
 
-	strings_add(argv, "-blockdev");
-	strings_add(argv, "null-co,node-name=%s-disk,size=%" G_GINT64_FORMAT ",read-zeroes=on",
-		    drive->id, device->size);
+	/* With a snapshot, QEMU keeps what is written in a temporary file that has no name. */
+	strings_add(argv, "-drive");
+	strings_add(argv,
+		    "if=none,id=%s-disk,driver=null-co,size=%" G_GINT64_FORMAT ",read-zeroes=on%s",
+		    drive->id, device->size, drive->keeps_data ? ",snapshot=on" : "");
 	/* With a single vector the kernel does not manage its affinity, so a placement can. */
 	strings_add(argv, "-device");
 	strings_add(argv, "nvme,id=%s,bus=%s,drive=%s-disk,serial=%s,max_ioqpairs=%d,msix_qsize=%d",
 		    drive->id, port, drive->id, drive->serial, queues + device->poll_queues,
 		    drive->cell->placement.irq ? 1 : 1 + queues);
-	if (drive->keeps_data)
-		add_namespace_with_data(argv, drive);
 }
 
 char *drive_timing(const struct guest_drive *drive)

@@ -7,7 +7,7 @@
 struct guest_drive {
 	const struct cell *cell; /* the first that asks for it */
 	char *id, *serial;
-	bool keeps_data; /* in a second namespace */
+	bool keeps_data;
 };
 DEFINE_LIST(GuestDrives, struct guest_drive)
 
