@@ -101,6 +101,8 @@ void collectors_derive(struct measurement *measurement)
 	 * that. */
 	if (json_get_bool(context, "shared_clock") && !json_get_bool(context, "counted_drive"))
 		withhold_times(measurement, CELL_SEVERAL_CPUS, MISSING_SHARED_CLOCK);
+	else if (json_get_bool(context, "host_time") && !from.no_window) /* in cd18599's evidence */
+		withhold_times(measurement, CELL_INSTRUCTIONS, MISSING_HOST_TIME);
 	else if (json_get_bool(context, "disturbed"))
 		FOR_EACH(struct sample, sample, measurement->samples)
 			sample_withhold(sample, "other programs used the host's cores");

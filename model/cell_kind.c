@@ -4,9 +4,16 @@
 #include "lib/text.h"
 
 static const char *const names[CELL_KINDS] = {
-	"timed",	"rates",	  "waiting",
-	"instructions", "several CPUs",	  "several CPUs, polled",
-	"command",	"microbenchmark", "microbenchmark, counted",
+	"timed",
+	"rates",
+	"waiting",
+	"waiting, rates",
+	"instructions",
+	"several CPUs",
+	"several CPUs, polled",
+	"command",
+	"microbenchmark",
+	"microbenchmark, counted",
 };
 
 const char *cell_kind_name(enum cell_kind kind)
@@ -30,6 +37,7 @@ bool cell_kind_lacks(enum cell_kind kind, const char *metric)
 {
 	static const char *const lacking[CELL_KINDS] = {
 		[CELL_RATES] = LATENCIES,
+		[CELL_WAITING_RATES] = LATENCIES,
 		[CELL_INSTRUCTIONS] = RATES_AND_LATENCIES,
 		[CELL_OPERATIONS] = LATENCIES "|.*iops",
 		[CELL_COUNTED_OPERATIONS] = LATENCIES "|.*iops",

@@ -7,7 +7,8 @@
 enum cell_kind {
 	CELL_TIMED, /* rates and latencies */
 	CELL_RATES, /* its workload was told to take no latencies */
-	CELL_WAITING, /* counted, on a device whose latency would dilute the cost of the path */
+	CELL_WAITING, /* counted, on a device whose pace would hide the cost of the path */
+	CELL_WAITING_RATES, /* the same, with no latencies */
 	CELL_INSTRUCTIONS, /* only in stored runs: its drive took the host's time */
 	CELL_SEVERAL_CPUS, /* they take turns on the counted clock, so there are only counts */
 	CELL_SEVERAL_CPUS_POLLED, /* and polls that find nothing count as work */

@@ -6,6 +6,7 @@
 #include "model/tally.h"
 
 #define TIMED (1 << CELL_TIMED | 1 << CELL_WAITING)
+#define WAITING (1 << CELL_WAITING | 1 << CELL_WAITING_RATES)
 #define MICRO (1 << CELL_COUNTED_OPERATIONS)
 #define SEVERAL (1 << CELL_SEVERAL_CPUS)
 #define ANY_SEVERAL (SEVERAL | 1 << CELL_SEVERAL_CPUS_POLLED)
@@ -18,10 +19,10 @@ static const struct {
 	const char *metric;
 	double percent, per_io, scatter, from;
 } todays_rules[] = {
-	{ TIMED | 1 << CELL_RATES, "iops" },
+	{ TIMED | WAITING | 1 << CELL_RATES, "iops" },
 	{ TIMED, "lat_mean_us" },
-	{ 1 << CELL_WAITING, "kernel_insns_per_io" },
-	{ TIMED | 1 << CELL_RATES | MICRO | SEVERAL, DOORBELLS_METRIC, 3, 0.05, 3 },
+	{ WAITING, "kernel_insns_per_io" },
+	{ WAITING | MICRO | ANY_SEVERAL, DOORBELLS_METRIC, 3, 0.05, 3 },
 	{ 1 << CELL_INSTRUCTIONS, "insns_per_io" },
 	{ 1 << CELL_OPERATIONS, "ops_per_s" },
 	{ MICRO, "kernel_insns_per_io", 0, 0, 3 },

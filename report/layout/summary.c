@@ -9,7 +9,15 @@
 
 #define MOST_CELLS_NAMED 3
 
-enum loss { LOSS_NONE, LOSS_SHOWN, LOSS_UNTESTED, LOSS_UNCLEAR, LOSS_UNKNOWN, GAIN_UNTESTED };
+enum loss {
+	LOSS_NONE,
+	LOSS_SHOWN,
+	LOSS_UNTESTED,
+	LOSS_EMULATED,
+	LOSS_UNCLEAR,
+	LOSS_UNKNOWN,
+	GAIN_UNTESTED
+};
 
 static char *format_range(double low, double high)
 {
@@ -42,6 +50,8 @@ static enum loss loss_of(const struct row *row)
 		return LOSS_NONE;
 	if (row->verdict == VERDICT_WORSE)
 		return LOSS_SHOWN;
+	if (row->verdict == VERDICT_NEUTRAL && gain < 0)
+		return LOSS_EMULATED;
 	if (row->verdict == VERDICT_MISSING && !row->measured)
 		return row->vote ? LOSS_UNKNOWN : LOSS_NONE;
 	if (row->missing)
@@ -55,7 +65,7 @@ static enum loss loss_of(const struct row *row)
 
 bool row_is_loss(const struct row *row)
 {
-	return loss_of(row) == LOSS_SHOWN || loss_of(row) == LOSS_UNTESTED;
+	return loss_of(row) >= LOSS_SHOWN && loss_of(row) <= LOSS_EMULATED;
 }
 
 /* Without it, an unclear figure whose estimate is a gain would read as a gain. */
@@ -133,11 +143,13 @@ static bool is_same_kernel(const struct run *run, const char *variant)
 static void say_losses(Document *document, const struct selection *selection, const char *variant,
 		       const char *lead, enum loss first)
 {
-	const char *const formats[] = { [LOSS_SHOWN] = "Worse%s: %s",
-					[LOSS_UNTESTED] = "Worse%s, on too few samples to test: %s",
-					[LOSS_UNCLEAR] = "Too noisy to rule out a loss%s: %s",
-					[LOSS_UNKNOWN] =
-						"Not known%s, since figures are missing: %s" };
+	const char *const formats[] = {
+		[LOSS_SHOWN] = "Worse%s: %s",
+		[LOSS_UNTESTED] = "Worse%s, on too few samples to test: %s",
+		[LOSS_EMULATED] = "Slower to emulate%s, which says nothing of hardware: %s",
+		[LOSS_UNCLEAR] = "Too noisy to rule out a loss%s: %s",
+		[LOSS_UNKNOWN] = "Not known%s, since figures are missing: %s"
+	};
 	const struct run *run = selection->comparison->run;
 	g_autofree char *untested = list_losses(selection, variant, GAIN_UNTESTED);
 	bool has_loss = false;
@@ -175,7 +187,7 @@ void say_what_got_worse(Document *document, const struct selection *selection, c
 
 void say_doubts(Document *document, const struct selection *selection, const char *variant)
 {
-	say_losses(document, selection, variant, "", LOSS_UNCLEAR);
+	say_losses(document, selection, variant, "", LOSS_EMULATED);
 }
 
 /* "IOPS +2..+5% in 6 of 8 cells", for each metric that has rows with that verdict. */

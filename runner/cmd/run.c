@@ -5,6 +5,7 @@
 #include "runner/cmd/request.h"
 #include "runner/session/repeat.h"
 #include "runner/session/stored_runs.h"
+#include "runner/plan/modes.h"
 
 static struct {
 	char *baseline, *max_rounds, *resume, *extend, *shard, *from;
@@ -90,7 +91,8 @@ static struct session *plan_packed_run(const struct pack *pack,
 
 static enum exit_status print_experiment(const struct plan *plan)
 {
-	g_autofree char *text = ini_to_text(plan->file);
+	g_autoptr(Ini) file = experiment_for_any_machine(plan);
+	g_autofree char *text = ini_to_text(file);
 
 	print_data(text);
 	return STATUS_DONE;

@@ -3,6 +3,7 @@
 
 #include "lib/file.h"
 #include "runner/plan/config_file.h"
+#include "runner/plan/modes.h"
 
 #define EVIDENCE "recipe.json"
 
@@ -57,9 +58,8 @@ static void describe_experiment(struct recipe *recipe, const struct plan *plan)
 {
 	const char *section = plan->workload->section;
 
-	g_autoptr(Ini) file = ini_new();
+	g_autoptr(Ini) file = experiment_for_any_machine(plan);
 
-	ini_overlay(file, plan->file, NULL);
 	ini_remove(file, section, JOB_FILE_KEY);
 	ini_remove(file, "experiment", "machine");
 	recipe->experiment = ini_to_text(file);

@@ -82,6 +82,13 @@ static bool is_replaced(const struct plan *plan, const struct ini_entry *entry)
 	return false;
 }
 
+static bool is_replaced_when_counted(const struct plan *plan, const struct ini_entry *line)
+{
+	g_auto(GStrv) parts = ini_in(line, "counted") ? config_split_key(line->key) : NULL;
+
+	return parts && parts[1] && is_replaced(plan, &(struct ini_entry){ parts[0], parts[1] });
+}
+
 /* Cases that differed only in their jobs would be measured twice, once under a false name. */
 static char *without_repeats(const Ini *experiment, const struct ini_entry *axis)
 {
@@ -105,7 +112,8 @@ static void put_job_first(struct plan *plan, const char *path)
 	g_autoptr(Ini) axes = ini_new();
 
 	for (guint i = plan->file->len; i--;)
-		if (is_replaced(plan, plan->file->pdata[i]))
+		if (is_replaced(plan, plan->file->pdata[i]) ||
+		    is_replaced_when_counted(plan, plan->file->pdata[i]))
 			g_ptr_array_remove_index(plan->file, i);
 	FOR_EACH(struct ini_entry, entry, plan->file) {
 		g_autofree char *names = NULL;

@@ -10,6 +10,15 @@
 #define COUNTED_MACHINE "counted"
 #define LARGER_COUNTED_MACHINE "counted-smp"
 
+static bool varies(const Ini *file, const char *key)
+{
+	FOR_EACH(struct ini_entry, entry, file)
+		if (g_str_has_prefix(entry->section, "matrix") && entry->key &&
+		    strstr(entry->key, key))
+			return true;
+	return false;
+}
+
 static bool take_machine(struct plan *plan, const char *name, GError **error)
 {
 	struct machine_spec *machine = machine_spec_load(plan->kinds, name, plan->overrides, error);
@@ -27,12 +36,15 @@ bool choose_machine(struct plan *plan, GError **error)
 {
 	const char *named = plan->request->machine ?:
 				    ini_value(plan->settings, "experiment", "machine");
+	bool has_polling_thread = ini_find(plan->settings, "fio", "sqthread_poll") ||
+				  varies(plan->settings, "sqthread_poll");
 
 	if (!take_machine(plan, named ? g_intern_string(named) : REAL_MACHINE, error))
 		return false;
 	if (named || !plan->machine->is_emulated || ini_find(plan->overrides, "machine", "clock") ||
 	    ini_find(plan->overrides, "machine", "accel") ||
-	    !take_machine(plan, COUNTED_MACHINE, NULL))
+	    !take_machine(plan, has_polling_thread ? LARGER_COUNTED_MACHINE : COUNTED_MACHINE,
+			  NULL))
 		return true;
 	plan->is_counted_by_default = true;
 	strings_add(plan->notes, "there is no KVM, so the guest is counted; --machine " REAL_MACHINE
@@ -58,74 +70,98 @@ static bool check_lines(const Ini *file, GError **error)
 	return true;
 }
 
-static void lay_over(Ini *file, const char *section)
+static void set_line(Ini *ini, const char *name, const struct ini_entry *line)
 {
-	g_autoptr(Ini) lines = ini_new();
+	g_auto(GStrv) parts = config_split_key(name);
 
-	INI_FOR_EACH(entry, file, section) {
-		g_auto(GStrv) parts = config_split_key(entry->key);
+	if (parts[1])
+		config_set(ini, parts[0], parts[1], line->raw, line->origin);
+}
 
-		config_set(lines, parts[0], parts[1], entry->raw, entry->origin);
+/* The keys that [counted] sets. The guest's own flags beat an axis of its CPUs. */
+static Ini *counted_keys(const struct plan *plan, bool wants_full)
+{
+	Ini *keys = ini_new();
+
+	INI_FOR_EACH(line, plan->file, COUNTED) {
+		g_autofree char *of_machine = first_match("\\Amatrix\\.machine\\.(.*)", line->key);
+
+		if (!g_str_has_prefix(line->key, FULL ".") &&
+		    !(of_machine && ini_find(plan->overrides, "machine", of_machine)))
+			set_line(keys, line->key, line);
 	}
-	ini_overlay(file, lines, NULL);
+	INI_FOR_EACH(line, plan->file, COUNTED)
+		if (wants_full && g_str_has_prefix(line->key, FULL "."))
+			set_line(keys, line->key + strlen(FULL "."), line);
+	return keys;
 }
 
 /* A counted second takes this host many, and shows no more than a tenth of it does. */
-static void shorten(struct plan *plan, const char *key, const char *most)
+static void shorten(struct plan *plan, const char *key, const char *most, bool is_long_unless_set)
 {
 	const struct ini_entry *own = ini_find(plan->file, "fio", key);
 	g_autofree char *name = g_strconcat("fio.", key, NULL);
-	gint64 length = G_MAXINT64, limit;
+	gint64 length, limit;
 
 	parse_duration(most, &limit);
 	if (ini_find(plan->file, COUNTED, name) || ini_find(plan->overrides, "fio", key) ||
-	    (own ? !parse_duration(own->value, &length) || length <= limit :
-		   !streq(key, "runtime")))
+	    varies(plan->file, key) ||
+	    (own ? !parse_duration(own->value, &length) || length <= limit : !is_long_unless_set))
 		return;
-	if (own)
-		strings_add(plan->notes,
-			    "%s: %s = %s is shortened to %s, since the clock is counted; --set %s "
-			    "sets it",
-			    own->origin, key, own->value, most, name);
-	else
-		strings_add(plan->notes,
-			    "the runtime is %s, since the clock is counted; --set %s sets it", most,
-			    name);
-	ini_set(plan->file, COUNTED, name, most, own ? own->origin : COUNTED_MACHINE);
+	strings_add(plan->notes, "%s is %s, since the clock is counted; --set %s sets it", key,
+		    most, name);
+	strings_add(plan->implied_flags, "%s=%s", name, most);
+	ini_set(plan->overrides, "fio", key, most, "the counted clock");
 }
 
-/* What it sets is not made longer again by [full], unless it says so with a full.SECTION.KEY. */
-static void apply_counted(struct plan *plan)
+static bool wants_full_length(const struct plan *plan)
 {
-	g_autoptr(Ini) lines = ini_new();
+	const char *choice = ini_value(plan->overrides, "experiment", FULL) ?:
+				     ini_value(plan->file, "experiment", FULL);
+	bool wanted = false;
 
-	if (plan->is_counted_by_default && plan->workload->count_workers) {
-		shorten(plan, "runtime", "100ms");
-		shorten(plan, "ramp_time", "10ms");
-	}
-	ini_overlay(lines, plan->file, COUNTED);
-	FOR_EACH(struct ini_entry, line, lines)
-		ini_remove(plan->file, FULL, line->key);
-	lay_over(plan->file, COUNTED);
+	return choice && parse_boolean(choice, &wanted) && wanted;
 }
 
 bool apply_modes(struct plan *plan, GError **error)
 {
-	const char *choice = ini_value(plan->overrides, "experiment", FULL) ?:
-				     ini_value(plan->file, "experiment", FULL);
-	bool has_full = ini_first(plan->file, FULL), wants_full = false;
+	g_autoptr(Ini) longer = ini_new();
+	bool wants_full = wants_full_length(plan);
 
 	if (!check_lines(plan->file, error))
 		return false;
-	if (plan->machine->counts_instructions)
-		apply_counted(plan);
-	if (choice)
-		parse_boolean(choice, &wants_full);
-	if (wants_full && !has_full)
+	INI_FOR_EACH(line, plan->file, FULL)
+		set_line(longer, line->key, line);
+	if (wants_full && !longer->len)
 		return fail_input(
 			error,
 			"the experiment has no [full] section; give --set fio.runtime=60s instead");
 	if (wants_full)
-		lay_over(plan->file, FULL);
+		ini_overlay(plan->file, longer, NULL);
+	if (plan->is_counted_by_default && plan->workload->count_workers && !wants_full) {
+		shorten(plan, "runtime", "100ms", true);
+		shorten(plan, "ramp_time", "10ms", ini_find(plan->settings, "fio", JOB_FILE_KEY));
+	}
+	if (plan->machine->counts_instructions) {
+		plan->counted_keys = counted_keys(plan, wants_full);
+		plan->uncounted_file = ini_new();
+		ini_overlay(plan->uncounted_file, plan->file, NULL);
+		ini_overlay(plan->file, plan->counted_keys, NULL);
+	}
 	return true;
+}
+
+Ini *experiment_for_any_machine(const struct plan *plan)
+{
+	Ini *file = ini_new();
+
+	FOR_EACH(struct ini_entry, entry, plan->file) {
+		const struct ini_entry *kept = entry;
+
+		if (plan->counted_keys && ini_find(plan->counted_keys, entry->section, entry->key))
+			kept = ini_find(plan->uncounted_file, entry->section, entry->key);
+		if (kept)
+			ini_set(file, kept->section, kept->key, kept->raw, kept->origin);
+	}
+	return file;
 }

@@ -12,3 +12,6 @@ bool choose_larger_machine(struct plan *plan);
 
 /* Lays [counted] and [full] over the experiment's own lines, where they are in force. */
 bool apply_modes(struct plan *plan, GError **error);
+
+/* The experiment as it is measured, but with [counted] not laid over it. */
+Ini *experiment_for_any_machine(const struct plan *plan);

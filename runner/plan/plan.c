@@ -299,6 +299,7 @@ struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 	plan->reasons = strings_new();
 	plan->lacks = strings_new();
 	plan->notes = strings_new();
+	plan->implied_flags = strings_new();
 	plan->settings = ini_new();
 	plan->allowed_warnings = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
 	plan->overrides = config_overrides(strings_vector(request->overrides), error);
@@ -396,6 +397,9 @@ void plan_free(struct plan *plan)
 	g_ptr_array_unref(plan->reasons);
 	g_ptr_array_unref(plan->lacks);
 	g_ptr_array_unref(plan->notes);
+	g_ptr_array_unref(plan->implied_flags);
+	g_clear_pointer(&plan->counted_keys, g_ptr_array_unref);
+	g_clear_pointer(&plan->uncounted_file, g_ptr_array_unref);
 	g_clear_pointer(&plan->job_groups, g_ptr_array_unref);
 	g_free(plan->job_text);
 	g_free(plan->experiment_reference);

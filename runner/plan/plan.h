@@ -39,6 +39,7 @@ struct plan {
 	struct machine_spec *machine;
 	const char *machine_reference; /* what finds it again */
 	bool is_counted_by_default; /* nobody named it, and this host has no KVM */
+	Strings *implied_flags; /* what that adds to --set */
 	Variants *variants; /* the baseline is first */
 	Strings *arguments; /* NAME=VARIANT for the baseline and those named, to find them again */
 	struct intake intake;
@@ -49,6 +50,8 @@ struct plan {
 	bool measures_noise; /* the baseline is measured against itself */
 
 	Ini *file; /* the experiment's */
+	Ini *counted_keys,
+		*uncounted_file; /* what [counted] laid over it, and what it was; or NULL */
 	Ini *overrides;
 	Ini *settings; /* the file, with the flags over it */
 };

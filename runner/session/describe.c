@@ -161,10 +161,10 @@ static enum cell_kind kind_of(const struct cell *cell)
 	if (cell->job.kind->counts_operations)
 		return cell->machine->counts_instructions ? CELL_COUNTED_OPERATIONS :
 							    CELL_OPERATIONS;
-	if (cell->job.takes_no_latency)
-		return CELL_RATES;
-	return cell->machine->counts_instructions && cell->device.latency ? CELL_WAITING :
-									    CELL_TIMED;
+	if (cell->device.is_counted_drive ||
+	    (cell->machine->counts_instructions && cell->device.latency))
+		return cell->job.takes_no_latency ? CELL_WAITING_RATES : CELL_WAITING;
+	return cell->job.takes_no_latency ? CELL_RATES : CELL_TIMED;
 }
 
 /* null_blk only stands in for a drive, so there its keys go. */

@@ -31,8 +31,8 @@ static struct recipe *without_gate_rules(const struct recipe *packed)
 	for (guint i = experiment->len; i--;) {
 		const struct ini_entry *entry = experiment->pdata[i];
 
-		if (streq(entry->section, "gate") ||
-		    (ini_in(entry, "full") && g_str_has_prefix(entry->key, "gate.")))
+		if (streq(entry->section, "gate") || (matches("full|counted", entry->section) &&
+						      matches("(full\\.)?gate\\..*", entry->key)))
 			g_ptr_array_remove_index(experiment, i);
 	}
 	g_free(recipe->experiment);

@@ -76,6 +76,10 @@ static bool make_plan(struct session *session, GError **error)
 		keep_one_variant(session->plan);
 	if (!complete_plan(session, error))
 		return false;
+	/* So that a host with KVM repeats the same. */
+	if (session->plan->is_counted_by_default)
+		text_set(&session->request->machine, session->plan->machine_reference);
+	strings_add_all(session->request->overrides, strings_vector(session->plan->implied_flags));
 	if (session->plan->search)
 		plan_drop_untriable(session->plan, session->machine->ops->has_program,
 				    session->machine);
@@ -141,8 +145,7 @@ static void set_reference(char **field, const char *reference, bool is_path)
 static struct request *request_to_store(const struct plan *plan)
 {
 	const struct request *asked = plan->request;
-	/* Naming it would undo the shortening of the experiment's lengths. */
-	const char *machine = plan->is_counted_by_default ? NULL : plan->machine_reference;
+	const char *machine = plan->machine_reference;
 	const char *kernel = plan->intake.kernel;
 	const char *const *arguments = strings_vector(plan->arguments);
 	bool has_baseline = plan->arguments->len > 1;
@@ -155,7 +158,7 @@ static struct request *request_to_store(const struct plan *plan)
 	stored->rounds = plan->rounds;
 	set_reference(&stored->experiment, plan->experiment_reference,
 		      config_file_is_path(plan->experiment_reference));
-	set_reference(&stored->machine, machine, machine && config_file_is_path(machine));
+	set_reference(&stored->machine, machine, config_file_is_path(machine));
 	set_reference(&stored->kernel, kernel, kernel && !strstr(kernel, "://"));
 	set_reference(&stored->config, asked->config, true);
 	set_reference(&stored->cc, asked->cc, asked->cc && strchr(asked->cc, '/'));

@@ -72,6 +72,7 @@ static void write_control(void *data, uint64_t offset, uint64_t value, unsigned 
 		for (unsigned int queue = 0; queue < MOST_QUEUES; queue++)
 			drive_forget_sq(drive, queue);
 		memset(drive->cqs, 0, sizeof(drive->cqs));
+		drive->last_due = 0;
 	}
 	drive_write_register(drive, CC, value);
 }

@@ -115,6 +115,7 @@ test_expect_success '[kernel log] takes a pattern that does not allow everything
 test_expect_success 'only the counted clock gives the drive its pace' '
 	exits 0 run baseline --gate --set matrix.device.type=nvme-pci --dry-run && has out "nvme-pci drive that takes 10 us" &&
 	refused "nvme-pci on the real clock has no such thing" baseline --machine qemu --experiment nvme-pci-shared-queue --set device.irq_gap=1ms &&
+	refused "at most 24" baseline --experiment "$TOP/tests/quick.ini" --set device.type=nvme-pci --set device.count=8 --set "matrix.device.latency=1us 2us" &&
 	refused "null_blk has no such thing" baseline --experiment "$TOP/tests/quick.ini" --set device.max_iops=1000
 '
 
@@ -122,6 +123,9 @@ test_expect_success '[counted] is in force on that clock alone, and --full does 
 	exits 0 run nvme-tcp-direct-send --dry-run && has out "machine: counted-smp" && has out --runtime=60ms &&
 	exits 0 run nvme-tcp-direct-send --dry-run --full && has out --runtime=500ms && has out --ramp_time=10ms &&
 	exits 0 run nvme-tcp-direct-send --dry-run --full --machine qemu && has out --runtime=60s &&
+	exits 0 run baseline --experiment nvme-pci-shared-queue --print-experiment && mv out printed.ini &&
+	exits 0 run baseline --experiment printed.ini --dry-run --machine qemu && has out --runtime=2s && ! grep irq_gap out &&
+	exits 0 run baseline --experiment nvme-pci-numa --dry-run --set machine.cpus=4 && has out "CPUs: 4" && ! grep machine.cpus out &&
 	printf "[counted]\nruntime = 1ms\n" >e.ini && refused "e.ini:2: expected SECTION.KEY" baseline --experiment e.ini
 '
 
@@ -129,7 +133,8 @@ patchbench doctor | grep -q "no KVM" && test_set_prereq NO_KVM
 
 test_expect_success NO_KVM 'a guest that nobody named is counted, with the CPUs that the experiment takes' '
 	printf "[device]\ntype = null_blk\n[fio]\nruntime = 30s\n" >e.ini && set -- run baseline --experiment e.ini --dry-run &&
-	exits 0 "$@" && has out "machine: counted (" && has out --runtime=100ms && has err "e.ini:4: runtime = 30s is shortened" &&
+	exits 0 "$@" && has out "machine: counted (" && has out --runtime=100ms && has err "runtime is 100ms" &&
+	exits 0 "$@" --set fio.sqthread_poll=1 && has out "machine: counted-smp" &&
 	exits 0 "$@" --set placement.fio=cpu:1 --set fio.runtime=2s && has out "machine: counted-smp" && has out --runtime=2s &&
 	for flag in --machine=qemu --set=machine.cpus=16 --set=machine.clock=real; do
 		exits 0 "$@" "$flag" && has out "real clock" && has out --runtime=30s || return 1

@@ -175,11 +175,6 @@ static char *plugin_option(const struct plan *plan, const struct qemu_boot *boot
 	return g_string_free(option, FALSE);
 }
 
-bool qemu_has_tracefs(const struct plan *plan)
-{
-	return !plan->machine->counts_instructions || plan_may_trace(plan);
-}
-
 static char *kernel_command_line(const struct plan *plan, const struct qemu_boot *boot)
 {
 	g_autoptr(Strings) parts = strings_of(ARGV(KERNEL_ARGUMENTS, INIT_ENVIRONMENT));
@@ -188,7 +183,7 @@ static char *kernel_command_line(const struct plan *plan, const struct qemu_boot
 		strings_add(parts, EMULATED_ARGUMENTS);
 	if (boot->machine->counts_instructions)
 		strings_add_all(parts, ARGV(COUNTED_ARGUMENTS, UNUSED_DEVICES));
-	if (!qemu_has_tracefs(plan))
+	if (boot->machine->counts_instructions && !plan_may_trace(plan))
 		strings_add(parts, NO_TRACEFS);
 	if (boot->tally >= 0)
 		strings_add(parts, TALLY_ARGUMENTS);

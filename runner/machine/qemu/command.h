@@ -25,5 +25,3 @@ struct qemu_boot {
 Strings *qemu_command(const struct plan *plan, const struct qemu_boot *boot);
 /* Why KVM is of no use on this host, or NULL if it should work. */
 const char *qemu_kvm_obstacle(void);
-
-bool qemu_has_tracefs(const struct plan *plan);

@@ -5,6 +5,8 @@
 
 #define NS_PER_US 1000
 #define NS_PER_S 1000000000
+/* Each takes a slot of the board's PCIe bus. */
+#define MOST_DRIVES 24
 
 static void drive_free(void *pointer)
 {
@@ -73,4 +75,20 @@ char *drive_timing(const struct guest_drive *drive)
 		device->latency * NS_PER_US,
 		device->max_iops ? (NS_PER_S + device->max_iops - 1) / device->max_iops : 0,
 		device->irq_gap * NS_PER_US);
+}
+
+bool check_drives_fit(const struct plan *plan, GError **error)
+{
+	FOR_EACH(struct machine_spec, machine, plan->machines) {
+		g_autoptr(GuestDrives) drives = guest_drives(plan, machine);
+
+		if (drives->len > MOST_DRIVES)
+			return fail_input(
+				error,
+				"the cells take %u different nvme-pci drives with those for the "
+				"check of the data, "
+				"and a guest has at most %d; measure a part of them with --cell",
+				drives->len, MOST_DRIVES);
+	}
+	return true;
 }

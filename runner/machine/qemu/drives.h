@@ -19,3 +19,5 @@ void drive_add_options(Strings *argv, const struct guest_drive *drive, const cha
 
 /* As the plugin takes it: see runner/tally/protocol.h. */
 char *drive_timing(const struct guest_drive *drive);
+
+bool check_drives_fit(const struct plan *plan, GError **error);

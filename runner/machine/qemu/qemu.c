@@ -13,6 +13,7 @@
 #include "runner/plan/needs.h"
 #include "runner/machine/qemu/version.h"
 #include "runner/machine/qemu/known.h"
+#include "runner/machine/qemu/drives.h"
 
 #include <errno.h>
 #include <math.h>
@@ -80,6 +81,8 @@ static bool check_plan(struct machine *machine, bool builds, GError **error)
 					   "10.0 and 11.1 pass it",
 					   device_spec_name(&cell->device),
 					   machine->survey.no_drive);
+	if (!check_drives_fit(machine->plan, error))
+		return false;
 	FOR_EACH(char, name, named)
 		if (!has_program(name, machine))
 			list_append(missing, ", ", name);
@@ -106,8 +109,7 @@ static void identify(const struct machine *machine, Strings *conditions)
 	g_autofree char *agent = cached_file_hash(path, NULL);
 
 	conditions_add(conditions, "machine.kvm", machine->spec->is_emulated ? "no" : "yes");
-	conditions_add(conditions, "machine.tracefs",
-		       qemu_has_tracefs(machine->plan) ? "yes" : "no");
+
 	conditions_add(conditions, "tool.qemu", emulator);
 	conditions_add(conditions, "tool.tally", plugin);
 	conditions_add(conditions, "tool.agent", agent);
