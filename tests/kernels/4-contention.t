@@ -11,7 +11,7 @@ test_description='The default gate, with no flag but --gate, on patches that sha
 use_linux 7.3
 
 # The gate's status, a file, a function, and what is done there. After the first six, none costs 0.5%.
-# New code or data that nothing uses has not run, so it is inconclusive.
+# New code or data that nothing uses has not run, so it is inconclusive. So is btrfs_submit_bio(), which was inlined only for repairs.
 cat >edits <<'END'
 1 fs/xfs/xfs_file.c xfs_file_read_iter atomic
 1 drivers/scsi/scsi_lib.c scsi_queue_rq atomic
@@ -29,7 +29,7 @@ cat >edits <<'END'
 0 block/bfq-iosched.c bfq_insert_requests nop
 0 drivers/block/loop.c loop_queue_rq nop
 0 drivers/nvme/host/tcp.c nvme_tcp_queue_rq nop
-0 fs/btrfs/bio.c btrfs_submit_bio noinline
+3 fs/btrfs/bio.c btrfs_submit_bio noinline
 0 fs/btrfs/direct-io.c lock_extent_direct noinline
 3 fs/xfs/xfs_file.c xfs_ilock_iocb code
 0 fs/ext4/file.c ext4_dio_read_iter noinline
