@@ -14,7 +14,6 @@ struct symbol {
 	char *linked_name; /* with what the compiler adds, such as ".isra.0" */
 	guint32 place; /* in its binary, and so the same in every boot */
 };
-DEFINE_LIST(Addresses, struct symbol)
 
 /* @sections has the text of each of MODULE_SECTIONS under its path. */
 Addresses *addresses_read(const struct kernel *kernel, json_t *sections, GError **error);

@@ -10,12 +10,14 @@
 #define KERNEL_SYMBOLS "System.map"
 #define KERNEL_FACTS "kernel.json"
 
+DEFINE_LIST(Addresses, struct symbol)
+
 /* A built kernel in the cache. Once there, it never changes. */
 struct kernel {
 	char *image;
 	char *modules_dir;
 	struct kernel_facts *facts;
-	GPtrArray *image_symbols; /* empty until addresses_read() needs them */
+	Addresses *image_symbols; /* empty until addresses_read() needs them */
 };
 DEFINE_LIST(Kernels, struct kernel)
 
