@@ -13,7 +13,8 @@ from plain import Guest, guests_of, run
 from timing import CACHE, PATCHBENCH, TOP, new_patch, say, seconds_until, timed
 
 QUICK = ["--experiment", TOP / "tests/quick.ini"]
-EXAMPLE = [PATCHBENCH, "run", "nvme-tcp-direct-send", "--machine", "qemu", "--set", "machine.accel=tcg"]
+EXAMPLE = [PATCHBENCH, "run", "nvme-tcp-direct-send",
+           "--machine", "qemu", "--set", "machine.accel=tcg"]
 
 
 def cost(*argv):
