@@ -7,7 +7,8 @@
 
 struct db;
 
-/* Brings an older format up to date. Without @create, the file has to exist. */
+/* With @create, runs can be added, so an older format is brought up to date. Without, the file has
+ * to exist. */
 struct db *db_open(const char *path, bool create, GError **error);
 void db_close(struct db *db);
 typedef struct db Db;

@@ -106,18 +106,6 @@ struct run *db_load_run(struct db *db, gint64 id, GError **error)
 	return NULL;
 }
 
-bool db_load_evidence(struct db *db, struct measurement *measurement, GError **error)
-{
-	GError *cause = NULL;
-	g_autoptr(Query) query = sql_query(
-		db, &cause, "SELECT name, text FROM evidence WHERE measurement = ? ORDER BY rowid",
-		"i", measurement->id);
-
-	while (sql_next(db, query, &cause))
-		json_set_text(measurement->evidence, sql_text(query, 0), sql_text(query, 1));
-	return passed(cause, error);
-}
-
 Runs *db_list_runs(struct db *db, GError **error)
 {
 	g_autoptr(Runs) runs = g_ptr_array_new_with_free_func(run_free);

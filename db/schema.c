@@ -60,9 +60,12 @@ static const char *const migrations[] = {
 				"         m.round, m.paired, s.metric, s.value, s.missing\n"
 				"  FROM runs r JOIN measurements m ON m.run = r.id JOIN samples s "
 				"ON s.measurement = m.id;\n",
+	/* 2: new evidence is compressed, which an earlier release could not read. */
+	"",
 };
 
 #define NEWEST_FORMAT ((int)G_N_ELEMENTS(migrations))
+#define OLDEST_READ_AS_IT_IS 1
 
 static bool read_format(struct db *db, int *format, GError **error)
 {
@@ -104,12 +107,12 @@ static bool migrate(struct db *db, GError **error)
 	return true;
 }
 
-bool schema_upgrade(struct db *db, GError **error)
+bool schema_upgrade(struct db *db, bool adds_runs, GError **error)
 {
 	int format;
 
 	if (!read_format(db, &format, error))
 		return false;
-	return format == NEWEST_FORMAT ||
+	return format >= (adds_runs ? NEWEST_FORMAT : OLDEST_READ_AS_IT_IS) ||
 	       (sql_script(db, "BEGIN IMMEDIATE", error) && sql_end(db, migrate(db, error), error));
 }

@@ -20,6 +20,11 @@ bool sql_fail(const struct db *db, GError **error)
 			 sqlite3_errmsg(db->handle));
 }
 
+static void bind_bytes(Query *query, int number, const GByteArray *bytes)
+{
+	sqlite3_bind_blob(query, number, bytes->data, (int)bytes->len, SQLITE_TRANSIENT);
+}
+
 Query *sql_query(struct db *db, GError **error, const char *sql, const char *types, ...)
 {
 	Query *query = g_hash_table_lookup(db->statements, sql);
@@ -36,6 +41,8 @@ Query *sql_query(struct db *db, GError **error, const char *sql, const char *typ
 		if (types[i] == 's')
 			sqlite3_bind_text(query, i + 1, va_arg(arguments, const char *), -1,
 					  SQLITE_TRANSIENT);
+		else if (types[i] == 'b')
+			bind_bytes(query, i + 1, va_arg(arguments, GByteArray *));
 		else if (types[i] == 'i')
 			sqlite3_bind_int64(query, i + 1, va_arg(arguments, gint64));
 		else
@@ -107,7 +114,8 @@ struct db *db_open(const char *path, bool create, GError **error)
 		return NULL;
 	}
 	sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
-	return sql_script(db, "PRAGMA foreign_keys = ON", error) && schema_upgrade(db, error) ?
+	return sql_script(db, "PRAGMA foreign_keys = ON", error) &&
+			       schema_upgrade(db, create, error) ?
 		       g_steal_pointer(&db) :
 		       NULL;
 }

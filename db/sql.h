@@ -17,8 +17,8 @@ struct db {
 typedef sqlite3_stmt Query;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Query, sqlite3_reset)
 
-/* @types has a letter for each argument: s for text, i for gint64, d for double. NULL and NaN are
- * null. */
+/* @types has a letter for each argument: s for text, i for gint64, d for double, b for a
+ * GByteArray. NULL and NaN are null. */
 Query *sql_query(struct db *db, GError **error, const char *sql, const char *types, ...);
 /* True while there is a row. At the end it is false with *@error unset; @query may be NULL. */
 bool sql_next(struct db *db, Query *query, GError **error);
@@ -42,5 +42,8 @@ bool sql_insert_measurement(struct db *db, gint64 run_id, struct measurement *me
 			    GError **error);
 bool sql_insert_samples(struct db *db, const struct measurement *measurement, GError **error);
 
+/* evidence.c: the same. */
+bool sql_insert_evidence(struct db *db, const struct measurement *measurement, GError **error);
+
 /* schema.c */
-bool schema_upgrade(struct db *db, GError **error);
+bool schema_upgrade(struct db *db, bool adds_runs, GError **error);

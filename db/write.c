@@ -32,11 +32,7 @@ bool sql_insert_measurement(struct db *db, gint64 run_id, struct measurement *me
 		if (!sql_do(db, error, "INSERT INTO observations VALUES (?, ?, ?, ?, ?)", "iisss",
 			    id, position++, seen->subject, seen->asked, seen->observed))
 			return false;
-	JSON_FOR_EACH_KEY(name, measurement->evidence)
-		if (!sql_do(db, error, "INSERT INTO evidence VALUES (?, ?, ?)", "iss", id, name,
-			    json_get_text(measurement->evidence, name)))
-			return false;
-	return true;
+	return sql_insert_evidence(db, measurement, error);
 }
 
 bool db_add_measurement(struct db *db, gint64 run_id, struct measurement *measurement,

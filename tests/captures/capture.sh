@@ -20,8 +20,9 @@ save() {
 	name=$1
 	shift
 	patchbench run baseline --kernel "$source" --db "$db" --rounds 1 "$@" >/dev/null
-	sqlite3 "$db" "SELECT json_group_object(name, text) FROM evidence WHERE name NOT IN ('boot.log', 'setup.log')
-		AND measurement = (SELECT max(id) FROM measurements)" |
+	for part in $(patchbench show --db "$db" --variant baseline | sed -n 's/^evidence, for --evidence NAME: //p'); do
+		patchbench show --db "$db" --variant baseline --evidence "$part" 2>/dev/null | jq -Rs --arg name "$part" '{($name): .}'
+	done | jq -s 'add | del(."boot.log", ."setup.log")' |
 		jq '."fio.json" |= (fromjson | del(.. | .bins?, .percentile?) | tojson) |
 			with_entries(if .key | startswith("threads.") then .value |=
 				([match("==> \\S+/stat <==\n.*(fio|tcp_wq).*\n+==> \\S+/schedstat <==\n.*\n"; "g").string] | join("\n"))
