@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/file.h"
 #include "lib/units.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/cmd/command.h"
 #include "runner/session/clean.h"
 
@@ -16,8 +16,7 @@ static enum exit_status clean(const char *const *arguments, GError **error)
 
 	if (!parse_size(max_size ?: USUAL_SIZE, &limit))
 		return fail_input(error, "--max-size %s: expected a size, such as 5G", max_size);
-	if (!clean_cache(limit, &result, error))
-		return STATUS_BROKEN;
+	clean_cache(limit, &result);
 	print_text("%s: removed %.1f MiB, and kept %.1f MiB\n", cache_dir(),
 		   (double)result.removed_bytes / MIB, (double)result.kept_bytes / MIB);
 	return STATUS_DONE;

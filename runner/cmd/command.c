@@ -5,6 +5,7 @@
 #include "lib/units.h"
 #include "runner/session/patchwork_check.h"
 #include "runner/session/stored_runs.h"
+#include "model/cache.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -28,6 +29,7 @@ struct run *open_run(const char *name, struct db **db, GError **error)
 
 struct session_options options_for_session(void)
 {
+	cache_begin_use();
 	return (struct session_options){ .progress = console_progress(),
 					 .db_path = database_path(),
 					 .command_line = typed,

@@ -3,7 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/interrupt.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "model/run.h"
 #include "lib/units.h"
 
@@ -184,7 +184,7 @@ static bool download(const char *url, const char *path, gint64 max_bytes, struct
 		struct transfer transfer = { .max_bytes = max_bytes };
 		g_autoptr(GError) cause = NULL;
 
-		progress_status(progress, -1, "downloading");
+		progress_status(progress, NO_FORECAST, "downloading");
 		if (try_once(url, scratch, &transfer, &cause))
 			return move_file(scratch, path, error);
 		unlink(scratch);
@@ -216,6 +216,7 @@ char *http_get(const char *url, gint64 max_bytes, gint64 max_age_us, struct prog
 	g_autofree char *path = path_join(dir, name ?: "download");
 	struct stat copy;
 
+	cache_touch(dir);
 	if (!stat(path, &copy) &&
 	    g_get_real_time() - copy.st_mtime * G_TIME_SPAN_SECOND < max_age_us)
 		return g_steal_pointer(&path);

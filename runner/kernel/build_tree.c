@@ -3,7 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/interrupt.h"
-#include "model/paths.h"
+#include "model/cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -100,9 +100,10 @@ struct build_tree *build_tree_open(const struct source *source, struct progress 
 			   build_tree->dir);
 		return NULL;
 	}
+	cache_touch(build_tree->dir);
 	if (!make_dirs(build_tree->dir, error) || !take_lock(build_tree, progress, error))
 		return NULL;
-	cache_touch(build_tree->dir);
+
 	load_touched(build_tree);
 	return g_steal_pointer(&build_tree);
 }

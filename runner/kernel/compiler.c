@@ -5,7 +5,7 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/kernel/sandbox.h"
 
 #define OLDEST_CLANG 11

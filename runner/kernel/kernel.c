@@ -2,7 +2,7 @@
 #include "runner/kernel/kernel.h"
 
 #include "lib/file.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "lib/process.h"
 #include "runner/kernel/kconfig.h"
 #include "model/setup_json.h"
@@ -10,7 +10,10 @@
 
 char *kernel_dir(const char *identity)
 {
-	return path_join(cache_dir(), "kernels", identity);
+	char *dir = path_join(cache_dir(), "kernels", identity);
+
+	cache_touch(dir);
+	return dir;
 }
 
 struct kernel *kernel_open(const char *identity)
@@ -24,7 +27,7 @@ struct kernel *kernel_open(const char *identity)
 
 	if (!facts || !facts->release || !facts->build_id || !file_exists(image))
 		return NULL;
-	cache_touch(dir);
+
 	text_set(&facts->identity, identity);
 	kernel = g_new(struct kernel, 1);
 	kernel->image = g_steal_pointer(&image);

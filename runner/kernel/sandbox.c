@@ -7,7 +7,7 @@
 #include "lib/file.h"
 #include "lib/process.h"
 #include "lib/text.h"
-#include "model/paths.h"
+#include "model/cache.h"
 
 #define SYSTEM_PATHS \
 	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"

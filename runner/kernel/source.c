@@ -3,7 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/linux_version.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "lib/process.h"
 #include "lib/text.h"
 #include "runner/intake/http.h"

@@ -2,7 +2,7 @@
 #include "runner/kernel/trial.h"
 
 #include "lib/file.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/kernel/configure.h"
 
 /* The cache remembers the .config of a variant whose patches applied. */

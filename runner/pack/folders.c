@@ -3,7 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/intake/intake.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/matrix.h"
@@ -18,8 +18,10 @@ char *recipe_folder(const void *record)
 {
 	g_autofree char *text = record_to_text(record, JSON_SORT_KEYS);
 	g_autofree char *hash = hash_of_text(text);
+	char *dir = path_join(cache_dir(), "recipes", hash);
 
-	return path_join(cache_dir(), "recipes", hash);
+	cache_touch(dir);
+	return dir;
 }
 
 /* A file is read with a carriage return as the end of a line, and must not say more than is

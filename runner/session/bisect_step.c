@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/bisect_step.h"
 
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/session/latencies.h"
 
 void bisect_step_clear(struct bisect_step *step)

@@ -3,7 +3,7 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "lib/text.h"
 
 #include <ftw.h>
@@ -66,21 +66,23 @@ static gint64 list_entries(GArray *entries, const char *folder)
 }
 
 /* Renamed first, so that what a kill leaves of it is never taken for whole. */
-static void remove_entry(const char *path)
+static bool remove_entry(const char *path)
 {
 	g_autofree char *doomed = g_strconcat(path, ".removing", NULL);
 
 	remove_tree(doomed);
-	remove_tree(rename(path, doomed) ? path : doomed);
+	if (!cache_give_up(path, doomed))
+		return false;
+	remove_tree(doomed);
+	return true;
 }
 
-bool clean_cache(gint64 limit, struct cleaning *result, GError **error)
+void clean_cache(gint64 limit, struct cleaning *result)
 {
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
 
 	*result = (struct cleaning){ 0 };
-	if (!cache_lock(true, error))
-		return false;
+
 	g_array_set_clear_func(entries, entry_clear);
 	for (const char *const *folder = ARGV("kernels", "sources", "objects", "initramfs",
 					      "downloads", "recipes", "hashes");
@@ -90,9 +92,9 @@ bool clean_cache(gint64 limit, struct cleaning *result, GError **error)
 	for (guint i = 0; i < entries->len && (result->kept_bytes > limit || !limit); i++) {
 		const struct entry *oldest = &g_array_index(entries, struct entry, i);
 
-		remove_entry(oldest->path);
+		if (!remove_entry(oldest->path))
+			continue;
 		result->kept_bytes -= oldest->bytes;
 		result->removed_bytes += oldest->bytes;
 	}
-	return true;
 }

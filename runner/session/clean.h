@@ -8,4 +8,4 @@ struct cleaning {
 };
 
 /* Removes from the cache what was used longest ago, until at most @limit bytes are left. */
-bool clean_cache(gint64 limit, struct cleaning *result, GError **error);
+void clean_cache(gint64 limit, struct cleaning *result);

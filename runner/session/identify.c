@@ -3,7 +3,7 @@
 
 #include "collectors/collector.h"
 #include "model/identity.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/bench/context.h"
 #include "runner/plan/needs.h"
 #include "runner/plan/tuning.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/repeat.h"
 
-#include "model/paths.h"
+#include "model/cache.h"
 #include "report/analysis/rules.h"
 #include "runner/pack/folders.h"
 #include "runner/pack/harmless.h"
@@ -49,7 +49,7 @@ static bool take_pack(struct request *request, const struct recipe *recipe, cons
 	request->machine = g_strdup(flags->machine);
 	request->kernel = g_strdup(flags->kernel);
 	request->cc = g_strdup(flags->cc);
-	if (!cache_lock(false, error) || !recipe_write(recipe, dir, request, error))
+	if (!recipe_write(recipe, dir, request, error))
 		return false;
 	request->no_reuse = true;
 	request->is_from_pack = true;
@@ -221,7 +221,7 @@ bool request_restore_files(struct request *request, struct db *db, struct run *r
 	dir = recipe_folder(recipe);
 	written->kernel = g_strdup(request->kernel);
 	written->machine = was_cleaned_away(request->machine) ? NULL : g_strdup(request->machine);
-	if (!cache_lock(false, error) || !recipe_write(recipe, dir, written, error))
+	if (!recipe_write(recipe, dir, written, error))
 		return false;
 	restore_path(&request->experiment, written->experiment);
 	restore_path(&request->machine, written->machine);

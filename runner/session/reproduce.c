@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/session/reproduce.h"
 
-#include "model/paths.h"
+#include "model/cache.h"
 
 /* Stands for edits that have no name yet. By the time that a report is read, they are its patch. */
 #define POSTED_PATCH "this.patch"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Only fio knows all its options. A job file is used because there it takes no abbreviations. */
 #include "lib/file.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/workload/fio.h"
 
 #include "lib/process.h"

@@ -18,7 +18,7 @@ count() {
 
 # A limit on the size of files stands in for a full disk, which it would take root to make.
 test_expect_success 'when the disk is full the run stops, loses nothing, and can be resumed' '
-	(trap "" XFSZ && ulimit -f 400 && test_expect_code 4 measure --rounds 10 --db full.db 2>err >out) && has err "full.db: " &&
+	(trap "" XFSZ && ulimit -f 200 && test_expect_code 4 measure --rounds 10 --db full.db 2>err >out) && has err "full.db: " &&
 	count full.db | grep "^ok [1-9]" && exits 0 run --resume 1 --db full.db && test "$(count full.db)" = "ok 20"
 '
 
@@ -42,6 +42,20 @@ test_expect_success 'clean removes what was used longest ago, and only what is o
 	cp file $old && cp file $new && touch -d yesterday $old &&
 	(PATCHBENCH_CACHE=cache && exits 0 clean && test -e $old && exits 0 clean --max-size 1500k && ! test -e $old && test -e $new &&
 		exits 0 clean --max-size 0 && ! test -e $new && test -e cache/kernels/mine && exits 2 clean --max-size lots)
+'
+
+test_expect_success 'beside a run, it leaves what has been used since that began' '
+	hold_in_round 1 && mkdir -p $old && touch -d yesterday $old &&
+	{ PATCHBENCH_CACHE=cache measure --rounds 1 --set "$HOLDING_HOOK" --db beside.db >run.out 2>&1 & } && controller=$! &&
+	await "test -e held" && mkdir -p $new &&
+	(PATCHBENCH_CACHE=cache && exits 0 clean --max-size 0 && ! test -e $old && test -e $new && rm hold) && wait $controller &&
+	(PATCHBENCH_CACHE=cache && exits 0 clean --max-size 0 && ! test -e $new)
+'
+
+test_expect_success 'evidence is stored compressed, and damage to it is named' '
+	exits 0 show --db beside.db --evidence "*" && test $((3 * $(sqlite3 beside.db "SELECT sum(length(text)) FROM evidence"))) -lt "$(wc -c <out)" &&
+	sqlite3 beside.db "UPDATE evidence SET text = substr(text, 1, 9) WHERE name = \"fio.json\"" &&
+	exits 2 show --db beside.db --evidence fio.json && has err "fio.json of baseline" && has err damaged
 '
 
 test_done

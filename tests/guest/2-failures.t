@@ -82,10 +82,10 @@ test_expect_success 'a kernel that is not the one that was built' '
 	(PATCHBENCH_CACHE=$PWD/cache && breaks "does not have the build ID" baseline)
 '
 
-test_expect_success 'a QEMU that is killed is reported; a cache in use is not cleaned' '
+test_expect_success 'a QEMU that is killed is reported' '
 	{ patchbench run baseline --experiment "$TOP/tests/quick.ini" --set machine.parallel=1 --db shot.db >out 2>err & } && controller=$! &&
 	timeout 60 sh -c "until pgrep -P $controller -f \"qemu.* -initrd \" >guests; do sleep 0.1; done" &&
-	exits 4 clean --max-size 1T && has err "a run is using it" && kill -9 $(cat guests) && test_expect_code 4 wait $controller &&
+	kill -9 $(cat guests) && test_expect_code 4 wait $controller &&
 	exits 0 show --db shot.db && has out "QEMU was ended by signal 9"
 '
 

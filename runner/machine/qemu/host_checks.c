@@ -2,6 +2,7 @@
 #include "runner/machine/qemu/host_checks.h"
 
 #include "lib/file.h"
+#include "model/cache.h"
 #include "model/paths.h"
 #include "runner/kernel/sandbox.h"
 #include "runner/machine/qemu/command.h"

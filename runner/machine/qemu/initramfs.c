@@ -2,6 +2,7 @@
 #include "runner/machine/qemu/initramfs.h"
 
 #include "lib/file.h"
+#include "model/cache.h"
 #include "model/paths.h"
 #include "lib/process.h"
 #include "lib/text.h"
@@ -205,8 +206,9 @@ char *initramfs_get(const char *const *programs, GError **error)
 		return NULL;
 	identity = hash_finish(hash);
 	path = path_join(dir, identity);
+	cache_touch(path);
 	if (!file_exists(path) && !(make_dirs(dir, error) && write_archive(path, files, error)))
 		return NULL;
-	cache_touch(path);
+
 	return g_steal_pointer(&path);
 }

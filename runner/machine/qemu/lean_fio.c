@@ -7,7 +7,7 @@
 #include "lib/error.h"
 #include "lib/file.h"
 #include "lib/text.h"
-#include "model/paths.h"
+#include "model/cache.h"
 
 #define MAX_FIO_BYTES (256 * MIB)
 #define C_LIBRARY "libc.so.6"
@@ -132,10 +132,11 @@ char *lean_fio(const char *path, GError **error)
 	if (!make_lean(program))
 		return g_strdup(path);
 	name = g_compute_checksum_for_string(G_CHECKSUM_MD5, program->str, (gssize)program->len);
-	copy = path_join(cache_dir(), "initramfs", name);
+	copy = g_strdup_printf("%s/initramfs/%.20s.fio", cache_dir(), name);
+	cache_touch(copy);
 	if (!file_exists(copy) && !write_file(copy, program->str, (gssize)program->len, error))
 		return NULL;
 	g_chmod(copy, 0755);
-	cache_touch(copy);
+
 	return g_steal_pointer(&copy);
 }

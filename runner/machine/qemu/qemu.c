@@ -9,6 +9,7 @@
 #include "runner/machine/qemu/tally.h"
 
 #include "lib/file.h"
+#include "model/cache.h"
 #include "model/paths.h"
 #include "runner/plan/needs.h"
 #include "runner/machine/qemu/version.h"

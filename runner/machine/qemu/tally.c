@@ -2,6 +2,7 @@
 #include "runner/machine/qemu/tally.h"
 
 #include "lib/file.h"
+#include "model/cache.h"
 #include "model/paths.h"
 
 #include <errno.h>
