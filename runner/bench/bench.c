@@ -22,10 +22,8 @@ DEFINE_LIST(Threads, GThread)
 struct schedule {
 	struct bench *bench;
 	int first_round, last_round;
-	gint64 start;
-
 	GMutex lock; /* over all below, and over the bench */
-	int boots_begun, measured, skipped;
+	int boots_begun;
 	GError *error;
 };
 
@@ -42,6 +40,7 @@ void bench_init(struct bench *bench)
 {
 	bench->environments = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, record_free);
 	bench->crashed = strings_new();
+	bench->pace = pace_new();
 	bench->decided = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 }
 
@@ -49,6 +48,7 @@ void bench_clear(struct bench *bench)
 {
 	g_clear_pointer(&bench->environments, g_hash_table_unref);
 	g_clear_pointer(&bench->crashed, g_ptr_array_unref);
+	g_clear_pointer(&bench->pace, g_hash_table_unref);
 	g_clear_pointer(&bench->decided, g_hash_table_unref);
 }
 
@@ -86,32 +86,27 @@ Strings *bench_programs(const struct plan *plan)
 	return programs;
 }
 
-/* How often each cell is measured. */
-static int repeat_count(const struct schedule *schedule)
-{
-	return (schedule->last_round - schedule->first_round + 1) *
-	       (int)schedule->bench->plan->variants->len;
-}
-
 static int boot_count(const struct schedule *schedule)
 {
-	return repeat_count(schedule) * (int)schedule->bench->plan->machines->len;
+	const struct plan *plan = schedule->bench->plan;
+
+	return (schedule->last_round - schedule->first_round + 1) *
+	       (int)(plan->variants->len * plan->machines->len);
 }
 
-static void show(const struct scheduled_boot *scheduled, const char *step)
+/* @work, which began at @start, is done; NULL where none is yet. */
+static void show(struct schedule *schedule, const void *work, gint64 start)
 {
-	struct schedule *schedule = scheduled->schedule;
-	const struct plan *plan = schedule->bench->plan;
+	struct bench *bench = schedule->bench;
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&schedule->lock);
-	int cells = (int)plan->cells->len,
-	    left = repeat_count(schedule) * cells - schedule->measured - schedule->skipped;
-	double each = plan_seconds_per_boot(plan) / cells /
-		      MIN(plan->machine->parallel, boot_count(schedule));
 
-	if (schedule->measured >= MIN(cells, 4))
-		each = seconds_since(schedule->start) / schedule->measured;
-	progress_status(schedule->bench->progress, left * each, "round %d/%d: %s: %s",
-			scheduled->round, schedule->last_round, scheduled->variant->name, step);
+	if (work)
+		pace_note(bench->pace, work, start);
+	progress_status(bench->progress,
+			pace_forecast(bench->pace,
+				      MIN(bench->plan->machine->parallel, boot_count(schedule))),
+			"measuring up to round %d%s", schedule->last_round,
+			bench->leaves_out_several_cpus ? " on one CPU" : "");
 }
 
 void bench_recall_environment(struct bench *bench, const struct variant *variant,
@@ -160,7 +155,7 @@ static bool store_measurement(const struct scheduled_boot *scheduled,
 		measurement_free(measurement);
 		return fail_with(error, PB_ERROR_INTERRUPTED, "interrupted");
 	}
-	schedule->measured++;
+
 	return bench->store(measurement, bench->data, error) &&
 	       (!schedule->error || fail_broken(error, "stopped"));
 }
@@ -209,13 +204,15 @@ static bool record_failure(const struct scheduled_boot *scheduled, struct measur
 static bool start(struct scheduled_boot *scheduled, const struct cell *first, GError **error)
 {
 	struct machine *machine = scheduled->schedule->bench->machine;
+	gint64 began = g_get_monotonic_time();
 
-	show(scheduled, "booting");
 	if (machine->target &&
 	    !machine_start(machine->target, first, scheduled->variant, &scheduled->target, error))
 		return fail_within(error, "booting: ");
-	return machine_start(machine, first, scheduled->variant, &scheduled->host, error) ||
-	       fail_within(error, "booting: ");
+	if (!machine_start(machine, first, scheduled->variant, &scheduled->host, error))
+		return fail_within(error, "booting: ");
+	show(scheduled->schedule, first->machine, began);
+	return true;
 }
 
 static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
@@ -231,14 +228,11 @@ static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
 		    streq(measurement->variant, scheduled->variant->name))
 			g_hash_table_add(done, measurement->cell);
 	FOR_EACH(struct cell, cell, bench->plan->cells) {
-		if (cell->machine != scheduled->machine)
-			continue;
-		if (g_hash_table_contains(done, cell->name) ||
-		    (bench->leaves_out_several_cpus && cell->machine->shares_clock) ||
-		    bench_is_decided(bench, scheduled->variant->name, cell->name) ||
-		    strings_have(bench->crashed, scheduled->variant->name))
-			scheduled->schedule->skipped++;
-		else
+		if (cell->machine == scheduled->machine &&
+		    !g_hash_table_contains(done, cell->name) &&
+		    !(bench->leaves_out_several_cpus && cell->machine->shares_clock) &&
+		    !bench_is_decided(bench, scheduled->variant->name, cell->name) &&
+		    !strings_have(bench->crashed, scheduled->variant->name))
 			g_ptr_array_add(cells, cell);
 	}
 	return cells;
@@ -345,16 +339,18 @@ static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 		struct measurement *measurement =
 			measurement_new(plan->machine_label, scheduled->variant->name, cell->name,
 					scheduled->round, !scheduled->variant->is_running);
+		gint64 began = g_get_monotonic_time();
 
 		if (!started)
 			return record_failure(scheduled, measurement, error);
 		if (cell == cells->pdata[0])
 			keep_console(scheduled->host, measurement, "boot.log");
-		show(scheduled, cell->name);
+
 		if (!measure_in_turn(scheduled, &rig, cell, measurement, error) ||
 		    (cell == cells->pdata[cells->len - 1] && !clean_up(&rig, measurement, error)))
 			return record_failure(scheduled, measurement, error) ||
 			       fail_within(error, "%s: ", cell->name);
+		show(scheduled->schedule, cell, began);
 		if (cell->device.is_given)
 			bench->drive_is_preconditioned = rig.is_preconditioned;
 		any_valid |= !measurement->invalid;
@@ -410,13 +406,28 @@ static void *work(void *data)
 	return NULL;
 }
 
+static void foresee_boots(struct schedule *schedule)
+{
+	struct scheduled_boot scheduled;
+
+	pace_begin_step(schedule->bench->pace);
+	while (next_boot(schedule, &scheduled)) {
+		g_autoptr(Cells) cells = cells_to_measure(&scheduled);
+
+		pace_expect_boot(schedule->bench->pace, cells);
+	}
+	schedule->boots_begun = 0;
+	show(schedule, NULL, 0);
+}
+
 bool bench_rounds(struct bench *bench, int first, int last, GError **error)
 {
-	struct schedule schedule = { bench, first, last, g_get_monotonic_time() };
+	struct schedule schedule = { bench, first, last };
 	g_autoptr(Threads) threads = g_ptr_array_new();
 
 	g_mutex_init(&schedule.lock);
 	bench->has_begun = true;
+	foresee_boots(&schedule);
 	/* This thread works too: a box's ssh would end with the thread that started it. */
 	for (int i = 1; i < MIN(bench->plan->machine->parallel, boot_count(&schedule)); i++)
 		g_ptr_array_add(threads, g_thread_new("guest", work, &schedule));

@@ -4,6 +4,7 @@
 #include "model/run.h"
 #include "runner/machine/machine.h"
 #include "runner/coverage/watch.h"
+#include "runner/bench/pace.h"
 
 /* Measures a plan's rounds, and passes on each measurement as it finishes. */
 struct bench {
@@ -26,6 +27,7 @@ struct bench {
 	int disturbed; /* measurements that have no figures, since others kept taking the guest's
 			  cores */
 	int disturbed_in_a_row;
+	Pace *pace;
 	bool has_begun;
 	int was_cut; /* it stopped because a box was lost, with no kernel to blame */
 	bool drive_is_preconditioned;

@@ -48,14 +48,13 @@ static bool hand_over(struct queue *queue, const struct cell *cell,
 {
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->lock);
 	const struct probing *probing = queue->probing;
-	guint left = probing->cells->len - ++queue->ended;
+	double share = (double)++queue->ended / probing->cells->len;
 
 	queue->is_stopped |= interrupt_signal() ||
 			     !probing->take(cell, measurement, may_be_chance, probing->data);
 	progress_status(probing->machine->progress,
-			queue->ended > LARGEST_SHARE ?
-				seconds_since(queue->start) / queue->ended * left :
-				-1,
+			queue->ended > LARGEST_SHARE ? forecast_at_even_pace(queue->start, share) :
+						       (struct forecast){ share, -1 },
 			"%s: %u of %u workloads", probing->purpose, queue->ended,
 			probing->cells->len);
 	return !queue->is_stopped;

@@ -19,7 +19,6 @@
 #include <stdlib.h>
 
 /* Of the shipped config on 6.1. */
-#define FULL_BUILD_STEPS 1350
 #define FULL_BUILD_CPU_SECONDS 1000.0
 /* Raise it when a kernel in the cache is to have other files beside it. */
 #define KEPT_FORMAT "3"
@@ -408,6 +407,20 @@ static bool install(const struct builder *builder, const struct variant *variant
 	       move_file(scratch, dir, error);
 }
 
+/* The shipped configs compile about so many files for each symbol that they set. */
+#define FILES_FOR_EACH_SYMBOL 1.8
+
+static int files_of_full_build(const struct kbuild *kbuild)
+{
+	g_autofree char *path = path_join(kbuild->objects, ".config");
+	g_autofree char *config = read_file_or_null(path);
+	int symbols = 0;
+
+	for (const char *at = config ?: ""; (at = strstr(at, "\nCONFIG_")); at++)
+		symbols++;
+	return (int)(FILES_FOR_EACH_SYMBOL * symbols);
+}
+
 static bool build_one(const struct builder *builder, struct build_tree *build_tree,
 		      const struct variant *variant, GError **error)
 {
@@ -428,7 +441,7 @@ static bool build_one(const struct builder *builder, struct build_tree *build_tr
 	    !builder_configure(builder, variant, &kbuild, error))
 		return false;
 	kbuild.expected_steps = from_nothing && builder->kconfig.from_tinyconfig ?
-					FULL_BUILD_STEPS :
+					files_of_full_build(&kbuild) :
 					0;
 	if (!kbuild_make(&kbuild, ARGV(strrchr(kbuild.arch->image, '/') + 1, "modules"), error) ||
 	    !install(builder, variant, &kbuild, identity, error))

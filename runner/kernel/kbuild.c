@@ -5,7 +5,7 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "runner/kernel/object_tree.h"
 #include "runner/kernel/sandbox.h"
 
@@ -37,17 +37,19 @@ static void count_steps(const char *bytes, size_t length, void *data)
 {
 	struct tally *tally = data;
 	int expected = tally->kbuild->expected_steps;
-	double left = -1;
 
 	g_string_append_len(tally->kbuild->log, bytes, (gssize)length);
 	for (const char *at = bytes; (at = memmem(at, bytes + length - at, "  CC ", 5)); at++)
 		tally->steps++;
-	if (tally->steps > expected / 20 && tally->steps < expected)
-		left = seconds_since(tally->start) * (expected - tally->steps) / tally->steps;
+
 	if (!tally->steps)
 		return;
-	progress_status(tally->kbuild->progress, left, "building %s: %d files compiled",
-			tally->kbuild->variant_name, tally->steps);
+	progress_status(
+		tally->kbuild->progress,
+		tally->steps < expected ?
+			forecast_at_even_pace(tally->start, (double)tally->steps / expected) :
+			NO_FORECAST,
+		"building %s: %d files compiled", tally->kbuild->variant_name, tally->steps);
 }
 
 /* From the first complaint on, without make's chatter, and with paths as the patch has them. */
@@ -88,6 +90,7 @@ static char *ccache_dir(void)
 {
 	g_autofree char *dir = path_join(cache_dir(), CCACHE_FOLDER);
 
+	cache_touch(dir);
 	make_dirs(dir, NULL);
 	return resolved(dir);
 }

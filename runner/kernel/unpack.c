@@ -100,8 +100,7 @@ static bool extract_all(const char *tarball, const char *dir, const GRegex *only
 		    !extract_entry(archive, entry, dir, error))
 			return false;
 		if (count % ENTRIES_PER_STATUS == 0)
-			progress_status(progress, seconds_since(start) * (1 - done) / done,
-					"unpacking: %.0f%%", 100 * done);
+			progress_status(progress, forecast_at_even_pace(start, done), "unpacking");
 	}
 	return false;
 }

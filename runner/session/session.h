@@ -26,6 +26,7 @@ struct session {
 		*identity; /* of what the plan measures; NULL where nothing is to be measured */
 	Watches *watches; /* one for each of the plan's variants, once they are built */
 	struct bench bench;
+	gint64 figures_shown; /* when they last were */
 	struct recipe *unstored_recipe; /* the next measurement takes it into the database */
 };
 

@@ -8,6 +8,11 @@ measures() {
 	exits 0 run "$@" --experiment "$TOP/tests/quick.ini" --set device.type=nvme-tcp --rounds 2 --no-verify
 }
 
+is_all_reused() {
+	test "$(sqlite3 "$1" "SELECT count(*), count(subject) FROM measurements m LEFT JOIN observations o ON o.measurement = m.id
+		AND subject = 'reused from' WHERE run = 2 AND variant LIKE 'first%'")" = "2|2"
+}
+
 test_expect_success 'a run keeps the patch that it measured, and names it by content' '
 	mkdir "my edits" && { printf "Caf\351\n" && cat "$VARIANTS/dead-code.patch"; } >"my edits/$(printf "très-long-%.0s" 1 2 3 4 5 6 7 8)'\''.patch" &&
 	measures first="$(ls my\ edits/*)" && is_mail_ready out &&
@@ -19,7 +24,7 @@ test_expect_success 'a run keeps the patch that it measured, and names it by con
 
 test_expect_success 'the next edit is held against it, and only that one is booted' '
 	cp "$VARIANTS/slower.patch" second.patch && measures second.patch --baseline run:1 &&
-	has out "2 rounds of first-of-run-1 reused from run 1" && ! grep "round .*first-of" err && has out earlier.patch &&
+	has out "2 rounds of first-of-run-1 reused from run 1" && is_all_reused results.db && has out earlier.patch &&
 	holds "row(\"insns_per_io\").change_pct | . > 1.5 and . < 2.5" &&
 	test "$(sqlite3 results.db "SELECT count(DISTINCT value) FROM samples_v1 WHERE variant LIKE \"first%\" AND metric = \"iops\" AND round = 1")" = 1
 '
@@ -28,7 +33,7 @@ test_expect_success 'a run that stopped while it copied the baseline is resumed,
 	cp results.db stopped.db && sqlite3 stopped.db "PRAGMA foreign_keys = ON; UPDATE runs SET state = '\''unfinished'\'' WHERE id = 2;
 		DELETE FROM measurements WHERE run = 2 AND round = 2" &&
 	exits 0 run --resume 2 --db stopped.db && has out "2 rounds of first-of-run-1 reused from run 1" &&
-	! grep "round .*first-of" err && holds "row(\"iops\") | .n == 2 and .baseline_n == 2" --db stopped.db
+	is_all_reused stopped.db && holds "row(\"iops\") | .n == 2 and .baseline_n == 2" --db stopped.db
 '
 
 test_expect_success 'a cover letter has about 30 lines, with the settings and the loss' '

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "lib/file.h"
+#include "model/cache.h"
 #include "model/paths.h"
 #include "lib/units.h"
 #include "runner/machine/box/box.h"

@@ -29,7 +29,8 @@ static bool send_kernel(struct box *box, const struct kernel *kernel, const char
 				.timeout_s = LONG_STEP_S };
 	bool sent;
 
-	progress_status(box->progress, -1, "sending a kernel to machine '%s'", box->spec->name);
+	progress_status(box->progress, NO_FORECAST, "sending a kernel to machine '%s'",
+			box->spec->name);
 	sent = process_check(&tar, error) && run(box, ARGV("rm", "-rf", dir), error) &&
 	       run(box, ARGV("mkdir", "-p", dir), error) &&
 	       agent_put(box->agent, archive, copy, error);
@@ -79,7 +80,8 @@ static bool make_initramfs(struct box *box, const char *dir, const char *release
 	const char *const *words = initramfs_command(box);
 	g_autoptr(Strings) argv = expand_words(words, ARGV("initrd", initrd, "release", release));
 
-	progress_status(box->progress, -1, "making an initramfs on machine '%s'", box->spec->name);
+	progress_status(box->progress, NO_FORECAST, "making an initramfs on machine '%s'",
+			box->spec->name);
 	/* The tools look there for the compressions that the kernel knows. */
 	return run(box, ARGV("cp", config, boot_config), error) &&
 	       run(box, strings_vector(argv), error);

@@ -49,7 +49,7 @@ bool box_await(struct box *box, const char *stale_boot, GError **error)
 	g_autofree char *stale = g_strdup(stale_boot);
 	g_autoptr(GError) silence = NULL;
 
-	progress_status(box->progress, -1, "waiting for machine '%s'", box->spec->name);
+	progress_status(box->progress, NO_FORECAST, "waiting for machine '%s'", box->spec->name);
 	if (await_answer(box, stale, &silence))
 		return true;
 	if (error_is(silence, PB_ERROR_INTERRUPTED))

@@ -6,7 +6,7 @@
 #include "runner/machine/box/box.h"
 #include "runner/machine/drive.h"
 #include "runner/plan/sysfs_topology.h"
-#include "model/paths.h"
+#include "model/cache.h"
 
 #include <arpa/inet.h>
 #include <sys/utsname.h>
