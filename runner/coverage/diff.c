@@ -6,6 +6,8 @@
 #include "lib/text.h"
 #include "model/coverage.h"
 
+#define CONTEXT_LINES 3
+
 static char *run_git_in(const char *dir, const struct file_diff *diff, GError **error)
 {
 	g_autofree char *old = path_join(dir, "old");
@@ -36,27 +38,61 @@ static char *unified_diff(const struct file_diff *diff, GError **error)
 	return text;
 }
 
-static bool has_line(struct patch *patch, const char *path, const char *line)
+/* Their signs may differ, since a line of one patch is context to the next. */
+static bool is_same_line(const char *in_patch, const char *line)
 {
-	g_autofree char *whole = g_strconcat("\n", line, "\n", NULL);
-	const Strings *files = patch_files(patch, NULL);
-
-	return files && strings_have(files, path) && strstr(patch_diff(patch), whole);
+	return *in_patch && *in_patch != '\n' && *line &&
+	       g_str_has_prefix(in_patch + 1, line + 1) && in_patch[strlen(line)] == '\n';
 }
 
-/* Several may add the same text, such as a brace. Then it goes with the line before. */
+/* How many of the lines around @line are those around @at in @text. */
+static int count_neighbours(const char *text, const char *at, char *const *lines, char *const *line)
+{
+	const char *earlier = at, *later = at;
+	int count = 0;
+
+	for (int i = 1; i <= CONTEXT_LINES && line - i >= lines && earlier > text + 1; i++) {
+		const char *end = memrchr(text, '\n', earlier - 1 - text);
+
+		earlier = end ? end + 1 : text;
+		count += is_same_line(earlier, line[-i]);
+	}
+	for (int i = 1; i <= CONTEXT_LINES && line[i] && (later = strchr(later, '\n')); i++)
+		count += is_same_line(++later, line[i]);
+	return count;
+}
+
+/* 0 if the patch has no such line. */
+static int fit_of(struct patch *patch, const char *path, char *const *lines, char *const *line)
+{
+	g_autofree char *whole = g_strconcat("\n", *line, "\n", NULL);
+	const Strings *files = patch_files(patch, NULL);
+	const char *text = patch_diff(patch);
+	int best = 0;
+
+	for (const char *at = text; files && strings_have(files, path) && (at = strstr(at, whole));
+	     at++)
+		best = MAX(best, 1 + count_neighbours(text, at + 1, lines, line));
+	return best;
+}
+
+/* Several may add the same text. Then its neighbours decide, and failing that the line before. */
 static struct patch *patch_with(const Patches *patches, struct patch *earlier, const char *path,
-				const char *line)
+				char *const *lines, char *const *line)
 {
 	struct patch *found = earlier;
+	int best = 0;
 
 	if (patches->len == 1)
 		return patches->pdata[0];
-	if (earlier && has_line(earlier, path, line))
-		return earlier;
-	FOR_EACH(struct patch, patch, patches)
-		if (has_line(patch, path, line) || !found)
+	FOR_EACH(struct patch, patch, patches) {
+		int fit = 2 * fit_of(patch, path, lines, line) + (patch == earlier);
+
+		if (!found || (fit > 1 && fit >= best)) {
 			found = patch;
+			best = fit;
+		}
+	}
 	return found;
 }
 
@@ -100,7 +136,7 @@ static void read_hunks(struct file_diff *diff, const char *text, const Patches *
 		new += !facts->is_removed;
 		if (**line == ' ')
 			continue;
-		patch = patch_with(patches, patch, diff->path, *line);
+		patch = patch_with(patches, patch, diff->path, lines, line);
 		facts->patch = patch ? g_path_get_basename(patch->path) : NULL;
 		facts->state = g_strdup(LINE_NOT_RUN);
 	}
