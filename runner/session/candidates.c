@@ -14,6 +14,11 @@
 #define LOSSES 3
 #define GAINS 1
 #define FIO_CELLS 1
+#define PATCHES_FOR_EACH_LOSS 4
+/* Of the weight that a patch's lines have at most. Sharing is counted for each operation, so less
+ * will do there. */
+#define ENOUGH_OF_HEAVIEST 0.5
+#define ENOUGH_ON_TWO_CPUS 0.1
 /* Where the stack has aged in another way, figures differ by about this without any cause. */
 #define LEAST_APPARENT_CHANGE 0.02
 /* The same, in a cell that runs no changed line. */
@@ -28,7 +33,8 @@ typedef double score(const struct candidate *candidate, const void *data);
 
 struct candidate *candidate_new(const struct cell *cell)
 {
-	struct candidate candidate = { cell, .functions = g_hash_table_new(NULL, NULL),
+	struct candidate candidate = { cell,
+				       .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 				       .blocks = g_hash_table_new(NULL, NULL) };
 
 	return g_memdup2(&candidate, sizeof(candidate));
@@ -56,41 +62,61 @@ static double size_of(const struct code_block *blocks, guint count)
 	return bytes;
 }
 
-static void take_side(struct candidate *candidate, const struct watch *watch, enum side_name side,
-		      Blocks *blocks)
+static double size_of_all(Blocks *blocks)
 {
 	GHashTableIter walk;
-	void *own;
+	double size = 1;
+	GArray *own;
 
-	candidate->runs[side] = watch_runs(watch, side, blocks);
-	candidate->size[side] = 1;
-	for (g_hash_table_iter_init(&walk, blocks); g_hash_table_iter_next(&walk, NULL, &own);)
-		candidate->size[side] += size_of((struct code_block *)((GArray *)own)->data,
-						 ((GArray *)own)->len);
+	for (g_hash_table_iter_init(&walk, blocks);
+	     g_hash_table_iter_next(&walk, NULL, (void **)&own);)
+		size += size_of((struct code_block *)own->data, own->len);
+	return size;
 }
 
-void candidate_take_baseline(struct candidate *candidate, const struct watch *watch,
-			     const struct glimpse *glimpse)
+static double share_of_function(const struct candidate *candidate, const char *name)
 {
-	const GArray *functions = watch->functions[BASELINE_SIDE];
+	const double *share = g_hash_table_lookup(candidate->functions, name);
 
+	return share ? *share : 0;
+}
+
+void candidate_take_guide(struct candidate *candidate, const GArray *functions,
+			  const struct glimpse *glimpse)
+{
+	g_clear_pointer(&candidate->figures, json_decref);
+	g_hash_table_remove_all(candidate->functions);
+	g_hash_table_remove_all(candidate->blocks);
+	candidate->share = 0;
 	if (glimpse->fault)
 		return;
 	candidate->figures = json_incref(glimpse->figures);
 	candidate->has_warning = glimpse->has_warning;
-	take_side(candidate, watch, BASELINE_SIDE, glimpse->blocks);
+	candidate->size[BASELINE_SIDE] = size_of_all(glimpse->blocks);
 	for (guint i = 0; i < functions->len; i++) {
 		const struct site *function = &g_array_index(functions, struct site, i);
 		guint count;
 		const struct code_block *blocks = blocks_within(
 			glimpse->blocks, function->binary, function->place, function->end, &count);
+		double share = size_of(blocks, count) / candidate->size[BASELINE_SIDE];
 
-		if (count)
-			g_hash_table_add(candidate->functions, (void *)function->function);
 		for (guint k = 0; k < count; k++)
 			g_hash_table_add(candidate->blocks, GUINT_TO_POINTER(blocks[k].place));
-		candidate->share += size_of(blocks, count) / candidate->size[BASELINE_SIDE];
+		candidate->share += share;
+		share += share_of_function(candidate, function->function);
+		if (count)
+			g_hash_table_insert(candidate->functions, (void *)function->function,
+					    g_memdup2(&share, sizeof(share)));
 	}
+}
+
+void candidate_take_baseline(struct candidate *candidate, const struct watch *watch,
+			     const struct glimpse *glimpse)
+{
+	candidate->is_tried_on_baseline = true;
+	candidate_take_guide(candidate, watch->functions[BASELINE_SIDE], glimpse);
+	if (!glimpse->fault)
+		candidate->runs[BASELINE_SIDE] = watch_runs(watch, BASELINE_SIDE, glimpse->blocks);
 }
 
 void candidate_take_variant(struct candidate *candidate, const struct watch *watch,
@@ -108,10 +134,11 @@ void candidate_take_variant(struct candidate *candidate, const struct watch *wat
 			{ "disk_flushes_per_io", 1, 1 },
 			{ DOORBELLS_METRIC, 1, 1 } };
 
-	take_side(candidate, watch, VARIANT_SIDE, glimpse->blocks);
+	candidate->runs[VARIANT_SIDE] = watch_runs(watch, VARIANT_SIDE, glimpse->blocks);
+	candidate->size[VARIANT_SIDE] = size_of_all(glimpse->blocks);
 	if (glimpse->fault || (glimpse->has_warning && !candidate->has_warning))
 		candidate->fault = g_strdup(glimpse->fault ?: "the kernel printed a warning");
-	for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+	for (size_t i = 0; candidate->is_tried_on_baseline && i < G_N_ELEMENTS(figures); i++) {
 		double change = figures[i].worse *
 				log((json_get_figure(glimpse->figures, figures[i].metric) +
 				     figures[i].floor) /
@@ -206,7 +233,69 @@ static void add_key(void *key, void *value, void *set)
 	g_hash_table_add(set, key);
 }
 
-Candidates *candidates_to_try_first(const Candidates *all)
+/* One patch of a series. A small one must not go unweighed beside a large one. */
+struct focus {
+	const struct watch *watch;
+	const char *patch;
+};
+
+static bool is_in_focus(const struct focus *focus, guint line)
+{
+	return streq(((struct watched_line *)focus->watch->lines->pdata[line])->facts->patch,
+		     focus->patch);
+}
+
+static Strings *patches_with_code(const struct watch *watch)
+{
+	Strings *patches = strings_new();
+
+	FOR_EACH(struct watched_line, line, watch->lines)
+		if (line->parts->len && line->facts->patch)
+			strings_add_once(patches, line->facts->patch);
+	return patches;
+}
+
+/* Adds the best for each patch, unless one that is taken scores @enough of what that does. */
+static void take_for_each_patch(Candidates *taken, const Candidates *all, const struct watch *watch,
+				score *score_of, double enough)
+{
+	g_autoptr(Strings) patches = patches_with_code(watch);
+
+	FOR_EACH(char, patch, patches) {
+		struct focus focus = { watch, patch };
+		struct candidate *best = patches->len > 1 ? best_of(all, taken, score_of, &focus) :
+							    NULL;
+		double most = 0;
+
+		FOR_EACH(struct candidate, candidate, taken)
+			most = fmax(most, score_of(candidate, &focus));
+		if (best && most < enough * score_of(best, &focus))
+			g_ptr_array_add(taken, best);
+	}
+}
+
+static double by_share_of_patch(const struct candidate *candidate, const void *data)
+{
+	const struct focus *focus = data;
+	double most = 0;
+
+	for (guint i = 0; is_micro(candidate) && candidate->share && i < focus->watch->lines->len;
+	     i++) {
+		const struct watched_line *line = focus->watch->lines->pdata[i];
+
+		if (!line->parts->len || !is_in_focus(focus, i))
+			continue;
+		FOR_EACH(struct part, part, line->parts)
+			for (guint k = 0; k < part->sites->len; k++)
+				most = fmax(most, share_of_function(candidate,
+								    g_array_index(part->sites,
+										  struct site, k)
+									    .function));
+	}
+	return most;
+}
+
+Candidates *candidates_to_try_first(const Candidates *all, const struct watch *watch)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	Candidates *taken = g_ptr_array_new();
@@ -219,6 +308,7 @@ Candidates *candidates_to_try_first(const Candidates *all)
 		g_ptr_array_add(taken, best);
 		g_hash_table_foreach(best->blocks, add_key, seen);
 	}
+	take_for_each_patch(taken, all, watch, by_share_of_patch, ENOUGH_OF_HEAVIEST);
 	return taken;
 }
 
@@ -274,6 +364,21 @@ static GHashTable *functions_unseen(const Candidates *all, const struct watch *w
 					 (void *)g_array_index(sites, struct site, i).function);
 	}
 	return names;
+}
+
+Strings *candidates_unseen_lines(const Candidates *all, const struct watch *watch)
+{
+	Strings *places = strings_new();
+
+	FOR_EACH_PART(wanted, line, watch)
+	{
+		g_autofree char *place = g_strdup_printf("%s:%d", line->facts->file,
+							 line->facts->line);
+
+		if (streq(line->facts->state, LINE_NOT_RUN) && !any_runs(all, &wanted, false))
+			strings_add_once(places, place);
+	}
+	return places;
 }
 
 bool candidates_leave_lines_unseen(const Candidates *all, const struct watch *watch)
@@ -352,16 +457,26 @@ bool candidates_show_set_up_line(const Candidates *all, const struct watch *watc
 	return false;
 }
 
-static double weight_of_lines(const struct candidate *candidate)
+/* Of all, without a @focus. */
+static double weight_in_focus(const struct candidate *candidate, const struct focus *focus)
 {
 	double weight = 0;
 
-	for (int side = 0; side < SIDES; side++)
-		for (guint i = 0; candidate->runs[side] && i < candidate->runs[side]->len; i++)
-			weight += (double)g_array_index(candidate->runs[side], struct line_runs, i)
-					  .runs /
-				  candidate->size[side];
+	for (int side = 0; side < SIDES; side++) {
+		for (guint i = 0; candidate->runs[side] && i < candidate->runs[side]->len; i++) {
+			const struct line_runs *one = &g_array_index(candidate->runs[side],
+								     struct line_runs, i);
+
+			if (!focus || is_in_focus(focus, one->line))
+				weight += (double)one->runs / candidate->size[side];
+		}
+	}
 	return weight;
+}
+
+static double weight_of_lines(const struct candidate *candidate)
+{
+	return weight_in_focus(candidate, NULL);
 }
 
 bool candidate_runs_lines(const struct candidate *candidate)
@@ -374,16 +489,12 @@ static bool can_be_doubled(const struct candidate *candidate)
 	return candidate->cell->job.runs_in_parallel && is_on_one_cpu(candidate);
 }
 
-static double runs_of_lines(const struct candidate *candidate)
-{
-	return weight_of_lines(candidate) * candidate->size[BASELINE_SIDE];
-}
-
 /* Two CPUs interleave by chance, which evens out only over many runs. */
-static double by_weight_if_parallel(const struct candidate *candidate, const void *unused)
+static double by_weight_if_parallel(const struct candidate *candidate, const void *focus)
 {
-	return can_be_doubled(candidate) ? weight_of_lines(candidate) * runs_of_lines(candidate) :
-					   0;
+	double weight = weight_in_focus(candidate, focus);
+
+	return can_be_doubled(candidate) ? weight * weight * candidate->size[BASELINE_SIDE] : 0;
 }
 
 static double by_share_if_unseen(const struct candidate *candidate, const void *unseen)
@@ -394,12 +505,14 @@ static double by_share_if_unseen(const struct candidate *candidate, const void *
 		       0;
 }
 
-Candidates *candidates_to_double(const Candidates *all, const struct watch *watch)
+Candidates *candidates_to_double(const Candidates *all, const struct watch *watch, guint *heaviest)
 {
 	g_autoptr(GHashTable) unseen = functions_unseen(all, watch, false);
 	Candidates *taken = g_ptr_array_new();
 
 	take_best(taken, all, 1, by_weight_if_parallel, NULL);
+	take_for_each_patch(taken, all, watch, by_weight_if_parallel, ENOUGH_ON_TWO_CPUS);
+	*heaviest = taken->len;
 	take_best(taken, all, DOUBLED_FOR_UNSEEN, by_share_if_unseen, unseen);
 	return taken;
 }
@@ -412,9 +525,10 @@ static double by_runs(const struct candidate *candidate, const void *data)
 	return runs ? preference_for(candidate) * runs / candidate->size[wanted->side] : 0;
 }
 
-static double by_weight(const struct candidate *candidate, const void *unused)
+static double by_weight(const struct candidate *candidate, const void *focus)
 {
-	return is_micro(candidate) && is_on_one_cpu(candidate) ? weight_of_lines(candidate) : 0;
+	return is_micro(candidate) && is_on_one_cpu(candidate) ? weight_in_focus(candidate, focus) :
+								 0;
 }
 
 static double by_everyday_siblings(const struct candidate *candidate, const void *all)
@@ -481,14 +595,16 @@ void candidates_choose(const Candidates *all, const struct watch *watch, bool wa
 		       Strings *chosen)
 {
 	g_autoptr(Candidates) taken = g_ptr_array_new();
+	g_autoptr(Strings) patches = patches_with_code(watch);
 	bool runs_lines = false;
 
 	FOR_EACH(struct candidate, candidate, all)
 		runs_lines |= candidate_runs_lines(candidate);
 	take_best(taken, all, 1, by_fault, NULL);
-	take_best(taken, all, LOSSES, by_loss, NULL);
+	take_best(taken, all, LOSSES + (int)patches->len / PATCHES_FOR_EACH_LOSS, by_loss, NULL);
 	take_best(taken, all, GAINS, by_gain, NULL);
 	take_best(taken, all, MAX(HEAVIEST + 1 - (int)taken->len, 1), by_weight, NULL);
+	take_for_each_patch(taken, all, watch, by_weight, ENOUGH_OF_HEAVIEST);
 	FOR_EACH_PART(wanted, line, watch)
 	if (!any_runs(taken, &wanted, false))
 		take_best(taken, all, 1, by_runs, &wanted);

@@ -22,9 +22,17 @@ void glimpse_clear(struct glimpse *glimpse);
 typedef struct glimpse Glimpse;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Glimpse, glimpse_clear)
 
-/* @identity is that of the plan, whose first variant has @kernel. */
-char *remembered_path(const struct kernel *kernel, const struct setup *identity,
-		      const struct cell_facts *cell);
-void remember(const char *path, const struct measurement *measurement);
+/* @identity is that of the plan. The name is the same on every baseline. */
+char *remembered_name(const struct setup *identity, const struct cell_facts *cell);
+void remember(const struct kernel *kernel, const char *name, const struct measurement *measurement);
 /* False if nothing is remembered. */
-bool recall(const char *path, struct glimpse *glimpse);
+bool recall(const struct kernel *kernel, const char *name, struct glimpse *glimpse);
+
+/*
+ * A workload runs much the same functions a few commits later. So a guide, another baseline on
+ * which all workloads have run, says which are worth trying on this one.
+ */
+Kernels *guides_for(const struct kernel *kernel);
+void make_guide(const struct kernel *kernel);
+/* Where the guide has these functions. Both hold struct site. */
+GArray *functions_in_guide(const struct kernel *guide, const GArray *functions, bool *lacks_some);

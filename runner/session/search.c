@@ -11,6 +11,8 @@
 	".*(read|lookup|stat|open-close|sendfile).*|(direct|aio|uring)-write(-4k|-64k|-1m|-batch)" \
 	"?"
 
+#define MOST_LINES_NAMED 4
+
 /* For one variant. */
 struct search {
 	struct session *session;
@@ -18,12 +20,18 @@ struct search {
 	const struct watch *watch;
 	Candidates *candidates;
 	GHashTable *of_cell; /* each cell's candidate */
-	GHashTable *paths; /* and where it is remembered */
+	GHashTable *names; /* and under which it is remembered */
 	GHashTable *told_faults;
+	bool guide_lacks_function;
 	bool stops_once_seen;
 	bool has_fault;
 	bool has_twins_on_files;
 };
+
+static const struct kernel *baseline_kernel(const struct search *search)
+{
+	return search->session->machine->kernels->pdata[0];
+}
 
 static bool is_changed(const struct search *search, const char *binary)
 {
@@ -43,7 +51,7 @@ static bool loads_changed_module(const struct search *search, const char *module
 
 	if (json_object_get(known, module))
 		return json_get_bool(known, module);
-	files = kernel_module_files(search->session->machine->kernels->pdata[0], module);
+	files = kernel_module_files(baseline_kernel(search), module);
 	FOR_EACH(char, file, files) {
 		g_autofree char *name = module_name_of(file);
 
@@ -90,7 +98,8 @@ static bool take_of_baseline(const struct cell *cell, const struct measurement *
 	candidate_take_baseline(g_hash_table_lookup(search->of_cell, cell), search->watch,
 				&glimpse);
 	if (!may_be_chance)
-		remember(g_hash_table_lookup(search->paths, cell), measurement);
+		remember(baseline_kernel(search), g_hash_table_lookup(search->names, cell),
+			 measurement);
 	else if (g_hash_table_add(search->told_faults, g_strdup(measurement->invalid)))
 		progress_note(search->session->options.progress,
 			      "warning: %s is left out, as is any other that fails so on the "
@@ -100,42 +109,78 @@ static bool take_of_baseline(const struct cell *cell, const struct measurement *
 	return true;
 }
 
-/* Makes candidates of the plan's cells from @first on, and finds out what each does on the
- * baseline. */
-static bool add_candidates(struct search *search, guint first, GError **error)
+/* Makes candidates of the plan's cells from @first on, with what the baseline remembers of them. */
+static void add_candidates(struct search *search, guint first)
 {
 	const struct machine *machine = search->session->machine;
 	const Cells *cells = machine->plan->cells;
-	g_autoptr(Candidates) unknown = g_ptr_array_new();
 	g_autoptr(json_t) known_modules = json_object();
 	struct setup *identity = identify_cells(machine, first);
 
 	for (guint i = first; i < cells->len; i++) {
 		struct candidate *candidate;
 		g_auto(Glimpse) glimpse = { 0 };
-		char *path;
+		char *name;
 
 		if (!could_run_change(search, cells->pdata[i], known_modules))
 			continue;
 		candidate = candidate_new(cells->pdata[i]);
-		path = remembered_path(machine->kernels->pdata[0], identity,
-				       identity->cells->pdata[i - first]);
+		name = remembered_name(identity, identity->cells->pdata[i - first]);
 		g_ptr_array_add(search->candidates, candidate);
 		g_hash_table_insert(search->of_cell, cells->pdata[i], candidate);
-		g_hash_table_insert(search->paths, cells->pdata[i], path);
-		if (recall(path, &glimpse))
+		g_hash_table_insert(search->names, cells->pdata[i], name);
+		if (recall(baseline_kernel(search), name, &glimpse))
 			candidate_take_baseline(candidate, search->watch, &glimpse);
-		else
-			g_ptr_array_add(unknown, candidate);
 	}
 	record_free(identity);
-	if (unknown->len && !first)
-		progress_note(machine->progress,
+}
+
+static void follow_guide(struct search *search, const struct kernel *guide)
+{
+	g_autoptr(GArray) functions = NULL;
+
+	FOR_EACH(struct candidate, candidate, search->candidates) {
+		g_auto(Glimpse) glimpse = { 0 };
+
+		if (candidate->is_tried_on_baseline || candidate->figures ||
+		    !recall(guide, g_hash_table_lookup(search->names, candidate->cell), &glimpse))
+			continue;
+		functions = functions ?:
+					functions_in_guide(guide,
+							   search->watch->functions[BASELINE_SIDE],
+							   &search->guide_lacks_function);
+		candidate_take_guide(candidate, functions, &glimpse);
+	}
+}
+
+static Candidates *untried_on_baseline(const Candidates *among, bool also_guided)
+{
+	Candidates *found = g_ptr_array_new();
+
+	FOR_EACH(struct candidate, candidate, among)
+		if (!candidate->is_tried_on_baseline && (also_guided || !candidate->figures))
+			g_ptr_array_add(found, candidate);
+	return found;
+}
+
+static bool try_on_baseline(struct search *search, const Candidates *candidates, GError **error)
+{
+	return probe(search, search->session->plan->variants->pdata[0], candidates,
+		     "seeing what runs", take_of_baseline, error);
+}
+
+static bool survey_baseline(struct search *search, bool also_guided, GError **error)
+{
+	g_autoptr(Candidates) unknown = untried_on_baseline(search->candidates, also_guided);
+
+	if (2 * unknown->len > search->candidates->len) {
+		progress_note(search->session->options.progress,
 			      "running %u workloads once on the baseline, to see which code each "
 			      "runs; that is remembered",
 			      unknown->len);
-	return probe(search, machine->plan->variants->pdata[0], unknown, "seeing what runs",
-		     take_of_baseline, error);
+		make_guide(baseline_kernel(search));
+	}
+	return try_on_baseline(search, unknown, error);
 }
 
 static bool take_of_variant(const struct cell *cell, const struct measurement *measurement,
@@ -171,12 +216,23 @@ static bool try_on_variant(struct search *search, Candidates *candidates, bool s
 			   GError **error)
 {
 	g_autoptr(Candidates) owned = candidates;
+	g_autoptr(Candidates) guided = NULL;
 
 	search->stops_once_seen = stops_once_seen;
 	if (!stops_once_seen)
 		g_ptr_array_sort(owned, compare_stacks);
-	return search->has_fault || probe(search, search->variant, owned,
-					  "looking for the changed lines", take_of_variant, error);
+	guided = untried_on_baseline(owned, true);
+	if (search->has_fault)
+		return true;
+	/* Where it is only about a line, most would be tried there in vain. */
+	if (!stops_once_seen && !try_on_baseline(search, guided, error))
+		return false;
+	for (guint i = owned->len; i--;)
+		if (!((struct candidate *)owned->pdata[i])->figures ||
+		    ((struct candidate *)owned->pdata[i])->runs[VARIANT_SIDE])
+			g_ptr_array_remove_index(owned, i);
+	return probe(search, search->variant, owned, "looking for the changed lines",
+		     take_of_variant, error);
 }
 
 static Candidates *untried(const struct search *search, guint first)
@@ -227,9 +283,10 @@ static bool add_twins(struct search *search, const struct cell *cell, Ini *choic
  * it runs a line. */
 static bool try_two_cpus(struct search *search, Ini *choice, Strings *chosen, GError **error)
 {
-	g_autoptr(Candidates) doubled = candidates_to_double(search->candidates, search->watch);
-	guint cells = search->session->plan->cells->len, candidates = search->candidates->len;
-	bool weighs_lines = doubled->len && candidate_runs_lines(doubled->pdata[0]);
+	guint cells = search->session->plan->cells->len, candidates = search->candidates->len,
+	      heaviest;
+	g_autoptr(Candidates) doubled = candidates_to_double(search->candidates, search->watch,
+							     &heaviest);
 
 	if (search->session->machine->survey.no_turns)
 		return true;
@@ -238,13 +295,55 @@ static bool try_two_cpus(struct search *search, Ini *choice, Strings *chosen, GE
 		((struct candidate *)doubled->pdata[0])->cell->device.top.offer == OFFER_FILE;
 	for (guint i = 0; i < doubled->len; i++)
 		if (!add_twins(search, ((struct candidate *)doubled->pdata[i])->cell, choice,
-			       i || !weighs_lines ? NULL : chosen, error))
+			       i < heaviest ? chosen : NULL, error))
 			return false;
-	if (doubled->len == weighs_lines &&
+	if (doubled->len == heaviest &&
 	    !candidates_leave_lines_unseen(search->candidates, search->watch))
 		return true;
-	return add_candidates(search, cells, error) &&
+	add_candidates(search, cells);
+	return survey_baseline(search, false, error) &&
 	       try_on_variant(search, untried(search, candidates), false, error);
+}
+
+static bool look_for_lines(struct search *search, GError **error)
+{
+	return try_on_variant(search, candidates_to_try_first(search->candidates, search->watch),
+			      false, error) &&
+	       try_on_variant(search, candidates_for_unseen(search->candidates, search->watch),
+			      true, error);
+}
+
+/* Of a function that is newer than the guide, only the baseline itself can tell. */
+static bool look_with_guides(struct search *search, GError **error)
+{
+	g_autoptr(Kernels) guides = guides_for(baseline_kernel(search));
+	g_autoptr(Strings) unseen = NULL;
+
+	add_candidates(search, 0);
+	FOR_EACH(struct kernel, guide, guides)
+		follow_guide(search, guide);
+	if (!survey_baseline(search, false, error) || !look_for_lines(search, error))
+		return false;
+	unseen = candidates_unseen_lines(search->candidates, search->watch);
+	return !unseen->len || !search->guide_lacks_function || search->has_fault ||
+	       (survey_baseline(search, true, error) && look_for_lines(search, error));
+}
+
+static void say_unseen_lines(const struct search *search)
+{
+	g_autoptr(Strings) unseen = candidates_unseen_lines(search->candidates, search->watch);
+	guint count = unseen->len;
+	g_autofree char *list = NULL;
+
+	while (unseen->len > MOST_LINES_NAMED)
+		strings_remove(unseen, MOST_LINES_NAMED);
+	if (count > MOST_LINES_NAMED)
+		strings_add(unseen, "and %u more", count - MOST_LINES_NAMED);
+	list = strings_join(unseen, ", ");
+	if (count && !search->has_fault)
+		progress_note(search->session->options.progress,
+			      "so far no workload runs these lines of %s: %s",
+			      search->variant->name, list);
 }
 
 static bool search_variant(struct session *session, guint index, Ini *choice, Strings *chosen,
@@ -252,7 +351,7 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 {
 	g_autoptr(Candidates) all = g_ptr_array_new_with_free_func(candidate_free);
 	g_autoptr(GHashTable) of_cell = g_hash_table_new(NULL, NULL);
-	g_autoptr(GHashTable) paths = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GHashTable) told_faults = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 								  NULL);
 	struct search search = { session,
@@ -260,13 +359,14 @@ static bool search_variant(struct session *session, guint index, Ini *choice, St
 				 session->watches->pdata[index],
 				 all,
 				 of_cell,
-				 paths,
+				 names,
 				 told_faults };
 
-	if (!add_candidates(&search, 0, error) ||
-	    !try_on_variant(&search, candidates_to_try_first(all), false, error) ||
-	    !try_on_variant(&search, candidates_for_unseen(all, search.watch), true, error))
+	progress_note(session->options.progress,
+		      "looking for the workloads that run the lines of %s", search.variant->name);
+	if (!look_with_guides(&search, error))
 		return false;
+	say_unseen_lines(&search);
 	if (!try_on_variant(&search,
 			    candidates_show_set_up_line(all, search.watch) ?
 				    untried(&search, 0) :
