@@ -18,7 +18,7 @@ _patchbench() {
 		case ${COMP_WORDS[COMP_CWORD - 1]}:$word in
 		--machine:*) choices=$(_patchbench_names configs/machines) ;;
 		--experiment:*) choices="auto $(_patchbench_names configs/experiments)" ;;
-		--format:*) choices='mail markdown html csv json' ;;
+		--format:*) choices='mail markdown html csv json github gitlab' ;;
 		--layout:*) choices='side stacked pattern columns summary brief' ;;
 		*:-*) choices=$("${COMP_WORDS[0]}" "$command" --help 2>/dev/null | sed -n 's/^  \(--[a-z-]*\).*/\1/p') ;;
 		*) [[ $command =~ ^(run|explain|build|shell)$ ]] && choices="baseline $(_patchbench_names patches)" ;;

@@ -14,14 +14,21 @@ if [ -z "${PATCHBENCH:-}" ]; then
 fi
 
 mkdir -p $results || exit 4
-rm -f $results/gate.xml $results/gate.md
+rm -f $results/gate.xml $results/gate.md $results/gate.github $results/gate.gitlab
 # The database stays, so that a baseline which it has is not measured again.
 runs() {
 	"$PATCHBENCH" list --db $results/results.db 2>/dev/null || true
+}
+save() {
+	"$PATCHBENCH" gate --db $results/results.db --format "$1" >"$results/$2" 2>/dev/null || true
 }
 before=$(runs)
 status=0
 "$PATCHBENCH" run --gate --db $results/results.db --junit $results/gate.xml "$@" || status=$?
 # A run that broke before its first boot has nothing to summarise.
-test "$(runs)" = "$before" || "$PATCHBENCH" gate --db $results/results.db --format markdown >$results/gate.md 2>/dev/null || true
+if [ "$(runs)" != "$before" ]; then
+	save markdown gate.md
+	save github gate.github
+	save gitlab gate.gitlab
+fi
 exit $status

@@ -19,6 +19,10 @@ char *render_report(const struct comparison *comparison, const struct report_opt
 		return render_json(comparison, options->metrics);
 	if (streq(format, "csv"))
 		return render_csv(comparison, options->metrics);
+	if (streq(format, "github"))
+		return render_github(comparison);
+	if (streq(format, "gitlab"))
+		return render_gitlab(comparison);
 	document = report_document(comparison, options);
 	return render_document(document, format, plots);
 }

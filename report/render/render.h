@@ -6,7 +6,7 @@
 #include "report/plot/plots.h"
 
 #define DOCUMENT_FORMATS "mail", "markdown", "html"
-#define REPORT_FORMATS DOCUMENT_FORMATS, "csv", "json"
+#define REPORT_FORMATS DOCUMENT_FORMATS, "csv", "json", "github", "gitlab"
 
 /* In one of REPORT_FORMATS. @plots is for HTML, and may be NULL. */
 char *render_report(const struct comparison *comparison, const struct report_options *options,
@@ -23,4 +23,7 @@ char *render_html(const Document *document, const Plots *plots);
 char *render_json(const struct comparison *comparison, const char *const *metrics);
 char *render_csv(const struct comparison *comparison, const char *const *metrics);
 char *render_junit(const struct comparison *comparison);
+/* Workflow commands, and a Code Quality report: both mark lines of the patch. */
+char *render_github(const struct comparison *comparison);
+char *render_gitlab(const struct comparison *comparison);
 char *render_history_json(const History *history);

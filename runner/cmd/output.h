@@ -14,7 +14,7 @@ extern struct output_options output_options;
 
 #define OPTIONS_OF_FORM \
 	OPTION_TEXT("format", &output_options.format, "FORMAT", \
-		    "mail (the default), markdown, html, csv or json"), \
+		    "mail (the default), markdown, html, csv, json, github or gitlab"), \
 		OPTION_TEXT("layout", &output_options.layout, "LAYOUT", \
 			    "side, stacked, pattern, columns, summary or brief"), \
 		OPTION_FLAG("percent-only", &output_options.percent_only, \

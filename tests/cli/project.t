@@ -82,7 +82,7 @@ test_expect_success 'the CI recipes are YAML, keep the cache and the baseline, l
 	for recipe in "$TOP"/configs/ci/*.yml; do
 		/usr/bin/python3 -c "import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))" <"$recipe" >out &&
 		has out configs/ci/gate.sh && has out .patchbench-cache && has out patchbench-results/results.db &&
-		! grep -e --experiment -e --cell -e allow_failure out || return 1
+		has out '\''!= 1'\'' && has out '\''!= 3'\'' && ! grep -e --experiment -e --cell -e allow_failure -e vars.PATCHBENCH out || return 1
 	done
 '
 

@@ -22,6 +22,11 @@ test_expect_success 'coverage and the HTML report have the diff, from the databa
 	exits 0 report --format html && has out "udelay(20);"
 '
 
+test_expect_success 'the line is marked for a pull request, and for a merge request' '
+	exits 1 gate --format github && grep -E "^::error file=drivers/block/null_blk/main.c,line=[0-9]+,title=Regression::.*discard-4k" out &&
+	exits 1 gate --format gitlab && jq -e "any(.severity == \"critical\" and .location.path == \"drivers/block/null_blk/main.c\")" out
+'
+
 test_expect_success 'its pack measures the same cells, with no search' '
 	patchbench report --format json | jq -c "[.setup.cells[].name]" >cells && exits 0 pack slow.pack &&
 	exits 1 run --from slow.pack && ! grep "looking for" err && holds "[.setup.cells[].name] == $(cat cells)"
@@ -29,6 +34,8 @@ test_expect_success 'its pack measures the same cells, with no search' '
 
 test_expect_success 'a delay behind a condition that nothing meets is inconclusive, and the baseline is remembered' '
 	searches 3 never-met && ! grep "once on the baseline" err && has out "1 changed line of never-met did not run" &&
+	has err "no workload runs these lines of never-met: drivers/block/null_blk/main.c:" && test "$(wc -l <err)" -lt 15 &&
+	patchbench gate --format github | grep "^::warning file=.*,title=Lines not seen::No workload ran" &&
 	has out "gets past \"if (blk_rq_bytes(bd->rq) == 77 * 512)\" in null_queue_rq()" &&
 	holds "[.coverage[\"never-met\"][].state] == [\"same code\", \"ran\", \"not run\"]"
 '
