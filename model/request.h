@@ -16,11 +16,13 @@ struct request {
 	char *cell; /* only the cells with these keys */
 	char *choice; /* what the search has added to the experiment, as a file would have it */
 	char *shard; /* I/N */
+	Strings *chosen_by; /* files that choose cells as the changed ones do */
 	int rounds, max_rounds;
 	int after_round; /* the last of the run that it extends */
 	bool gate;
 	bool each; /* a variant for each patch of the series */
 	bool one_cell;
+	bool decides_each_cell; /* a gate goes on with the others where one has failed */
 	bool no_verify; /* no data is written and read back */
 	bool no_reuse; /* the baseline is measured even if an earlier run has it */
 	bool no_sandbox;

@@ -160,6 +160,38 @@ struct run_part {
 };
 DEFINE_LIST(RunParts, struct run_part)
 
+/* What a scan has found of one commit. */
+struct commit_verdict {
+	struct record record;
+	char *patch_id;
+	char *verdict; /* see runner/scan/commits.h */
+	char *detail;
+	char *run; /* the uid of the run that shows it; or NULL */
+};
+DEFINE_LIST(CommitVerdicts, struct commit_verdict)
+
+/* A change in one figure over some commits, none of which fails by itself. */
+struct joint_change {
+	struct record record;
+	char *cell, *metric;
+	char *text; /* the same in words, with its size */
+	double least_loss; /* in thresholds; negative for a gain */
+	bool fails;
+	Strings *measured,
+		*contributing; /* patch IDs: all that were, and those whose lines weigh in */
+	char *run;
+};
+DEFINE_LIST(JointChanges, struct joint_change)
+
+/* A run that is one step of a scan. The findings of several steps are kept with the last. */
+struct scan_facts {
+	struct record record;
+	char *settings, *step; /* hashes: of the scan's flags, and of all by which the step is found
+				  again */
+	CommitVerdicts *verdicts;
+	JointChanges *changes;
+};
+
 struct setup {
 	struct record record;
 	char *title, *label;
@@ -194,6 +226,7 @@ struct setup {
 	bool merged;
 	char *bisection; /* for a step of a bisection, the hash by which it is found again */
 	char *conclusion; /* for the last step */
+	struct scan_facts *scan;
 	Strings *conditions; /* the part of the identity that all its measurements share */
 	Strings *lacks; /* what the machine should have measured, and could not */
 	Strings *warnings;

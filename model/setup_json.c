@@ -20,6 +20,8 @@ static const struct field request_fields[] = {
 	FIELD(request, gate, FIELD_BOOL, SHOWN_FOR_RUNS),
 	FIELD(request, each, FIELD_BOOL, SHOWN_FOR_RUNS),
 	FIELD(request, one_cell, FIELD_BOOL),
+	FIELD(request, decides_each_cell, FIELD_BOOL),
+	FIELD(request, chosen_by, FIELD_STRINGS),
 	FIELD(request, no_verify, FIELD_BOOL),
 	FIELD(request, no_reuse, FIELD_BOOL),
 	FIELD(request, no_sandbox, FIELD_BOOL),
@@ -190,6 +192,37 @@ static const struct field run_part_fields[] = {
 };
 DEFINE_TYPE(run_part);
 
+static const struct field commit_verdict_fields[] = {
+	FIELD(commit_verdict, patch_id, FIELD_TEXT),
+	FIELD(commit_verdict, verdict, FIELD_TEXT),
+	FIELD(commit_verdict, detail, FIELD_TEXT),
+	FIELD(commit_verdict, run, FIELD_TEXT),
+	{ 0 },
+};
+DEFINE_TYPE(commit_verdict);
+
+static const struct field joint_change_fields[] = {
+	FIELD(joint_change, cell, FIELD_TEXT),
+	FIELD(joint_change, metric, FIELD_TEXT),
+	FIELD(joint_change, text, FIELD_TEXT),
+	FIELD(joint_change, least_loss, FIELD_FIGURE),
+	FIELD(joint_change, fails, FIELD_BOOL),
+	FIELD(joint_change, measured, FIELD_STRINGS),
+	FIELD(joint_change, contributing, FIELD_STRINGS),
+	FIELD(joint_change, run, FIELD_TEXT),
+	{ 0 },
+};
+DEFINE_TYPE(joint_change);
+
+static const struct field scan_facts_fields[] = {
+	FIELD(scan_facts, settings, FIELD_TEXT),
+	FIELD(scan_facts, step, FIELD_TEXT),
+	FIELD(scan_facts, verdicts, FIELD_RECORDS, 0, &commit_verdict_type),
+	FIELD(scan_facts, changes, FIELD_RECORDS, 0, &joint_change_type),
+	{ 0 },
+};
+DEFINE_TYPE(scan_facts);
+
 static const struct field setup_fields[] = {
 	FIELD(setup, command, FIELD_TEXT),
 	FIELD_AS("patchbench", setup, version, FIELD_TEXT, PUBLIC),
@@ -222,6 +255,7 @@ static const struct field setup_fields[] = {
 	FIELD(setup, config_hash, FIELD_TEXT, PUBLIC),
 	FIELD(setup, environment, FIELD_RECORD, PUBLIC, &environment_type),
 	FIELD(setup, bisection, FIELD_TEXT),
+	FIELD(setup, scan, FIELD_RECORD, 0, &scan_facts_type),
 	FIELD(setup, conclusion, FIELD_TEXT, PUBLIC),
 	FIELD(setup, warnings, FIELD_STRINGS, SHOWN_FOR_JOINS | SHOWN_FOR_IMPORTS | PUBLIC),
 	FIELD(setup, conditions, FIELD_STRINGS),

@@ -120,7 +120,8 @@ kernel_file() {
 	folder=$PATCHBENCH_CACHE/test-files/$(stat -Lc %s-%Y "$tarball")
 	if ! test -e "$folder/$1"; then
 		mkdir -p "$folder" && tar -xf "$tarball" -C "$folder" --strip-components 1 --wildcards \
-			'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch' '*/scripts/checkpatch.pl' '*/drivers/nvme/host/tcp.c'
+			'*/scripts/spelling.txt' '*/scripts/const_structs.checkpatch' '*/scripts/checkpatch.pl' '*/drivers/nvme/host/tcp.c' \
+			'*/drivers/block/null_blk/main.c'
 	fi
 	echo "$folder/$1"
 }

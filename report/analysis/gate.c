@@ -316,16 +316,26 @@ void gate_judge(struct comparison *comparison)
 		comparison->more_rounds = 0;
 }
 
-Strings *gate_open_cells(const struct comparison *comparison, const char *variant)
+Strings *gate_undecided_cells(const struct comparison *comparison, const char *variant)
 {
+	g_autoptr(Strings) failed = strings_new();
 	Strings *cells = strings_new();
 
-	if (comparison->broken || !strings_have(comparison->undecided, variant))
-		return cells;
 	FOR_EACH(struct row, row, comparison->rows)
-		if (streq(row->variant, variant) && is_open(row))
+		if (streq(row->variant, variant) && row->vote == VOTE_FAIL)
+			strings_add_once(failed, row->cell);
+	FOR_EACH(struct row, row, comparison->rows)
+		if (!comparison->broken && streq(row->variant, variant) && is_open(row) &&
+		    !strings_have(failed, row->cell))
 			strings_add_once(cells, row->cell);
 	return cells;
+}
+
+Strings *gate_open_cells(const struct comparison *comparison, const char *variant)
+{
+	return strings_have(comparison->undecided, variant) ?
+		       gate_undecided_cells(comparison, variant) :
+		       strings_new();
 }
 
 int gate_next_look(int rounds, int max_rounds)

@@ -5,7 +5,9 @@
 
 /* Sets each row's vote, and the comparison's. Each variant is judged as if it were alone. */
 void gate_judge(struct comparison *comparison);
-/* The cells in which more rounds could decide the variant; none once it is decided. */
+/* The cells that more rounds could decide. */
+Strings *gate_undecided_cells(const struct comparison *comparison, const char *variant);
+/* The same, but none once the variant is decided. */
 Strings *gate_open_cells(const struct comparison *comparison, const char *variant);
 
 /*

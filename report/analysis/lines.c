@@ -112,12 +112,26 @@ static bool has_enough(const LineCoverages *all, const char *patch, double least
 	return 100.0 * ran >= least_pct * (ran + unseen);
 }
 
+static double least_pct_of(const struct run *run)
+{
+	const struct gate_rules *rules = run->setup->gate;
+
+	return rules && !isnan(rules->least_coverage_pct) ? rules->least_coverage_pct : 100;
+}
+
+bool lines_are_enough(const struct run *run, const LineCoverages *lines)
+{
+	FOR_EACH(struct line_coverage, coverage, lines)
+		if (line_is_unseen(coverage) &&
+		    !has_enough(lines, coverage->line->patch, least_pct_of(run)))
+			return false;
+	return true;
+}
+
 static char *why_too_few(const struct run *run, const char *variant)
 {
 	const struct variant_facts *facts = side_with_lines(run, variant);
-	const struct gate_rules *rules = run->setup->gate;
-	double least_pct = rules && !isnan(rules->least_coverage_pct) ? rules->least_coverage_pct :
-									100;
+	double least_pct = least_pct_of(run);
 	g_autoptr(LineCoverages) all = lines_of(run, variant, NULL);
 	g_autoptr(GString) places = g_string_new(NULL);
 	g_autoptr(Strings) short_patches = strings_new();

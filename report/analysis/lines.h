@@ -21,6 +21,8 @@ LineCoverages *lines_of(const struct run *run, const char *variant, const char *
 bool lines_were_watched(const struct run *run, const char *variant);
 /* A pass needed it to run, and it did not. */
 bool line_is_unseen(const struct line_coverage *coverage);
+/* Whether as many of each patch have run as the gate asks. */
+bool lines_are_enough(const struct run *run, const LineCoverages *lines);
 /* Why they rule a pass out; or NULL. */
 char *lines_gap(const struct run *run, const char *variant);
 /* A sentence; NULL if it has no lines. */

@@ -68,3 +68,14 @@ void put_largest_changes_first(struct comparison *comparison)
 			     comparison_change_in(comparison, cell));
 	g_ptr_array_sort_with_data(comparison->cells, compare_changes, &ranking);
 }
+
+const struct row *comparison_worst_failure(const struct comparison *comparison, const char *variant)
+{
+	const struct row *worst = NULL;
+
+	FOR_EACH(struct row, row, comparison->rows)
+		if (row->vote == VOTE_FAIL && streq(row->variant, variant) &&
+		    (!worst || row_shown_change(row) > row_shown_change(worst)))
+			worst = row;
+	return worst;
+}

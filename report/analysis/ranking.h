@@ -10,3 +10,7 @@
 double comparison_change_in(const struct comparison *comparison, const char *cell);
 double row_shown_change(const struct row *row);
 void put_largest_changes_first(struct comparison *comparison);
+
+/* NULL if no figure of the variant fails. */
+const struct row *comparison_worst_failure(const struct comparison *comparison,
+					   const char *variant);

@@ -95,17 +95,6 @@ static void add_cell(Document *document, const struct comparison *comparison,
 	say_lines_in_cell(document, comparison, pair->variant, pair->cell);
 }
 
-static const struct row *worst_failure(const struct comparison *comparison, const char *variant)
-{
-	const struct row *worst = NULL;
-
-	FOR_EACH(struct row, row, comparison->rows)
-		if (row->vote == VOTE_FAIL && streq(row->variant, variant) &&
-		    (!worst || row_shown_change(row) > row_shown_change(worst)))
-			worst = row;
-	return worst;
-}
-
 static bool has_cell(const Tallies *tallies, const char *cell)
 {
 	FOR_EACH(struct tally, tally, tallies)
@@ -118,7 +107,7 @@ void culprits_of_failure(Document *document, const struct comparison *comparison
 			 const Tallies *tallies)
 {
 	FOR_EACH(char, variant, comparison->variants) {
-		const struct row *worst = worst_failure(comparison, variant);
+		const struct row *worst = comparison_worst_failure(comparison, variant);
 		struct tally_pair pair = { tallies, NULL, comparison->run->baseline, variant };
 
 		if (!worst || !has_cell(tallies, worst->cell))

@@ -35,7 +35,7 @@ extern const struct command run_command, report_command, gate_command, list_comm
 	export_command, import_command, topo_command, doctor_command, fetch_command, bisect_command,
 	explain_command, compare_command, history_command, merge_command, label_command,
 	delete_command, derive_command, clean_command, build_command, shell_command, pack_command,
-	coverage_command;
+	coverage_command, scan_command;
 
 int command_dispatch(const struct command *const *commands, int argc, char **argv);
 
@@ -71,7 +71,8 @@ struct session_options options_for_session(void);
 /* A flag's value as a number from 1 up. *@count stays 0 if @text is NULL. */
 bool parse_count(const char *flag, const char *text, int *count, GError **error);
 
-/* Progress on standard error: one changing line on a terminal, plain lines in a log. */
+/* Progress on standard error: a bar with the figures so far on a terminal, and a few plain lines in
+ * a log. */
 struct progress *console_progress(void);
 /* As printf() and fprintf() to standard error, for text that has names from users' files in it. */
 void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -4,7 +4,7 @@
 #include "lib/process.h"
 
 #define GIT_TIMEOUT_S 600
-#define MAX_RANGE_COMMITS 1000
+
 #define MOST_FILES_IN_DIFFERENCE 256
 /* A user's settings could change the prefixes, colour the diff or run programs on it. */
 #define PLAIN_DIFF \
@@ -80,11 +80,15 @@ char *git_cite(const char *repository, const char *commit)
 	return g_strdup_printf("%.12s (\"%s\")", commit, subject);
 }
 
+char *git_diff(const char *repository, const char *from, const char *to, GError **error)
+{
+	return git_read(repository, ARGV("diff-tree", "-r", "-p", PLAIN_DIFF, from, to), error);
+}
+
 static bool add_step(struct series *series, const char *repository, const char *from,
 		     const char *to, const char *subject, GError **error)
 {
-	g_autofree char *diff =
-		git_read(repository, ARGV("diff-tree", "-r", "-p", PLAIN_DIFF, from, to), error);
+	g_autofree char *diff = git_diff(repository, from, to, error);
 
 	if (diff && *diff)
 		series_add(series, "git", subject, "", diff);

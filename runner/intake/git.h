@@ -19,6 +19,9 @@ bool git_is_ancestor(const char *repository, const char *older, const char *newe
 /* As the list cites one: 0123456789ab ("the subject"). */
 char *git_cite(const char *repository, const char *commit);
 
+char *git_diff(const char *repository, const char *from, const char *to, GError **error);
+
+#define MAX_RANGE_COMMITS 1000
 /* A..B: a patch for each commit along B's first parents, which together make exactly B's tree. */
 struct series *git_range(const char *repository, const char *from, const char *to, GError **error);
 /* One patch that makes @to of @from. NULL if they are the same, or as far apart as releases. */

@@ -77,6 +77,7 @@ static bool load_experiment(struct plan *plan, GError **error)
 {
 	g_autoptr(Strings) files = changed_files(plan->variants);
 
+	strings_add_all(files, strings_vector(plan->request->chosen_by));
 	plan->experiment_reference = g_strdup(name_of_experiment(plan, files));
 	if (streq(plan->experiment_reference, AUTO_EXPERIMENT)) {
 		plan->experiment = g_strdup(AUTO_EXPERIMENT);

@@ -13,6 +13,9 @@
 #include "runner/session/tallies.h"
 #include "runner/session/prepare.h"
 #include "runner/session/changes.h"
+#include "report/layout/so_far.h"
+
+#define SECONDS_BETWEEN_FIGURES 1.0
 
 static bool save_run(struct session *session, GError **error)
 {
@@ -23,6 +26,36 @@ static bool save_run(struct session *session, GError **error)
 		text_set(&run->setup->array, session->machine->array_identity);
 	return run->id ? db_update_run(session->db, run, error) :
 			 db_add_run(session->db, run, error);
+}
+
+/* The comparison points into @seen. A resumed run may have later rounds already, which a look must
+ * not see. */
+static struct comparison *compare_so_far(const struct session *session, struct run *seen,
+					 Measurements *so_far, int rounds)
+{
+	FOR_EACH(struct measurement, measurement, session->run->measurements)
+		if (measurement->round <= rounds)
+			g_ptr_array_add(so_far, measurement);
+	*seen = *session->run;
+	seen->measurements = so_far;
+	seen->state = (char *)RUN_FINISHED;
+	return comparison_make(seen, NULL);
+}
+
+static void show_figures(struct session *session)
+{
+	struct progress *progress = session->options.progress;
+	g_autoptr(Measurements) so_far = g_ptr_array_new();
+	g_autoptr(Comparison) comparison = NULL;
+	g_autofree char *lines = NULL;
+	struct run seen;
+
+	if (!progress->figures || seconds_since(session->figures_shown) < SECONDS_BETWEEN_FIGURES)
+		return;
+	comparison = compare_so_far(session, &seen, so_far, G_MAXINT);
+	lines = figures_so_far(comparison);
+	progress->figures(progress, lines);
+	session->figures_shown = g_get_monotonic_time();
 }
 
 static bool store(struct measurement *measurement, void *data, GError **error)
@@ -42,17 +75,21 @@ static bool store(struct measurement *measurement, void *data, GError **error)
 		progress_note(session->options.progress, "invalid: %s, round %d, %s: %s",
 			      measurement->variant, measurement->round, measurement->cell,
 			      measurement->invalid);
+	show_figures(session);
 	/* The first measurement has told us about the machine. */
 	return stored && (session->run->measurements->len > 1 || save_run(session, error));
 }
 
 /* A variant stops when its own verdict is in, whatever the others need. */
-static bool note_decisions(struct bench *bench, const struct comparison *comparison)
+static bool note_decisions(struct bench *bench, const struct comparison *comparison,
+			   bool decides_each_cell)
 {
 	g_autoptr(Strings) open_on_any = strings_new();
 
 	FOR_EACH(char, variant, comparison->variants) {
-		g_autoptr(Strings) open = gate_open_cells(comparison, variant);
+		g_autoptr(Strings) open = decides_each_cell ?
+						  gate_undecided_cells(comparison, variant) :
+						  gate_open_cells(comparison, variant);
 
 		FOR_EACH(char, cell, comparison->cells) {
 			if (strings_have(open, cell) && !bench_is_decided(bench, variant, cell))
@@ -67,20 +104,6 @@ static bool note_decisions(struct bench *bench, const struct comparison *compari
 	return open_on_any->len;
 }
 
-/* The comparison points into @seen. A resumed run may have later rounds already, which a look must
- * not see. */
-static struct comparison *compare_so_far(const struct session *session, struct run *seen,
-					 Measurements *so_far, int rounds)
-{
-	FOR_EACH(struct measurement, measurement, session->run->measurements)
-		if (measurement->round <= rounds)
-			g_ptr_array_add(so_far, measurement);
-	*seen = *session->run;
-	seen->measurements = so_far;
-	seen->state = (char *)RUN_FINISHED;
-	return comparison_make(seen, NULL);
-}
-
 /* Whether more than @rounds could decide the gate. Cells that are decided get no more. */
 static bool look_at_gate(struct session *session, int rounds)
 {
@@ -88,7 +111,7 @@ static bool look_at_gate(struct session *session, int rounds)
 	struct run seen;
 	g_autoptr(Comparison) comparison = compare_so_far(session, &seen, so_far, rounds);
 
-	return note_decisions(&session->bench, comparison);
+	return note_decisions(&session->bench, comparison, session->request->decides_each_cell);
 }
 
 static bool all_variants_fail(const struct session *session, int rounds)
@@ -177,7 +200,7 @@ static bool try_one_cpu_first(struct session *session, bool *is_decided, GError 
 	bool measured;
 
 	if (!session->request->gate || !plan->only_cells || plan->machines->len < 2 ||
-	    session->request->after_round)
+	    session->request->after_round || session->request->decides_each_cell)
 		return true;
 	session->bench.leaves_out_several_cpus = true;
 	measured = measure_rounds(session, 1, plan->rounds, error);
@@ -269,6 +292,8 @@ static bool measure_run(struct session *session, GError **error)
 		progress_note(session->options.progress, "measuring, as run %" G_GINT64_FORMAT,
 			      run->id);
 		take_rounds(session, &failure);
+		if (session->options.progress->figures)
+			session->options.progress->figures(session->options.progress, NULL);
 	}
 	if (!interrupt_signal())
 		run_set_state(run, failure ? RUN_BROKEN : RUN_FINISHED);

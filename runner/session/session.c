@@ -3,7 +3,7 @@
 #include "runner/session/session.h"
 
 #include "model/metric.h"
-#include "model/paths.h"
+#include "model/cache.h"
 #include "report/analysis/gate.h"
 #include "report/analysis/vote_table.h"
 #include "runner/session/identify.h"
@@ -14,6 +14,7 @@
 #include "runner/plan/misplaced.h"
 #include "runner/plan/needs.h"
 #include "runner/plan/modes.h"
+#include "runner/plan/chooser.h"
 
 void session_free(struct session *session)
 {
@@ -150,12 +151,15 @@ static struct request *request_to_store(const struct plan *plan)
 	const char *const *arguments = strings_vector(plan->arguments);
 	bool has_baseline = plan->arguments->len > 1;
 	struct request *stored = record_copy(asked);
+	g_autoptr(Strings) files = changed_files(plan->variants);
 
 	record_show(stored, SHOWN_FOR_RUNS);
 	text_set(&stored->baseline, has_baseline ? arguments[0] : NULL);
 	strings_set(stored->variants, has_baseline ? arguments + 1 : arguments);
 	text_set(&stored->patchwork_patch, plan->patchwork_patch);
 	stored->rounds = plan->rounds;
+	if (asked->decides_each_cell && !asked->chosen_by->len)
+		strings_set(stored->chosen_by, strings_vector(files));
 	set_reference(&stored->experiment, plan->experiment_reference,
 		      config_file_is_path(plan->experiment_reference));
 	set_reference(&stored->machine, machine, config_file_is_path(machine));
@@ -219,8 +223,7 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 	session->options = *options;
 	session->request = record_copy(request);
 	session->run = earlier;
-	if (!cache_lock(false, error) ||
-	    !request_find_stored_variants(session->request, options->db_path, error) ||
+	if (!request_find_stored_variants(session->request, options->db_path, error) ||
 	    !make_plan(session, error))
 		return NULL;
 	if (!earlier && !start_new_run(session, error))
