@@ -10,6 +10,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from timing import run
+
 NVME_TCP = """
 C=/sys/kernel/config/nvmet; S=$C/subsystems/s; P=$C/ports/1
 mkdir $S $S/namespaces/1 $P; echo 1 >$S/attr_allow_any_host
@@ -26,11 +28,6 @@ export PATH=/sbin:/bin LD_LIBRARY_PATH=/lib
 mount -t proc p /proc; mount -t sysfs s /sys; mount -t devtmpfs d /dev
 mount -t configfs c /sys/kernel/config; ip link set lo up
 """
-
-
-def run(*argv, **options):
-    return subprocess.run([str(word) for word in argv], check=True, capture_output=True,
-                          text=True, **options).stdout
 
 
 class Guest:

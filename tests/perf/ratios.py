@@ -3,16 +3,14 @@
 import json
 import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from against_release import bisect, second_edit
-from plain import Guest, guests_of, run
-from timing import CACHE, PATCHBENCH, TOP, new_patch, say, seconds_until, timed
+from edit_loop import bisect, second_edit, third_build
+from plain import Guest, guests_of
+from timing import CACHE, PATCHBENCH, run, say, seconds_until, timed
 
-QUICK = ["--experiment", TOP / "tests/quick.ini"]
 EXAMPLE = [PATCHBENCH, "run", "nvme-tcp-direct-send",
            "--machine", "qemu", "--set", "machine.accel=tcg"]
 
@@ -35,35 +33,6 @@ def example():
         timed(lambda: [guest.boot() for guest in guests * 2])[0], 1.10)
     bare = Guest(json.loads(report)["setup"], 0, CACHE, Path.cwd(), idle=True)
     say("up to the first boot", until_first_boot(), timed(bare.boot)[0], 0.3)
-
-
-def plain_make():
-    """The same command in the same tree, after touching the file that the patch changes."""
-    objects = max(CACHE.glob("sources/*/objects"), key=lambda path: path.stat().st_mtime)
-    (objects.parent / "tree/drivers/nvme/host/tcp.c").touch()
-    stamps = {"KBUILD_BUILD_TIMESTAMP": "Thu Jan  1 00:00:00 UTC 1970", "KBUILD_BUILD_VERSION": "1",
-              "KBUILD_BUILD_USER": "patchbench", "KBUILD_BUILD_HOST": "patchbench",
-              "LC_ALL": "C", "PATH": os.environ["PATH"]}
-    return timed(lambda: run("make", "ARCH=x86_64", f"-j{os.cpu_count()}", f"O={objects}",
-                             "bzImage", "modules", cwd=objects.parent / "tree", env=stamps))[0]
-
-
-def build_seconds():
-    return seconds_until("built new", [PATCHBENCH, "run", new_patch(), *QUICK])
-
-
-def gate():
-    build_seconds()
-    say("building a second variant", build_seconds(), plain_make(), 1.3)
-    ours, done = timed(lambda: subprocess.run(
-        [PATCHBENCH, "run", "--gate", new_patch(), "--format", "json", "--no-reuse",
-         "--cell", "device.type=null_blk,nvme-tcp"], capture_output=True))
-    assert done.returncode == 1, done.stderr
-    rounds = max(row["n"] for row in json.loads(done.stdout)["rows"])
-    guests = guests_of(done.stdout, CACHE, Path.cwd())
-    # Counted boots all take the same time, so one round stands for each.
-    theirs = plain_make() + rounds * timed(lambda: [guest.boot() for guest in guests])[0]
-    say("from an edit to the gate's verdict", ours, theirs, 0.65)
 
 
 def results_folder(name, count):
@@ -130,6 +99,6 @@ def html():
 
 with tempfile.TemporaryDirectory() as folder:
     os.chdir(folder)
-    for part in files, database, merging, html, example, gate, second_edit, bisect:
+    for part in files, database, merging, html, example, second_edit, third_build, bisect:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -11,6 +11,11 @@ CACHE = Path(os.environ.get("PATCHBENCH_CACHE") or Path(
     os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "patchbench")
 
 
+def run(*argv, **options):
+    return subprocess.run([str(word) for word in argv], check=True, capture_output=True,
+                          text=True, **options).stdout
+
+
 def timed(work, *arguments):
     start = time.monotonic()
     result = work(*arguments)
@@ -19,7 +24,7 @@ def timed(work, *arguments):
 
 def say(what, ours, theirs, target, unit="s"):
     met = "met" if ours / theirs <= target else "MISSED"
-    print(f"{what:44} {ours:7.2f} {unit} against {theirs:7.2f} {unit}: "
+    print(f"{what:52} {ours:7.2f} {unit} against {theirs:7.2f} {unit}: "
           f"{ours / theirs:5.2f}x, at most {target}x: {met}", flush=True)
 
 
@@ -30,10 +35,3 @@ def seconds_until(progress, argv):
         took = time.monotonic() - start
         child.terminate()
     return took
-
-
-def new_patch():
-    """One that costs 2%, and that no cache has a kernel for."""
-    text = (TOP / "tests/variants/slower.patch").read_text()
-    Path("new.patch").write_text(text.replace('.endr");', f'.endr"); /* {time.time()} */'))
-    return "new.patch"
