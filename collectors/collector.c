@@ -137,7 +137,8 @@ struct fio_result *result_of_workload(const struct measurement *measurement)
 	if (!lines)
 		return fio_result_parse(evidence_text(measurement, "fio", "json"), NULL);
 	context = json_loads(evidence_text(measurement, "context", "json") ?: "", 0, NULL);
-	runs = t_io_uring_read(lines, MAX(json_get_int(context, "whole_seconds"), 1));
+	runs = t_io_uring_read(lines, MAX(json_get_int(context, "whole_seconds"), 1),
+			       json_get_int(context, "block_bytes"));
 	return json_array_size(runs) ? fio_result_new(json_array_get(runs, 0)) : NULL;
 }
 

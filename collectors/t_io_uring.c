@@ -9,17 +9,27 @@
 #define LINE_START "^[> \\t]*"
 #define RATE_LINE \
 	LINE_START "IOPS=(\\d+(?:\\.(\\d+))?)([KM]?), (?:BW=(\\d+(?:\\.\\d+)?)([MG])iB/s, " \
-		   ")?IOS/call="
+		   ")?IOS/call=(\\d+)?"
 #define FAILURE_LINE LINE_START "(io: unexpected ret=.*|queue setup failed.*|io_submit: .*)"
+
+/* From fio 3.37 on, it counts them and goes on, and says so only after its last line. */
+#define ERRORS_LINE LINE_START "\\d+: (\\d+ IO errors)"
+#define ELISION LINE_START "[[(<{]? *(\\.{2,}|…|(?i:snip|cut|trimmed)[^])>}]*)? *[])>}]?"
+#define COMMAND_LINE "\\bio_uring( +-.*)"
+/* It divides in whole numbers, by how many blocks make a MiB. */
+#define SIZE_SLACK 0.03
 
 struct second {
 	double ios, bytes;
+	double bytes_step; /* up to which those were cut off */
+	double batch;
 	double step; /* the share of @ios to which that was rounded */
 };
 
 struct reading {
 	json_t *documents;
 	guint wanted_seconds;
+	int block_bytes; /* 0 where only the output can tell */
 	/* Of the run in hand. */
 	GArray *seconds;
 	json_t *options;
@@ -47,9 +57,35 @@ static struct second read_second(const GMatchInfo *match)
 	}
 	second.ios = printed * unit;
 	/* Its GiB has 1000 MiB. */
-	if (count > 5)
+	if (count > 5 && *parts[5]) {
 		second.bytes = g_ascii_strtod(parts[4], NULL) * MIB * (*parts[5] == 'G' ? 1000 : 1);
+		second.bytes_step = MIB * (*parts[5] == 'G' ? 10 : 1);
+	}
+	second.batch = count > 6 ? g_ascii_strtod(parts[6], NULL) : 0;
 	return second;
+}
+
+/* Its header does not say these. */
+static void read_command(struct reading *reading, const char *line)
+{
+	const char *const names[][2] = { { "b", "bs" },
+					 { "s", "iodepth_batch_submit" },
+					 { "c", "iodepth_batch_complete_min" },
+					 { "d", "iodepth" },
+					 { "n", "numjobs" },
+					 { "u", "passthrough" },
+					 { "O", "direct" } };
+	g_autofree char *flags = first_match(COMMAND_LINE, line);
+
+	for (size_t i = 0; flags && i < G_N_ELEMENTS(names); i++) {
+		g_autofree char *pattern = g_strdup_printf(" -%s ?(\\d+)\\b", names[i][0]);
+		g_autofree char *value = first_match(pattern, flags);
+
+		if (value)
+			json_set_text(reading->options, names[i][1], value);
+	}
+	if (strstr(flags ?: "", " -R0"))
+		json_set_text(reading->options, "rw", "read");
 }
 
 static void read_header(struct reading *reading, const char *line)
@@ -71,12 +107,28 @@ static void read_header(struct reading *reading, const char *line)
 	}
 }
 
-/* It prints no block size, and few digits of the bandwidth; sizes are powers of two. */
+/* From the few digits of its bandwidth: the roundest size that fits, if just one of its kind does.
+ */
 static double block_size(struct second sum)
 {
-	double size = exp2(round(log2(sum.bytes / sum.ios)));
+	double low = (1 - SIZE_SLACK) * sum.bytes / sum.ios,
+	       high = (1 + SIZE_SLACK) * (sum.bytes + sum.bytes_step) / sum.ios;
+	double power = exp2(ceil(log2(fmax(low, 512)))), pages = 4096 * ceil(low / 4096),
+	       sectors = 512 * ceil(low / 512);
 
-	return size >= 512 && isfinite(size) ? size : NAN;
+	if (power <= high)
+		return 2 * power > high ? power : NAN;
+	if (pages <= high)
+		return 4096 * round((low + high) / 2 / 4096);
+	return sectors <= high && sectors + 512 > high ? sectors : NAN;
+}
+
+static void set_unless_known(json_t *options, const char *key, double value)
+{
+	if (!json_object_get(options, key))
+		json_object_set_new(options, key,
+				    value >= 1 ? json_sprintf("%.0f", value) :
+						 json_string(OPTION_UNKNOWN));
 }
 
 static json_t *make_job(struct reading *reading, guint count)
@@ -89,13 +141,15 @@ static json_t *make_job(struct reading *reading, guint count)
 		struct second second = g_array_index(reading->seconds, struct second, i);
 
 		sum = (struct second){ sum.ios + second.ios, sum.bytes + second.bytes,
+				       sum.bytes_step + second.bytes_step, sum.batch + second.batch,
 				       fmax(sum.step, second.step) };
 	}
-	size = block_size(sum);
-	json_object_set_new(reading->options, "bs",
-			    isnan(size) ? json_string("unknown") : json_sprintf("%.0f", size));
-	json_object_set_new(reading->options, "numjobs",
-			    json_sprintf("%d", MAX(reading->threads, 1)));
+	set_unless_known(reading->options, "bs", reading->block_bytes ?: block_size(sum));
+	set_unless_known(reading->options, "numjobs", reading->threads);
+	if (sum.batch > 0)
+		set_unless_known(reading->options, "iodepth_batch_submit",
+				 exp2(round(log2(sum.batch / count))));
+	size = g_ascii_strtod(json_get_text(reading->options, "bs"), NULL) ?: NAN;
 	json_object_set_new(reads, "iops", json_figure(sum.ios / count));
 	json_object_set_new(reads, "total_ios", json_figure(sum.ios));
 	json_object_set_new(reads, "bw_bytes", json_figure(sum.ios * size / count));
@@ -110,7 +164,7 @@ static void begin_run(struct reading *reading)
 {
 	g_array_set_size(reading->seconds, 0);
 	json_decref(reading->options);
-	reading->options = json_pack("{ss ss}", "rw", "randread", "iodepth", "unknown");
+	reading->options = json_pack("{ss ss}", "rw", "randread", "iodepth", OPTION_UNKNOWN);
 	reading->threads = 0;
 	g_clear_pointer(&reading->failure, g_free);
 }
@@ -143,23 +197,31 @@ static void read_line(struct reading *reading, const GRegex *rate_line, const ch
 		g_array_append_val(reading->seconds, second);
 		return;
 	}
-	failure = first_match(FAILURE_LINE, line);
+	failure = first_match(ERRORS_LINE, line);
+	if (failure && !reading->seconds->len) {
+		json_set_text(json_array_get(reading->documents,
+					     json_array_size(reading->documents) - 1),
+			      "trouble", failure);
+		return;
+	}
+	failure = failure ?: first_match(FAILURE_LINE, line);
 	if (failure) {
 		text_set(&reading->failure, reading->failure ?: failure);
 		return;
 	}
 	/* A mail may have only a label between two runs. */
 	if (matches(LINE_START "Exiting on .*", line) ||
-	    (reading->seconds->len && !matches(LINE_START, line)))
+	    (reading->seconds->len && !matches(ELISION, line)))
 		end_run(reading);
+	read_command(reading, line);
 	read_header(reading, line);
 }
 
-json_t *t_io_uring_read(const char *text, int seconds)
+json_t *t_io_uring_read(const char *text, int seconds, int block_bytes)
 {
 	g_autoptr(GRegex) rate_line = g_regex_new(RATE_LINE, G_REGEX_RAW, 0, NULL);
 	g_autoptr(GArray) all_seconds = g_array_new(FALSE, FALSE, sizeof(struct second));
-	struct reading reading = { json_array(), seconds, all_seconds };
+	struct reading reading = { json_array(), seconds, block_bytes, all_seconds };
 	g_auto(GStrv) lines = split_lines(text);
 
 	begin_run(&reading);

@@ -2,6 +2,7 @@
 #include "collectors/import/fio_cells.h"
 
 #include "lib/process.h"
+#include "collectors/t_io_uring.h"
 
 #define CORE_OPTIONS "rw", "bs", "qd", "jobs"
 #define UNSET "unset"
@@ -154,13 +155,48 @@ static void name_measurement(struct fio_group *group, const char *variant, char 
 	json_object_set_new_nocheck(counts, cell, json_integer(measurement->round));
 }
 
+/* A mail often quotes the header of only one run. Where all that say it agree, the others are taken
+ * to. */
+static void fill_in_unknown(const FioSides *sides, const char *key, const char *usual,
+			    Strings *warnings)
+{
+	g_autoptr(Strings) known = strings_new();
+
+	FOR_EACH(struct fio_side, side, sides)
+		FOR_EACH(struct fio_group, group, side->groups)
+			if (group->options &&
+			    !streq(json_get_text(group->options, key), OPTION_UNKNOWN))
+				strings_add_once(known, json_get_text(group->options, key));
+	FOR_EACH(struct fio_side, side, sides) {
+		FOR_EACH(struct fio_group, group, side->groups) {
+			g_autofree char *note = NULL;
+
+			if (known->len > 1 ||
+			    !streq(json_get_text(group->options, key), OPTION_UNKNOWN))
+				continue;
+			json_set_text(group->options, key, strings_vector(known)[0] ?: usual);
+			note = g_strdup_printf("%s of %s does not show its %s, so that is taken to "
+					       "be %s, as in the other runs",
+					       group->file, side->name, key,
+					       strings_vector(known)[0] ?: "");
+			if (known->len)
+				strings_add_once(warnings, note);
+		}
+	}
+}
+
 void fio_cells_fill(struct run *run, const FioSides *sides, bool paired)
 {
-	g_autoptr(json_t) axes = find_axes(sides);
+	g_autoptr(json_t) axes = NULL;
 	g_autoptr(json_t) bare_names = find_bare_names(sides);
 	g_autoptr(GHashTable) first_in_cell = g_hash_table_new(g_str_hash, g_str_equal);
-	bool names_differ = has_unlike_jobs(sides);
+	bool names_differ;
 
+	fill_in_unknown(sides, "bs", OPTION_UNKNOWN, run->setup->warnings);
+	fill_in_unknown(sides, "qd", OPTION_UNKNOWN, run->setup->warnings);
+	fill_in_unknown(sides, "jobs", "1", run->setup->warnings);
+	axes = find_axes(sides);
+	names_differ = has_unlike_jobs(sides);
 	FOR_EACH(struct fio_side, side, sides) {
 		g_autoptr(json_t) counts = json_object();
 

@@ -107,6 +107,7 @@ static json_t *options_of(const json_t *document)
 	g_autoptr(json_t) all = json_object();
 	double count = 0;
 	gint64 clones = 1;
+	bool knows_count = true;
 
 	JSON_FOR_EACH(job, json_object_get(document, "jobs")) {
 		g_autoptr(json_t) own = json_pack("{ss ss ss}", "rw", "read", "bs", "4k", "qd",
@@ -119,10 +120,13 @@ static json_t *options_of(const json_t *document)
 		take_options(own, json_object_get(job, "job options"));
 		join_options(all, own);
 		parse_integer(fio_job_option(document, job, "numjobs") ?: "1", &asked);
+		knows_count &= !streq(fio_job_option(document, job, "numjobs"), OPTION_UNKNOWN);
 		clones = MAX(clones, asked);
 		count += MAX(json_get_int(job, "jobs"), 1);
 	}
-	json_object_set_new(all, "jobs", json_sprintf("%.0f", fmax(count, (double)clones)));
+	json_object_set_new(all, "jobs",
+			    knows_count ? json_sprintf("%.0f", fmax(count, (double)clones)) :
+					  json_string(OPTION_UNKNOWN));
 	return g_steal_pointer(&all);
 }
 

@@ -234,7 +234,7 @@ static json_t *read_any_format(const char *text, GError **error)
 	if (strstr(text, "(groupid="))
 		return fio_text_read(text, error);
 	if (is_t_io_uring_output(text))
-		return t_io_uring_read(text, 0);
+		return t_io_uring_read(text, 0, 0);
 	return fio_terse_read(text, error);
 }
 
