@@ -90,7 +90,8 @@ static bool has_unlike_jobs(const FioSides *sides)
 	return false;
 }
 
-/* The names of the jobs that somewhere come without their options. */
+/* The names of the jobs that somewhere come without their options. True where one side has unlike
+ * jobs of that name. */
 static json_t *find_bare_names(const FioSides *sides)
 {
 	json_t *names = json_object();
@@ -98,7 +99,19 @@ static json_t *find_bare_names(const FioSides *sides)
 	FOR_EACH(struct fio_side, side, sides)
 		FOR_EACH(struct fio_group, group, side->groups)
 			if (!group->options)
+				json_object_set_new_nocheck(names, group->name, json_false());
+	FOR_EACH(struct fio_side, side, sides) {
+		g_autoptr(GHashTable) shapes = g_hash_table_new(g_str_hash, g_str_equal);
+
+		FOR_EACH(struct fio_group, group, side->groups) {
+			if (!json_object_get(names, group->name) || group->twin)
+				continue;
+			if (!streq(g_hash_table_lookup(shapes, group->name) ?: group->shape,
+				   group->shape))
 				json_object_set_new_nocheck(names, group->name, json_true());
+			g_hash_table_insert(shapes, group->name, group->shape);
+		}
+	}
 	return names;
 }
 
@@ -113,6 +126,8 @@ static char *cell_of(const struct fio_group *group, json_t *axes, const json_t *
 		if (!by_name)
 			g_string_append_printf(name, ";%s=%s", key,
 					       json_get_text(group->options, key) ?: UNSET);
+	if (json_get_bool(bare_names, group->name))
+		list_append(name, ";", group->shape);
 	if (names_differ && !by_name)
 		g_string_append_printf(name, ";job=%s", group->name);
 	if (group->twin)

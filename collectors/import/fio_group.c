@@ -12,6 +12,7 @@
 #include <math.h>
 
 #define LEAST_RUNTIME_SHARE 0.95
+#define SIZE_SLACK 0.05
 /* These say where things go, or repeat what is said otherwise. */
 #define INCIDENTAL_OPTIONS \
 	"name|description|output.*|write_.*log|log_.*|per_job_logs|directory|filename_format|" \
@@ -39,6 +40,7 @@ void fio_group_free(void *pointer)
 	json_decref(group->options);
 	g_free(group->name);
 	g_free(group->version);
+	g_free(group->shape);
 	g_free(group->trouble);
 	g_ptr_array_unref(group->doubts);
 	g_free(group->fingerprint);
@@ -183,7 +185,9 @@ static char *why_left_out(const struct fio_result *result)
 		if (trouble)
 			return trouble;
 	}
-	if (result->all.iops >= 0 && result->all.bytes_per_s >= 0 && result->all.bytes > 0)
+	/* The line of a group has no IOPS. */
+	if ((result->all.iops >= 0 || format_of(result) == FIO_TEXT) &&
+	    result->all.bytes_per_s >= 0 && result->all.bytes > 0)
 		return NULL;
 	/* Older ones print no bandwidth. */
 	if (result->all.iops > 0 && streq(json_get_text(result->document, "source"), T_IO_URING))
@@ -199,6 +203,22 @@ static void keep_document(struct measurement *measurement, const json_t *documen
 	measurement_keep(measurement, "context", "json", "{\"collectors\": {\"fio\": true}}");
 }
 
+/* A size counts only if it is a power of two, since a mix of sizes has another mean in each run. */
+static char *shape_of(const struct fio_result *result)
+{
+	double size = result->all.bytes_per_s / result->all.iops, power = exp2(round(log2(size)));
+	g_autofree char *named = fabs(size / power - 1) < SIZE_SLACK && power < G_MAXINT ?
+					 plain_size((gint64)power) :
+					 NULL;
+	g_autoptr(GString) directions = g_string_new(NULL);
+
+	for (int i = 0; i < FIO_MIXED; i++)
+		if (result->by_direction[i].parts)
+			list_append(directions, "+", fio_direction_names[i]);
+	return g_strdup_printf("rw=%s;bs=%s", directions->len ? directions->str : OPTION_UNKNOWN,
+			       named ?: OPTION_UNKNOWN);
+}
+
 static struct fio_group *make_group(json_t *document, bool keep_evidence)
 {
 	g_autoptr(FioResult) result = fio_result_new(document);
@@ -209,6 +229,7 @@ static struct fio_group *make_group(json_t *document, bool keep_evidence)
 	g_strdelimit(group->name, ";", ',');
 	group->version = g_strdup(json_get_text(document, "fio version"));
 	group->options = options_of(document);
+	group->shape = shape_of(result);
 	group->trouble = why_left_out(result);
 	group->doubts = strings_of(ARGV(json_get_text(document, "doubt")));
 	identify(group, result);

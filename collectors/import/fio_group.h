@@ -14,6 +14,7 @@ struct fio_group {
 	char *name, *version;
 	json_t *options; /* by their main names, with rw, bs, qd and jobs always there; NULL if the
 			    format has none */
+	char *shape; /* its directions and its block size, as its figures show them */
 	int twin; /* how many earlier groups of the same run have these options */
 	char *trouble; /* why it is left out; or NULL */
 	Strings *doubts;

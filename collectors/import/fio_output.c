@@ -29,6 +29,14 @@ static int line_of(const char *text, const char *at)
 	return line;
 }
 
+static bool has_line_of_figures(const char *text)
+{
+	g_autofree char *line =
+		first_match(FIO_QUOTING "(" FIO_DIRECTION_LINE "|" FIO_GROUP_LINE ")", text);
+
+	return line;
+}
+
 bool is_fio_output(const char *text)
 {
 	g_autofree char *sign = NULL;
@@ -36,7 +44,7 @@ bool is_fio_output(const char *text)
 	if (strstr(text, JSON_MARK) || is_t_io_uring_output(text))
 		return true;
 	sign = first_match(TEXT_LINE, text) ?: first_match(TERSE_LINE, text);
-	return sign;
+	return sign || has_line_of_figures(text);
 }
 
 static guint count_starts(const char *text)
@@ -235,7 +243,7 @@ static json_t *read_any_format(const char *text, GError **error)
 		return fio_text_read(text, error);
 	if (is_t_io_uring_output(text))
 		return t_io_uring_read(text, 0, 0);
-	return fio_terse_read(text, error);
+	return has_line_of_figures(text) ? fio_text_read(text, error) : fio_terse_read(text, error);
 }
 
 json_t *fio_output_read(const char *text, GError **error)

@@ -26,6 +26,9 @@ char *fio_output_find_failure(const char *text, guint runs);
 json_t *fio_text_read(const char *text, GError **error);
 json_t *fio_terse_read(const char *text, GError **error);
 
+#define FIO_QUOTING "^[> \\t]*"
+#define FIO_DIRECTION_LINE "(?:read|write|trim) *: [^\\n]*(?:IOPS|iops)="
+#define FIO_GROUP_LINE "(?:READ|WRITE|TRIM): bw="
 #define FIO_INTERRUPTED "fio: terminating on signal"
 /* A document's "source", unless that was JSON. */
 #define FIO_SOURCE_TEXT "text"

@@ -6,8 +6,15 @@
 #include "lib/units.h"
 
 #include <math.h>
+#include <time.h>
 
 #define NUMBER "[0-9.]+(?:e[-+]?\\d+)?"
+
+/* fio prints all jobs of a run at once, each under the time of day. */
+#define MOST_SECONDS_TO_PRINT 5
+#define MOST_WRAPS 3
+/* What stands for a job of which only a line of figures is left. */
+#define NAMELESS_JOB "fio"
 
 struct reading {
 	json_t *documents;
@@ -18,6 +25,8 @@ struct reading {
 	double percentile_ns;
 	bool has_summary; /* the run's closing lines have been seen */
 	bool is_interrupted;
+	bool has_job_lines, has_direction_lines;
+	gint64 printed_at; /* that of the last job; 0 if it is cut off */
 };
 
 static double ns_per(const char *unit)
@@ -96,6 +105,37 @@ static void read_opening(struct reading *reading, const char *line)
 						      "ioengine", json_text(engine)));
 }
 
+static gint64 time_of_job(const char *line)
+{
+	g_autofree char *date = first_match("pid=\\d+: (.*)", line);
+	struct tm parts = { 0 };
+
+	return date && strptime(date, "%a %b %d %T %Y", &parts) ? timegm(&parts) : 0;
+}
+
+static bool has_job(const json_t *document, const char *name)
+{
+	JSON_FOR_EACH(job, json_object_get(document, "jobs"))
+		if (streq(json_get_text(job, "jobname"), name))
+			return true;
+	return false;
+}
+
+/* Whoever trims the output takes away the lines that part two runs. */
+static void tell_runs_apart(struct reading *reading, const char *line, const char *name,
+			    bool is_announced)
+{
+	gint64 earlier = reading->printed_at;
+
+	reading->printed_at = time_of_job(line);
+	if (earlier && reading->printed_at)
+		reading->has_summary |= ABS(reading->printed_at - earlier) > MOST_SECONDS_TO_PRINT;
+	else if (!reading->has_summary && !is_announced && has_job(reading->document, name))
+		json_set_text(
+			reading->document, "trouble",
+			"it is there twice with no date, so clones cannot be told from repeats");
+}
+
 static void read_job_line(struct reading *reading, const char *line)
 {
 	g_autofree char *name = first_match("^(.*): \\(groupid=", line);
@@ -110,6 +150,7 @@ static void read_job_line(struct reading *reading, const char *line)
 		{ "job options", json_deep_copy(json_object_get(reading->announced, key)) },
 	};
 
+	tell_runs_apart(reading, line, name, json_object_get(reading->announced, key));
 	open_document(reading);
 	reading->job = JSON_FROM(members);
 	reading->direction = reading->percentiles = NULL;
@@ -251,11 +292,41 @@ static bool read_detail(struct reading *reading, const char *line, GError **erro
 	       read_mean(reading, line, error);
 }
 
+/* Where only the figures were quoted, each line of them is a run. */
+static void begin_nameless_job(struct reading *reading)
+{
+	reading->has_summary = true;
+	open_document(reading);
+	reading->job = json_pack("{ss}", "jobname", NAMELESS_JOB);
+	json_array_append_new(json_object_get(reading->document, "jobs"), reading->job);
+}
+
+/* "READ: bw=781MiB/s (819MB/s), ..., io=22.9GiB (24.6GB), run=30001-30001msec", which has no IOPS.
+ */
+static void read_group_line(struct reading *reading, const char *line)
+{
+	g_autofree char *name = g_ascii_strdown(line, (gssize)strcspn(line, ":"));
+
+	begin_nameless_job(reading);
+	json_object_set_new(
+		reading->job, name,
+		json_pack("{so so so so}", "bw_bytes",
+			  json_figure(amount_in("bw= *([^, (]+)", line, false)), "io_bytes",
+			  json_figure(amount_in("io= *([^, (]+)", line, false)), "runtime",
+			  json_figure(amount_in("(\\d+)msec", line, false)), FIO_RATE_STEP,
+			  json_figure(last_digit_share("bw= *([0-9.]+)", line))));
+}
+
 static bool read_line(struct reading *reading, const char *line, GError **error)
 {
 	g_autofree char *version = first_match("^(fio[- ]\\d[\\w.-]*)$", line);
 
-	if (strstr(line, "): rw=")) {
+	if (!reading->has_job_lines && matches(FIO_DIRECTION_LINE ".*", line))
+		begin_nameless_job(reading);
+	if (!reading->has_job_lines && !reading->has_direction_lines &&
+	    matches(FIO_GROUP_LINE ".*", line)) {
+		read_group_line(reading, line);
+	} else if (strstr(line, "): rw=")) {
 		reading->has_summary = true;
 		reading->is_interrupted = false;
 		reading->job = NULL;
@@ -277,21 +348,40 @@ static bool read_line(struct reading *reading, const char *line, GError **error)
 	return true;
 }
 
+/* Whether a mailer has broken the line, and @next is more of it. */
+static bool is_wrapped(const char *line, const char *next)
+{
+	if (!*next || strstr(next, "): rw=") || strstr(next, ": (groupid="))
+		return false;
+	if (strstr(line, "): rw="))
+		return !strstr(line, "iodepth=") && !g_str_has_prefix(next, "fio-");
+	if (strstr(line, ": (groupid="))
+		return !time_of_job(line) && matches("(\\w{3} +)*[\\d: ]*\\d{4}", next);
+	return matches(FIO_DIRECTION_LINE ".*|" FIO_GROUP_LINE ".*", line) &&
+	       !strstr(line, "msec") && !strchr(next, ':');
+}
+
 json_t *fio_text_read(const char *text, GError **error)
 {
 	g_autoptr(json_t) documents = json_array();
 	g_autoptr(json_t) announced = json_object();
-	struct reading reading = { documents, .announced = announced };
-	int number = 0;
+	g_autofree char *direction = first_match(FIO_QUOTING "(" FIO_DIRECTION_LINE ")", text);
+	struct reading reading = { documents, .announced = announced,
+				   .has_job_lines = strstr(text, ": (groupid="),
+				   .has_direction_lines = direction };
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
-	for (const char *at = text; *at; at += *at == '\n') {
-		size_t length = strcspn(at, "\n");
-		g_autofree char *line = g_strndup(at, length);
+	/* It may have been quoted in a mail. */
+	for (char **line = lines; *line; line++)
+		g_strchomp(g_strchug(memset(*line, ' ', strspn(*line, "> \t"))));
+	for (int i = 0; lines[i]; i++) {
+		g_autoptr(GString) line = g_string_new(lines[i]);
+		int number = i + 1;
 
-		number++;
-		at += length;
-		/* It may have been quoted in a mail. */
-		if (!read_line(&reading, g_strchomp(line + strspn(line, "> \t")), error)) {
+		while (lines[i + 1] && i + 1 < number + MOST_WRAPS &&
+		       is_wrapped(line->str, lines[i + 1]))
+			list_append(line, " ", lines[++i]);
+		if (!read_line(&reading, line->str, error)) {
 			fail_within(error, "%d: ", number);
 			return NULL;
 		}
