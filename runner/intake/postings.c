@@ -142,6 +142,25 @@ static bool fills_gap(const struct thread *thread, const struct posting *posting
 	return true;
 }
 
+/* An author may count each part's revisions by itself, as in "v2 1/2" and "v4 2/2". */
+static bool has_own_revision(const struct thread *thread, const struct posting *posting,
+			     const struct mail *mail)
+{
+	if (mail->total < 2 || mail_is_cover(mail) || rival_of(posting, mail) ||
+	    !was_sent_with(mail, posting->first))
+		return false;
+	FOR_EACH(struct mail, other, thread->mails) {
+		bool is_alike = other != mail && !other->is_reply && other->total == mail->total &&
+				was_sent_with(other, mail);
+
+		if (is_alike &&
+		    (other->number == mail->number ||
+		     (other != posting->first && other->number == posting->first->number)))
+			return false;
+	}
+	return true;
+}
+
 /* Whether @mail is a part of @posting, or is one that was sent again. */
 static bool belongs_to(const struct thread *thread, const struct posting *posting,
 		       const struct mail *mail)
@@ -152,7 +171,8 @@ static bool belongs_to(const struct thread *thread, const struct posting *postin
 	bool is_below = above && g_hash_table_lookup(thread->posting_of, above) == posting;
 	bool is_own = streq(mail->sender, posting->first->sender);
 
-	if (mail->total != posting->total || !has_revision_of(posting, mail, is_below))
+	if (mail->total != posting->total ||
+	    !(has_revision_of(posting, mail, is_below) || has_own_revision(thread, posting, mail)))
 		return false;
 	if (rival && !streq(mail->sender, rival->sender))
 		return false;
@@ -285,7 +305,7 @@ struct thread *thread_new(const Mails *mails)
 
 	*thread = (struct thread){ g_hash_table_new(g_str_hash, g_str_equal),
 				   g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-				   g_ptr_array_new_with_free_func(posting_free) };
+				   g_ptr_array_new_with_free_func(posting_free), mails };
 	FOR_EACH(struct mail, mail, mails)
 		if (mail->id && !g_hash_table_contains(thread->by_id, mail->id))
 			g_hash_table_insert(thread->by_id, mail->id, mail);

@@ -23,6 +23,7 @@ struct thread {
 				   none */
 	GHashTable *parts_led; /* for a mail, how many parts were sent with it and below it */
 	Postings *postings;
+	const Mails *mails; /* in the order of their file */
 };
 
 /* It points into @mails. */

@@ -61,6 +61,7 @@ void series_add(struct series *series, const char *origin, const char *subject, 
 bool has_diff(const char *text)
 {
 	return strstr(text, "\n@@ -") || strstr(text, "\nrename from ") ||
-	       strstr(text, "\nGIT binary patch") || strstr(text, "\nnew mode ") ||
-	       strstr(text, "\nnew file mode ") || strstr(text, "\ndeleted file mode ");
+	       strstr(text, "\ncopy from ") || strstr(text, "\nGIT binary patch") ||
+	       strstr(text, "\nnew mode ") || strstr(text, "\nnew file mode ") ||
+	       strstr(text, "\ndeleted file mode ");
 }

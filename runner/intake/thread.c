@@ -231,8 +231,12 @@ static struct series *series_of_all(const struct thread *thread, const char *ori
 {
 	g_autoptr(Mails) parts = g_ptr_array_new();
 
-	FOR_EACH(struct posting, posting, thread->postings)
-		g_ptr_array_extend(parts, posting->parts, NULL, NULL);
+	FOR_EACH(struct mail, mail, thread->mails) {
+		const struct posting *posting = g_hash_table_lookup(thread->posting_of, mail);
+
+		if (posting && g_ptr_array_find(posting->parts, mail, NULL))
+			g_ptr_array_add(parts, mail);
+	}
 	return make_series(NULL, parts, origin);
 }
 

@@ -7,6 +7,7 @@
 #include "lib/process.h"
 #include "lib/settings.h"
 #include "runner/plan/config_file.h"
+#include "runner/intake/folder.h"
 
 #define MAX_ANCESTORS 32
 
@@ -58,11 +59,6 @@ struct loading {
 	char *by_content; /* of the latest series */
 };
 
-static bool is_patch_name(const char *name)
-{
-	return matches(".*\\.(patch|diff|mbox|mbx|eml)(\\.gz)?", name);
-}
-
 /* Takes over @taken, which may be NULL after an error. The first base that is named holds. */
 static bool add_series(struct loading *loading, struct series *taken, const char *origin,
 		       GError **error)
@@ -87,62 +83,14 @@ static bool add_series(struct loading *loading, struct series *taken, const char
 	return true;
 }
 
-static Strings *read_series_file(const char *path, GError **error)
-{
-	g_autofree char *text = read_text_input(path, MIB, error);
-	g_auto(GStrv) lines = split_lines(text);
-	Strings *names;
-
-	if (!text)
-		return NULL;
-	names = strings_new();
-	for (char **line = lines; *line; line++) {
-		char *name = first_match("\\A\\s*([^#\\s]\\S*)", *line);
-
-		if (name)
-			strings_take(names, name);
-	}
-	return names;
-}
-
-/* quilt's "series" file, where there is one, says which patches there are and in what order. */
-static Strings *patch_names(const char *folder, GError **error)
-{
-	g_autofree char *path = path_join(folder, "series");
-	Strings *names;
-
-	if (file_exists(path))
-		return read_series_file(path, error);
-	names = list_dir(folder);
-	for (guint i = names->len; i--;)
-		if (!is_patch_name(names->pdata[i]))
-			strings_remove(names, i);
-	return names;
-}
-
-/* A cover letter is no patch, but it may name the base. */
-static struct series *read_cover(const char *path, GError **error)
-{
-	g_autofree char *text = read_text_input(path, MAX_PATCH_BYTES, error);
-	struct series *series = text ? series_new() : NULL;
-
-	if (series)
-		series->base = first_match("^base-commit: ([0-9a-f]{7,64})$", text);
-	return series;
-}
-
 static bool add_files(struct loading *loading, const char *folder, GError **error)
 {
-	g_autoptr(Strings) names = patch_names(folder, error);
+	g_autoptr(Strings) names = folder_list_patches(folder, loading->intake->progress, error);
 
 	for (guint i = 0; names && i < names->len; i++) {
 		g_autofree char *path = path_join(folder, names->pdata[i]);
 
-		if (!add_series(loading,
-				g_str_has_suffix(path, "cover-letter.patch") ?
-					read_cover(path, error) :
-					intake_load_part(path, error),
-				path, error))
+		if (!add_series(loading, folder_load_file(path, error), path, error))
 			return false;
 	}
 	return names;
@@ -153,7 +101,7 @@ static bool add_from_git(struct loading *loading, const struct header *header, c
 {
 	g_autofree char *revert = header->revert ? g_strconcat("revert:", header->revert, NULL) :
 						   NULL;
-	g_autoptr(Strings) names = patch_names(folder, NULL);
+	g_autoptr(Strings) names = folder_list_patches(folder, NULL, NULL);
 	struct series *base = series_new();
 
 	base->base = g_strdup(header->base);
