@@ -5,10 +5,11 @@
 
 #include <math.h>
 
-/* A program that reports as it goes has its result last. */
+/* A program that reports as it goes has its result last. Unless it is raw, each match would check
+ * the rest for UTF-8. */
 static char *last_match(const char *pattern, const char *text)
 {
-	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	char *found = NULL;
 
@@ -34,11 +35,15 @@ static void derive(const struct derivation *from)
 	JSON_FOR_EACH_KEY(name, figures) {
 		g_autofree char *text = last_match(json_get_text(figures, name) ?: "", printed);
 		double value = NAN;
-		bool is_there = text && parse_number(text, &value);
+		g_autofree char *plain = text ? to_ascii(text) : NULL;
+		g_autofree char *reason = NULL;
 
-		measurement_add(from->measurement, name, value,
-				is_there ? NULL :
-					   "the command printed no number that fits its pattern");
+		if (!text)
+			reason = g_strdup("the command printed nothing that fits its pattern");
+		else if (!parse_printed_number(g_strstrip(text), &value))
+			reason = g_strdup_printf(
+				"its pattern matched \"%.40s\", which is no number", plain);
+		measurement_add(from->measurement, name, value, reason);
 	}
 }
 

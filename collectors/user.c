@@ -15,7 +15,7 @@ static void derive(const struct derivation *from)
 			"\\A(.+)$", evidence_text(from->measurement, metric, "failure"));
 		double value = NAN;
 
-		if (!failure && !parse_number(g_strstrip(output), &value))
+		if (!failure && !parse_printed_number(g_strstrip(output), &value))
 			failure = g_strdup("the command did not print just one number");
 		measurement_add(from->measurement, metric, value, failure);
 	}

@@ -245,3 +245,15 @@ void ini_remove(Ini *ini, const char *section, const char *key)
 {
 	g_ptr_array_remove(ini, (void *)ini_find(ini, section, key));
 }
+
+bool ini_check_no_shell(const struct ini_entry *command, GError **error)
+{
+	g_autofree char *word = first_match("\\A(?:\"[^\"]*+\"|'[^']*+'|[^\"'])*?(?<!\\S)(\\|\\|?|&"
+					    "&?(?!\\S)|\\d?>\\S*|<(?!\\S)|\\$\\(|`)",
+					    command->raw);
+
+	return !word || fail_input(error,
+				   "%s: no shell reads '%s', so the program would get it as a "
+				   "word; write sh -c \"...\" around the command",
+				   command->origin, word);
+}

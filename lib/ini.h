@@ -35,6 +35,9 @@ static inline const char *const *ini_words(const struct ini_entry *entry)
 {
 	return entry ? (const char *const *)entry->words : NULL;
 }
+/* Refuses a command with a pipe or a redirection outside quotes. */
+bool ini_check_no_shell(const struct ini_entry *command, GError **error);
+
 /* "key=value" for each key of @section. */
 Strings *ini_assignments(const Ini *ini, const char *section);
 

@@ -5,6 +5,8 @@
 
 #define HASH_DIGITS 20
 #define MAX_NAMES_LISTED 16
+#define LAST_LINES_OF_COMPLAINT 3
+#define MOST_OF_LINE 300
 
 void text_set(char **owned, const char *value)
 {
@@ -270,4 +272,26 @@ char *escape_markup(const char *text)
 		g_string_append_unichar(allowed, character);
 	}
 	return g_markup_escape_text(allowed->str, -1);
+}
+
+char *complaint_in(const char *output)
+{
+	g_auto(GStrv) lines = split_lines(output);
+	guint count = g_strv_length(lines), cause = count;
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	for (guint i = 0; i < count && cause == count; i++)
+		if (matches("(?i).*(error|fail|no space|no such|denied|cannot|invalid|not "
+			    "supported).*",
+			    lines[i]))
+			cause = i;
+	for (guint i = 0; i < count; i++) {
+		g_autofree char *line = i == cause || i + LAST_LINES_OF_COMPLAINT >= count ?
+						g_strndup(lines[i], MOST_OF_LINE) :
+						NULL;
+
+		if (line && *g_strstrip(line))
+			list_append(text, "; ", line);
+	}
+	return to_ascii(text->len ? text->str : "it gave no reason");
 }

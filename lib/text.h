@@ -36,6 +36,8 @@ bool matches(const char *pattern, const char *text);
 
 /* The last @count lines, indented, for an error message. */
 char *quote_last_lines(const char *text, guint count);
+/* In one line, why a program failed: the first that sounds like a cause, and the last few. */
+char *complaint_in(const char *output);
 /* The first capture group of @pattern in @text, or NULL. ^ and $ match at every line. */
 char *first_match(const char *pattern, const char *text);
 

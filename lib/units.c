@@ -97,3 +97,12 @@ char *format_exact(double value)
 		g_free(text);
 	}
 }
+
+bool parse_printed_number(const char *text, double *value)
+{
+	g_auto(GStrv) groups = split_on(text, ",_'");
+	g_autofree char *digits = g_strjoinv("", groups);
+
+	return parse_number(
+		matches("[-+]?[1-9]\\d{0,2}([,_']\\d{3})+(\\.\\d*)?", text) ? digits : text, value);
+}

@@ -28,6 +28,8 @@ static bool read_commands(struct hooks *hooks, const Ini *ini, GError **error)
 			return fail_input(
 				error, "%s: %s has no value; give it a command, or remove the line",
 				entry->origin, entry->key);
+		if (!ini_check_no_shell(entry, error))
+			return false;
 		if (matches("user\\.[\\w-]+", entry->key))
 			g_ptr_array_add(hooks->metrics, (void *)entry);
 		else

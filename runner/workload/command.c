@@ -77,6 +77,8 @@ static bool read_job(struct job *job, const Ini *ini, const struct device_spec *
 				  "%s: the command has ${mount}, and the cell has no filesystem; "
 				  "put one on top of stack in [device]",
 				  keys.command->origin);
+	if (!ini_check_no_shell(keys.command, error))
+		return false;
 	if (memory)
 		return fail_input(error,
 				  "%s: a command's memory is not placed; remove mem, and begin the "
@@ -107,13 +109,15 @@ static Strings *command(const struct job *job, const struct placement *placement
 /* A command that fails is often quick, and must not pass for fast. */
 static void check(struct measurement *measurement, const struct job *job)
 {
-	g_autofree char *complaint = first_match("(\\S.*)\\s*\\z",
-						 evidence_text(measurement, "command", "output"));
+
 	int status = evidence_exit_status(measurement);
 
 	if (status) {
+		g_autofree char *complaint =
+			complaint_in(evidence_text(measurement, "command", "output"));
+
 		measurement_invalidate(measurement, "the command exited with status %d: %s", status,
-				       complaint ?: "it gave no reason");
+				       complaint);
 		return;
 	}
 	JSON_FOR_EACH_KEY(name, job->figures) {

@@ -14,18 +14,19 @@
 static void check_exit(struct measurement *measurement)
 {
 	int status = evidence_exit_status(measurement);
-	g_autofree char *complaint = first_match("^(.*\\S.*)$",
-						 evidence_text(measurement, "fio", "errors"));
+	g_autofree char *notes = first_match("(?s)\\A(.*?)(?:^\\{|\\z)",
+					     evidence_text(measurement, "fio", "json"));
+	g_autofree char *said = g_strjoin("\n", notes ?: "",
+					  evidence_text(measurement, "fio", "errors"), NULL);
+	g_autofree char *complaint = complaint_in(said);
 
-	if (!complaint)
-		complaint = first_match("\\A([^{].*)$", evidence_text(measurement, "fio", "json"));
 	if (status == STATUS_OF_SIGNAL + SIGILL)
 		measurement_invalidate(measurement,
 				       "fio used an instruction that the machine's CPU lacks; "
 				       "build fio with \"./configure --disable-native\"");
 	else if (status)
 		measurement_invalidate(measurement, "fio exited with status %d: %s", status,
-				       complaint ?: "it gave no reason");
+				       complaint);
 }
 
 static void check_job(struct measurement *measurement, const json_t *result, const struct job *job)

@@ -73,14 +73,13 @@ static Strings *command(const struct job *job, const struct placement *placement
 static void check(struct measurement *measurement, const struct job *job)
 {
 	g_autoptr(FioResult) result = result_of_workload(measurement);
-	g_autofree char *complaint = first_match("^(.*\\S.*)$",
-						 evidence_text(measurement, T_IO_URING, "errors"));
+	g_autofree char *complaint = complaint_in(evidence_text(measurement, T_IO_URING, "errors"));
 	int status = evidence_exit_status(measurement);
 
 	if (status || !result)
 		measurement_invalidate(measurement,
 				       "t/io_uring gave no result, and exited with status %d: %s",
-				       status, complaint ?: "it gave no reason");
+				       status, complaint);
 	else if (json_get_text(result->document, "trouble"))
 		measurement_invalidate(measurement, "t/io_uring failed: %s",
 				       json_get_text(result->document, "trouble"));

@@ -142,8 +142,7 @@ bool agent_check_status(const json_t *reply, const char *const *argv, GError **e
 {
 	const char *errors = json_get_text(reply, "errors") ?: "";
 	int status = json_get_int(reply, "status");
-	g_autofree char *said = quote_last_lines(*errors ? errors : json_get_text(reply, "output"),
-						 10);
+	g_autofree char *said = complaint_in(*errors ? errors : json_get_text(reply, "output"));
 
 	if (json_get_bool(reply, "timed_out"))
 		return fail_broken(error, "%s did not end in time", argv[0]);
@@ -151,11 +150,8 @@ bool agent_check_status(const json_t *reply, const char *const *argv, GError **e
 		return fail_broken(error, "%s printed more than the limit of 64 MiB", argv[0]);
 	if (!status)
 		return true;
-	if (!*said)
-		return fail_broken(error, "%s exited with status %d", argv[0], status);
-	if (strchr(said, '\n'))
-		return fail_broken(error, "%s exited with status %d:\n%s", argv[0], status, said);
-	return fail_broken(error, "%s exited with status %d: %s", argv[0], status, g_strchug(said));
+
+	return fail_broken(error, "%s exited with status %d: %s", argv[0], status, said);
 }
 
 char *agent_run(struct agent *agent, const char *const *argv, int timeout_s, GError **error)
