@@ -15,6 +15,7 @@
 #include "runner/plan/searching.h"
 #include "runner/plan/writes.h"
 #include "runner/plan/stack_spec.h"
+#include "runner/plan/unused_layers.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define MAX_ROUNDS 10000
@@ -344,8 +345,8 @@ static bool make_cells(struct plan *plan, const struct survey *survey, GError **
 	FOR_EACH(struct cell, cell, plan->cells)
 		if (!g_ptr_array_find(plan->machines, cell->machine, NULL))
 			g_ptr_array_add(plan->machines, (void *)cell->machine);
-	return check_one_cell(plan, error) && plan_check_writes(plan, error) &&
-	       plan_check_tuning(plan, error);
+	return check_one_cell(plan, error) && plan_check_layer_keys(plan, error) &&
+	       plan_check_writes(plan, error) && plan_check_tuning(plan, error);
 }
 
 bool plan_complete(struct plan *plan, struct survey *survey, GError **error)

@@ -85,6 +85,10 @@ static bool fit_from(gint64 least_size, const struct mkfs_options *options,
 	if ((keys->mkfs && !check_only_options(keys->mkfs, options, error)) ||
 	    !check_names_no_path(keys->mount, setting_origin(ini, section, "mount"), error))
 		return false;
+	if (!matches("[^-\\s]\\S*", keys->mount))
+		return fail_input(
+			error, "%s: mount takes only what follows mount's -o, such as noatime,sync",
+			setting_origin(ini, section, "mount"));
 	if (keys->file_size % MIB)
 		return fail_input(error, "%s: file_size has to be a multiple of 1M",
 				  setting_origin(ini, section, "file_size"));

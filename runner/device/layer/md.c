@@ -7,6 +7,9 @@
 #define LAST_NUMBER 95
 #define DATA_OFFSET_MIB 1
 #define USUAL_DISK_SIZE (32 * MIB)
+#define PARITY_LAYOUTS \
+	"(left|right)-a?symmetric|[lr][as]|default|parity-(first|last)|ddf-(zero|N)-restart|ddf-" \
+	"N-continue"
 
 struct keys {
 	gint64 chunk;
@@ -51,17 +54,45 @@ static bool fit_raid1(struct device_spec *spec, const struct layer_spec *layer, 
 	return fit_to(spec, layer, 1, ini, error);
 }
 
+/* mdadm would refuse it only once the kernel is built. */
+static bool check_layout(const struct layer_spec *layer, const char *pattern, const char *examples,
+			 const Ini *ini, GError **error)
+{
+	const struct keys *keys = layer->keys;
+	g_autofree char *section = g_strconcat("layer ", layer->kind->name, NULL);
+
+	return !keys->layout || matches(pattern, keys->layout) ||
+	       fail_input(error, "%s: %s has no layout %s; expected one such as %s",
+			  setting_origin(ini, section, "layout"), layer->kind->name, keys->layout,
+			  examples);
+}
+
 static bool fit_raid10(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
 		       GError **error)
 {
-	return fit_to(spec, layer, spec->top.paths / 2, ini, error);
+	const struct keys *keys = layer->keys;
+	int copies = matches("[nfo][1-9]", keys->layout) ? keys->layout[1] - '0' : 2;
+
+	if (!check_layout(layer, "[nfo][1-9]", "n2, f2 or o2", ini, error))
+		return false;
+	if (copies > spec->top.paths)
+		return fail_device_key(ini, "stack", error,
+				       "%d copies take as many disks; raise count", copies);
+	return fit_to(spec, layer, spec->top.paths / copies, ini, error);
 }
 
 /* The fewest disks that a level with parity takes have two of data. */
 static bool fit_parity(struct device_spec *spec, const struct layer_spec *layer, const Ini *ini,
 		       GError **error)
 {
-	return fit_to(spec, layer, spec->top.paths - layer->kind->least_disks + 2, ini, error);
+	bool has_two_parities = layer->kind->least_disks > 3;
+
+	return check_layout(layer,
+			    has_two_parities ? PARITY_LAYOUTS
+				    "|((left|right)-a?symmetric|parity-first)-6" :
+					       PARITY_LAYOUTS,
+			    "left-symmetric", ini, error) &&
+	       fit_to(spec, layer, spec->top.paths - layer->kind->least_disks + 2, ini, error);
 }
 
 static char *free_name(const struct device *device, GError **error)
