@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A new filesystem with one file, which is written out in full. Each kind's name is its type. */
 #include "runner/device/layer/helpers.h"
+#include "lib/linux_version.h"
 
 /* xfsprogs makes nothing under 300M. A disk in memory takes only what is written. */
 #define USUAL_DISK_SIZE (320 * MIB)
@@ -8,6 +9,7 @@
 #define LEAST_BTRFS_SIZE (128 * MIB)
 #define LEAST_F2FS_SIZE (128 * MIB)
 #define LEAST_EXT4_SIZE (16 * MIB)
+#define XFS_PARENT_POINTERS LINUX_VERSION(6, 10)
 #define SHARED_PROGRAMS " mount umount dd sync"
 
 #define OPTIONS_OF_DEVICES "device|journal_dev|journal_path|logdev|rtdev|name=|file\\b"
@@ -103,17 +105,30 @@ static bool fit_from(gint64 least_size, const struct mkfs_options *options,
 	return true;
 }
 
+/* Another version of mkfs makes another format, so a report names it. */
+static char *version_of(struct device *device, const char *program, GError **error)
+{
+	g_autoptr(json_t) reply = agent_try(device->host.boot->agent, ARGV(program, "-V"),
+					    LAYER_TIMEOUT_S, error);
+	g_autofree char *said = g_strconcat(json_get_text(reply, "output") ?: "",
+					    json_get_text(reply, "errors"), NULL);
+	g_autofree char *version = first_match("(\\d+\\.\\d+[\\d.]*)", said) ?: g_strdup("unknown");
+	g_autofree char *attribute = g_strdup_printf("%s=%s", program, version);
+
+	strings_add_once(device->attributes, attribute);
+	return reply ? g_steal_pointer(&version) : NULL;
+}
+
 static bool make_one(struct device *device, const struct layer_spec *layer, guint index,
-		     const char *const *mkfs, const char *mount_options, GError **error)
+		     const Strings *mkfs, const char *mount_options, GError **error)
 {
 	const struct keys *keys = layer->keys;
 	const char *type = layer->kind->name, *disk = device->paths->pdata[index];
 	g_autofree char *options = g_strjoin(",", mount_options, keys->mount, NULL);
-	g_autoptr(Strings) argv = strings_of(mkfs);
+	g_autoptr(Strings) argv = strings_of(strings_vector(mkfs));
 	g_autofree char *dir = NULL;
 	g_autofree char *file = NULL;
 
-	layer_add_options(argv, keys->mkfs);
 	strings_add(argv, "%s", disk);
 	if (!layer_run(device, strings_vector(argv), error))
 		return false;
@@ -125,11 +140,61 @@ static bool make_one(struct device *device, const struct layer_spec *layer, guin
 	return layer_write_zeros(device, file, keys->file_size, true, error);
 }
 
+/* Before e2fsprogs 1.47.4, only the last -E counts. */
+static void join_extended_options(Strings *argv)
+{
+	g_autoptr(GString) joined = g_string_new(NULL);
+
+	for (guint i = 0; i < argv->len;) {
+		if (!g_str_has_prefix(argv->pdata[i], "-E")) {
+			i++;
+			continue;
+		}
+		if (streq(argv->pdata[i], "-E"))
+			strings_remove(argv, i);
+		list_append(joined, ",",
+			    strings_vector(argv)[i] +
+				    (g_str_has_prefix(argv->pdata[i], "-E") ? 2 : 0));
+		strings_remove(argv, i);
+	}
+	if (joined->len)
+		strings_add_all(argv, ARGV("-E", joined->str));
+}
+
+/* xfsprogs turns these on from 6.18, and knows them from 6.10, as the kernel does. */
+static void leave_out_new_features(Strings *argv, const struct device *device, const char *version)
+{
+	const struct boot *boot = device->host.boot;
+	const struct kernel_facts *running = boot->kernel && !boot->spec->keeps_kernel ?
+						     boot->kernel->facts :
+						     boot->machine->own_kernel;
+	g_autofree char *given = strings_join(argv, " ");
+
+	if (linux_version_parse(version) < XFS_PARENT_POINTERS ||
+	    linux_version_parse(running->release) >= XFS_PARENT_POINTERS)
+		return;
+	if (!strstr(given, "parent="))
+		strings_add_all(argv, ARGV("-n", "parent=0"));
+	if (!strstr(given, "exchange="))
+		strings_add_all(argv, ARGV("-i", "exchange=0"));
+}
+
 static bool make_all(struct device *device, const struct layer_spec *layer, const char *const *mkfs,
 		     const char *mount_options, GError **error)
 {
+	const struct keys *keys = layer->keys;
+	g_autofree char *version = version_of(device, mkfs[0], error);
+	g_autoptr(Strings) argv = strings_of(mkfs);
+
+	if (!version)
+		return false;
+	layer_add_options(argv, keys->mkfs);
+	if (streq(mkfs[0], "mkfs.ext4"))
+		join_extended_options(argv);
+	if (streq(mkfs[0], "mkfs.xfs"))
+		leave_out_new_features(argv, device, version);
 	for (guint i = 0; i < device->paths->len; i++)
-		if (!make_one(device, layer, i, mkfs, mount_options, error))
+		if (!make_one(device, layer, i, argv, mount_options, error))
 			return false;
 	return true;
 }
