@@ -120,11 +120,16 @@ bool config_check_buildable(const struct builder *builder, const struct variant 
 {
 	g_autofree char *asked = config_asked_lines(builder, variant);
 	g_autoptr(Strings) lost = kconfig_lost_lines(asked, config);
-	g_autofree char *lost_text = strings_join(lost, ", ");
+	g_autofree char *lost_text = NULL;
 
 	if (!config_check_needs(builder, variant, config, error))
 		return false;
-	if (lost->len && builder->kconfig.from_tinyconfig)
+	/* Another's config loses much that means nothing here, but these make it another kernel. */
+	for (guint i = lost->len; !builder->kconfig.from_tinyconfig && i--;)
+		if (!matches("CONFIG_(RUST|LTO_CLANG\\w*)=y", lost->pdata[i]))
+			strings_remove(lost, i);
+	lost_text = strings_join(lost, ", ");
+	if (lost->len)
 		progress_note(builder->progress, "warning: \"make olddefconfig\" did not keep %s",
 			      lost_text);
 	return tools_check(asked, config, builder->progress, error);

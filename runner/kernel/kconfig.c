@@ -44,12 +44,17 @@ static bool check_lines(const char *text, const char *path, GError **error)
 
 static char *required_lines(const struct kconfig_choice *choice, bool is_shipped, GError **error)
 {
-	bool needs_all = is_shipped || choice->use == KERNEL_FOR_GUEST;
-	g_autofree char *common = read_fragment(needs_all ? "required" : "distribution", error);
+	g_autofree char *of_guest = is_shipped || choice->use == KERNEL_FOR_GUEST ?
+					    read_fragment("required", error) :
+					    g_strdup("");
+	g_autofree char *of_other = of_guest && !is_shipped ? read_fragment("distribution", error) :
+							      g_strdup("");
+	g_autofree char *common = NULL;
 	g_autofree char *for_box = NULL;
 
-	if (!common)
+	if (!of_guest || !of_other)
 		return NULL;
+	common = g_strconcat(of_guest, is_shipped ? "" : "\n", of_other, NULL);
 	if (choice->use != KERNEL_FOR_BOOTING_A_BOX)
 		return g_strconcat(common, "\n\n", NULL);
 	for_box = read_fragment("box", error);
