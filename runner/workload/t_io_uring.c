@@ -7,6 +7,8 @@
 #include "lib/process.h"
 #include "lib/units.h"
 
+#define MOST_FILES_OF_THREAD 16
+
 /* Its own defaults differ from fio's, so every flag is given. */
 static const struct flag {
 	const char *flag, *key, *fallback;
@@ -14,7 +16,7 @@ static const struct flag {
 	{ "-d", "iodepth", "1" },
 	{ "-s", "iodepth_batch_submit", "1" },
 	{ "-c", "iodepth_batch_complete_min", "1" },
-	{ "-n", "numjobs", "1" },
+
 	{ "-p", "hipri", "0" },
 	{ "-B", "fixedbufs", "0" },
 	{ "-F", "registerfiles", "0" },
@@ -25,6 +27,8 @@ static bool has_meaning(const struct ini_entry *option)
 	for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
 		if (streq(option->key, flags[i].key))
 			return matches("\\d{1,5}", option->value);
+	if (streq(option->key, "numjobs"))
+		return true;
 	if (streq(option->key, "ioengine"))
 		return streq(option->value, "io_uring");
 	if (streq(option->key, "rw"))
@@ -32,6 +36,36 @@ static bool has_meaning(const struct ini_entry *option)
 	if (streq(option->key, "bs"))
 		return parse_size(option->value, &(gint64){ 0 });
 	return matches("direct|buffered|runtime|ramp_time|time_based", option->key);
+}
+
+static int number_of(const struct job *job, const char *key)
+{
+	return (int)g_ascii_strtoll(ini_value(job->options, "fio", key) ?: "1", NULL, 10);
+}
+
+/* A thread goes on to its next disk only when the present one has its share of the depth. */
+static bool check_limits(const struct job *job, const struct device_spec *device, GError **error)
+{
+	int threads = job->clones * (job->spans_paths ? 1 : device->top.paths);
+	int disks = (device->top.paths + threads - 1) / threads;
+
+	if (disks > MOST_FILES_OF_THREAD || disks > job->depth)
+		return fail_job_key(job, "iodepth", error,
+				    "each of t/io_uring's threads has %d disks, and would read "
+				    "only %d; raise %s",
+				    disks, MIN(job->depth, MOST_FILES_OF_THREAD),
+				    disks > MOST_FILES_OF_THREAD ? "jobs" : "qd");
+	if (threads > 1 && job->depth & (job->depth - 1))
+		return fail_job_key(job, "iodepth", error,
+				    "t/io_uring's threads overwrite each other's memory unless the "
+				    "depth is a power of two");
+	for (const char *const *key = ARGV("iodepth_batch_submit", "iodepth_batch_complete_min");
+	     *key; key++)
+		if (!number_of(job, *key))
+			return fail_job_key(job, *key, error,
+					    "t/io_uring takes a batch of 0 for 1; give the number "
+					    "that you mean");
+	return true;
 }
 
 static bool read_job(struct job *job, const Ini *ini, const struct device_spec *device,
@@ -47,6 +81,8 @@ static bool read_job(struct job *job, const Ini *ini, const struct device_spec *
 					  "%s: t/io_uring has nothing for %s = %s; take that out, "
 					  "or use fio",
 					  option->origin, option->key, option->value);
+	if (!check_limits(job, device, error))
+		return false;
 	return !memory || fail_input(error, "%s: t/io_uring cannot place its memory; remove mem",
 				     memory->origin);
 }
@@ -61,6 +97,9 @@ static Strings *command(const struct job *job, const struct placement *placement
 	for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
 		strings_add(argv, "%s%s", flags[i].flag,
 			    ini_value(job->options, "fio", flags[i].key) ?: flags[i].fallback);
+	/* It takes the total, where fio runs its jobs for each subsystem. */
+	strings_add(argv, "-n%u",
+		    job->clones * (job->spans_paths ? 1 : g_strv_length((char **)paths)));
 	strings_add(argv, "-b%" G_GINT64_FORMAT, job->largest_block);
 	strings_add(argv, "-O%d", job->direct);
 	strings_add(argv, "-R%d", streq(ini_value(job->options, "fio", "rw"), "randread"));
