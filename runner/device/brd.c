@@ -21,6 +21,7 @@ const struct device_kind brd_device = {
 	.shared_keys = KEY_COUNT,
 	.needs.modules = "brd",
 	.keeps_no_statistics = true,
+	.takes_bios = true,
 	.fit = fit,
 	.set_up = set_up,
 };

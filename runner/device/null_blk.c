@@ -113,6 +113,9 @@ static bool set_up(struct device *device, GError **error)
 
 	if (keys->shared_tags)
 		share_tags(&device->host, disk);
+	/* A write allocates its pages, and only a disk's own tags learn that it may sleep. */
+	if (keys->shared_tags && !spec->discards_data)
+		end_need_parameter(&device->host, "null_blk.blocking", 1);
 	for (; disk.index < spec->count; disk.index++)
 		if (!null_blk_create(&device->host, spec, disk, error))
 			return false;

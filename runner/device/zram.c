@@ -12,9 +12,37 @@ static const struct setting settings[] = {
 	{ 0 },
 };
 
+/* From Linux 6.12 on, zram has compressors of its own. */
+#define COMPRESSOR(name, symbol, backend) \
+	{ \
+		name, \
+		{ \
+			.kconfig = symbol, \
+			.older_kconfig = "# only: since 6.12\nCONFIG_ZRAM_BACKEND_" backend "=y" \
+		} \
+	}
+
+static const struct compressor {
+	const char *name;
+	struct needs needs;
+} compressors[] = {
+	COMPRESSOR("lzo-rle", NULL, "LZO"),
+	COMPRESSOR("lzo", NULL, "LZO"),
+	COMPRESSOR("lz4", "CONFIG_CRYPTO_LZ4=y", "LZ4"),
+	COMPRESSOR("lz4hc", "CONFIG_CRYPTO_LZ4HC=y", "LZ4HC"),
+	COMPRESSOR("zstd", "CONFIG_CRYPTO_ZSTD=y", "ZSTD"),
+	COMPRESSOR("deflate", "CONFIG_CRYPTO_DEFLATE=y", "DEFLATE"),
+	COMPRESSOR("842", "CONFIG_CRYPTO_842=y", "842"),
+};
+
 static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_spec *machine,
 		GError **error)
 {
+	const struct keys *keys = spec->keys;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(compressors); i++)
+		if (streq(compressors[i].name, keys->compressor))
+			spec->more_needs = &compressors[i].needs;
 	return ram_disks_fit(spec, ini, machine, error);
 }
 
@@ -68,6 +96,7 @@ const struct device_kind zram_device = {
 	.own_keys = { settings, sizeof(struct keys) },
 	.needs.kconfig = "CONFIG_ZRAM=m CONFIG_CRYPTO_LZO=y",
 	.needs.modules = "zram",
+	.takes_bios = true,
 	.fit = fit,
 	.set_up = set_up,
 	.describe = describe,

@@ -83,6 +83,7 @@ struct device_kind {
 	bool needs_no_root;
 	bool keeps_own_queues; /* it is measured with the queues that it has */
 	bool keeps_no_statistics; /* its /sys/block/NAME/stat stays at 0 */
+	bool takes_bios; /* so nothing that hangs on a queue of requests runs */
 	bool is_remade_without_module; /* its disks come and go while that stays loaded */
 	bool has_node; /* it hangs on one NUMA node */
 	bool has_interrupts;

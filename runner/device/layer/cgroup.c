@@ -29,6 +29,11 @@ static bool fit(struct device_spec *spec, const struct layer_spec *layer, const 
 				"%s: '%s' is no limit; max takes those of io.max, such as "
 				"riops=1000 wbps=1048576",
 				keys->max->origin, *limit);
+	if ((keys->latency || keys->cost) && spec->kind->takes_bios)
+		return fail_device_key(ini, "stack", error,
+				       "io.latency and io.cost act on requests, and %s has none; "
+				       "choose another type",
+				       device_spec_name(spec));
 	return true;
 }
 
