@@ -19,6 +19,8 @@
 /* What fio may take beyond its runtime, on the machine's clock and then on this host's. */
 #define WORKLOAD_SLACK_US (30 * G_TIME_SPAN_SECOND)
 #define HOST_SLACK_US (60 * G_TIME_SPAN_SECOND)
+/* From 3.42 on, fio looks only once a second whether its ramp is over. */
+#define RAMP_ROUNDING_US G_TIME_SPAN_SECOND
 #define PROFILE_TIMEOUT_S 3600
 /* A worker that does less may be another queue's, at its housekeeping. */
 #define LEAST_WORKER_SHARE 0.01
@@ -211,7 +213,8 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 	g_autofree char *command = argv_to_text(strings_vector(argv));
 	g_autoptr(json_t) probes = collectors_capture(context);
 	struct sign_of_io sign = sign_of_io(job, machine, context);
-	gint64 length = job->delay + window.ramp + job->runtime;
+	gint64 length = job->delay + window.ramp + (window.ramp ? RAMP_ROUNDING_US : 0) +
+			job->runtime;
 	gint64 host_length = (gint64)((double)length * machine->worst_slowdown);
 	const struct json_member request[] = {
 		{ "verb", json_string("measure") },

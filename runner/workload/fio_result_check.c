@@ -63,6 +63,21 @@ static const struct job *job_named(const struct job *job, const char *name)
 	return job;
 }
 
+/* Before 3.36, fio holds a job with a rate to its runtime from the start of the ramp on. */
+static void check_ramp(struct measurement *measurement, const struct fio_result *result,
+		       const struct job *job)
+{
+	if (job->ramp < job->runtime || !matches("fio-(2\\..*|3\\.([12]?\\d|3[0-5])\\b.*)",
+						 json_get_text(result->document, "fio version")))
+		return;
+	INI_FOR_EACH(option, job->options, "fio")
+		if (matches("rate(_iops)?", option->key) && !measurement->invalid)
+			measurement_invalidate(measurement,
+					       "with %s, this fio ends within a ramp that is as "
+					       "long as the runtime; shorten ramp_time",
+					       option->key);
+}
+
 void fio_check_result(struct measurement *measurement, const struct job *job)
 {
 	g_autoptr(FioResult) result = fio_result_parse(evidence_text(measurement, "fio", "json"),
@@ -73,6 +88,7 @@ void fio_check_result(struct measurement *measurement, const struct job *job)
 		measurement_invalidate(measurement, "fio gave no result");
 	if (!result)
 		return;
+	check_ramp(measurement, result, job);
 	JSON_FOR_EACH(reported, result->jobs)
 		if (!measurement->invalid)
 			check_job(measurement, reported,
