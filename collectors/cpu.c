@@ -69,6 +69,9 @@ static void derive_real(const struct derivation *from)
 
 	missing = missing ?:
 			    busy_share_problem(after, json_object_get(from->context, "accounting"));
+	missing = missing ?:
+			    steal_problem(before, after, total / 1e6,
+					  json_object_get(from->context, "accounting"));
 	add_rates(from, total, missing, "cpu_us");
 	if (json_get_text(from->context, "target"))
 		add_rates(from, total, missing, "host_cpu_us");

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define TICKS_PER_SECOND 100.0
+#define MOST_STEAL_SHARE 0.05
 /* These versions of /proc/schedstat differ only in their domain lines. */
 #define OLDEST_SCHEDSTAT 15
 #define NEWEST_SCHEDSTAT 17
@@ -83,4 +84,18 @@ double irq_share(const char *before, const char *after, int cpu, double seconds)
 		       cpu_growth(before, after, cpu, SOFTIRQ_FIELD);
 
 	return ticks / TICKS_PER_SECOND / seconds;
+}
+
+/* Where idle time is elapsed time, the wait for a host's CPU to wake up is in it and in steal time.
+ */
+const char *steal_problem(const char *before, const char *after, double busy_seconds,
+			  const json_t *accounting)
+{
+	double stolen = growth(before, after, "cpu", STEAL_FIELD) / TICKS_PER_SECOND;
+
+	return !accounting_samples_idle(accounting) &&
+			       stolen > MOST_STEAL_SHARE * busy_seconds + 1 / TICKS_PER_SECOND ?
+		       "the host stole so much time that this kernel's idle time cannot be "
+		       "trusted" :
+		       NULL;
 }

@@ -22,3 +22,7 @@ const char *busy_share_problem(const char *stat, const json_t *accounting);
 double busy_share(const char *before, const char *after, int cpu, double seconds);
 /* The share that it spent in interrupts and softirqs, where the kernel times those. */
 double irq_share(const char *before, const char *after, int cpu, double seconds);
+
+/* NULL unless steal time may have been taken off twice. */
+const char *steal_problem(const char *before, const char *after, double busy_seconds,
+			  const json_t *accounting);
