@@ -192,10 +192,20 @@ static char *kernel_command_line(const struct plan *plan, const struct qemu_boot
 	return strings_join(parts, " ");
 }
 
+/* On AMD, a guest sees the threads of a core only with topoext, which QEMU never turns on by
+ * itself. */
+static const char *model_of_host(void)
+{
+	g_autofree char *cpuinfo = read_file_or_null("/proc/cpuinfo");
+	g_autofree char *flag = first_match("^flags.*\\b(topoext)\\b", cpuinfo);
+
+	return flag ? "host,topoext=on" : "host";
+}
+
 Strings *qemu_command(const struct plan *plan, const struct qemu_boot *boot)
 {
 	const struct machine_spec *machine = boot->machine;
-	const char *usual_model = boot->kvm ? "host" : EMULATED_CPU;
+	const char *usual_model = boot->kvm ? model_of_host() : EMULATED_CPU;
 	const char *cpu_model = guest_keys_of(machine)->cpu_model ?: usual_model;
 	g_autofree char *arguments = kernel_command_line(plan, boot);
 	Strings *argv = strings_new();

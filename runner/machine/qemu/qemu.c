@@ -166,6 +166,22 @@ static bool launch(struct boot *boot, const char *arguments, GError **error)
 	return ok && agent_greet(boot->agent, NULL, NULL, timeout_us, error);
 }
 
+static bool prove_siblings(const struct boot *boot, const struct topology *topology, GError **error)
+{
+	g_autofree char *planned = cpuset_to_list(topology->cores->pdata[0]);
+	g_autofree char *siblings = NULL;
+
+	if (hwloc_bitmap_weight(topology->cores->pdata[0]) == 1)
+		return true;
+	siblings = agent_read_value(boot->agent, "/sys/devices/system/cpu/cpu0/topology",
+				    "thread_siblings_list", error);
+	return siblings &&
+	       (streq(siblings, planned) || fail_broken(error,
+							"the kernel's first core has CPUs %s, not "
+							"%s; look at cpu_model and its SMT options",
+							siblings, planned));
+}
+
 /* Placements were resolved against the machine file, so the guest has to be just that. */
 static bool prove_topology(const struct boot *boot, const struct topology *topology, GError **error)
 {
@@ -285,7 +301,8 @@ static bool start(struct boot *boot, const char *arguments, GError **error)
 	}
 	return launch_with_fallback(boot, arguments, error) && pin_cpus(boot, error) &&
 	       boot_prove_kernel(boot, error) &&
-	       prove_topology(boot, boot->spec->topology, error) && steady_scheduler(boot, error);
+	       prove_topology(boot, boot->spec->topology, error) &&
+	       prove_siblings(boot, boot->spec->topology, error) && steady_scheduler(boot, error);
 }
 
 static void stop(struct boot *boot)
