@@ -22,6 +22,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <sys/utsname.h>
 
 #define KVM_TRIAL_TIMEOUT_US (20 * G_TIME_SPAN_SECOND)
 #define SCHEDULER_FEATURES "/sys/kernel/debug/sched/features"
@@ -47,7 +48,9 @@ struct guest {
 /* Its file says all that there is to know, but for what this host's QEMU can count. */
 static bool survey(struct machine *machine, GError **error)
 {
+
 	machine->state = g_new0(struct guests, 1);
+
 	return !machine->spec->has_tally || machine->only_looks ||
 	       try_known_programs(&machine->survey, error);
 }
@@ -74,7 +77,15 @@ static bool check_plan(struct machine *machine, bool builds, GError **error)
 	g_autofree char *lacking = needs_lacking(all, has_program, machine);
 	g_autoptr(Strings) named = plan_own_programs(machine->plan);
 	g_autoptr(GString) missing = g_string_new(NULL);
+	struct utsname host;
 
+	uname(&host);
+	if (!streq(host.machine, "x86_64"))
+		return fail_input(
+			error,
+			"a guest is x86-64 and runs this host's fio, and this host is %s; here, "
+			"measure with --machine local or on a box over ssh, or use compare",
+			host.machine);
 	FOR_EACH(struct cell, cell, machine->plan->cells)
 		if (cell->device.is_counted_drive && machine->survey.no_drive)
 			return fail_broken(error,
