@@ -19,6 +19,16 @@ static void print_values(const char *lead, const void *record)
 	print_lines(lead, lines);
 }
 
+/* By its whole name, or by some of its keys. */
+static bool is_chosen_cell(const struct run *run, const char *name)
+{
+	g_autoptr(CellKeys) wanted = cell_keys_wanted(flags.cell ?: "");
+	g_autoptr(CellKeys) keys = setup_cell_keys(run->setup, name);
+
+	return !flags.cell || streq(flags.cell, name) ||
+	       (!cell_keys_are_label(wanted) && cell_keys_match(keys, wanted));
+}
+
 static void print_setup(const struct run *run)
 {
 	print_text("run %" G_GINT64_FORMAT ", started %s, %s\nbaseline: %s\n", run->id,
@@ -26,6 +36,8 @@ static void print_setup(const struct run *run)
 	print_values("", run->setup);
 	print_values("", run->setup->environment);
 	FOR_EACH(struct variant_facts, variant, run->setup->variants) {
+		if (flags.variant && !streq(flags.variant, variant->name))
+			continue;
 		print_text("\nvariant %s\n", variant->name);
 		print_values("  ", variant);
 		print_lines("  patch: ", variant->patches);
@@ -35,6 +47,8 @@ static void print_setup(const struct run *run)
 	FOR_EACH(struct cell_facts, cell, run->setup->cells) {
 		g_autofree char *options = strings_join(cell->options, " ");
 
+		if (!is_chosen_cell(run, cell->name))
+			continue;
 		print_text("\ncell %s\n", cell->name);
 		print_values("  ", cell);
 		print_text("  fio: %s\n", options);
@@ -42,11 +56,10 @@ static void print_setup(const struct run *run)
 	putchar('\n');
 }
 
-static bool is_chosen(const struct measurement *measurement, int round)
+static bool is_chosen(const struct run *run, const struct measurement *measurement, int round)
 {
 	return (!flags.variant || streq(flags.variant, measurement->variant)) &&
-	       (!flags.cell || streq(flags.cell, measurement->cell)) &&
-	       (!round || round == measurement->round);
+	       is_chosen_cell(run, measurement->cell) && (!round || round == measurement->round);
 }
 
 /* Headings go to standard error, so that the evidence can be piped on as it is. */
@@ -77,7 +90,7 @@ static bool print_measurements(struct db *db, const struct run *run, int round, 
 	int printed = 0;
 
 	FOR_EACH(struct measurement, measurement, run->measurements) {
-		if (!is_chosen(measurement, round))
+		if (!is_chosen(run, measurement, round))
 			continue;
 		if (!db_load_evidence(db, measurement, error))
 			return false;
@@ -119,7 +132,7 @@ static const GOptionEntry options[] = {
 	OPTION_TEXT("evidence", &flags.evidence, "NAME",
 		    "print this evidence as it is; * matches anything"),
 	OPTION_TEXT("variant", &flags.variant, "NAME", "only this variant's measurements"),
-	OPTION_TEXT("cell", &flags.cell, "NAME", "only this cell's"),
+	OPTION_TEXT("cell", &flags.cell, "KEYS", "only the cells with these"),
 	OPTION_TEXT("round", &flags.round, "N", "only this round's"),
 	OPTION_DATABASE,
 	{ 0 },
