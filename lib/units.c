@@ -2,6 +2,7 @@
 #include "lib/units.h"
 
 #include "lib/process.h"
+#include "lib/text.h"
 
 #include <math.h>
 

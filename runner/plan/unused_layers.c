@@ -2,6 +2,7 @@
 #include "runner/plan/unused_layers.h"
 
 #include "runner/plan/config_file.h"
+#include "runner/plan/stack_spec.h"
 
 static bool has_layer(const struct cell *cell, const char *section)
 {
