@@ -118,7 +118,6 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 	g_autoptr(Session) session = NULL;
 
 	options.dry_run = flags.dry_run || flags.print_experiment;
-	options.only_reads = flags.print_experiment && !flags.from;
 	if (!check_flags(arguments, error))
 		return STATUS_BAD_INPUT;
 	if (flags.from)
@@ -131,12 +130,11 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 		session = plan_stored_run(arguments, &options, error);
 	else
 		session = plan_new_run(arguments, &options, error);
-	if (session && flags.print_experiment)
-		return print_experiment(session->plan);
 	if (!session || (flags.extend && !session_check_new_names(session, error)) ||
 	    !output_prepare(session->run, session->request->gate, error))
 		return STATUS_BAD_INPUT;
-
+	if (flags.print_experiment)
+		return print_experiment(session->plan);
 	return flags.dry_run ? status_of(dry_run(session->machine, error)) :
 			       measure_and_report(session, error);
 }

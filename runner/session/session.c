@@ -72,8 +72,6 @@ static bool make_plan(struct session *session, GError **error)
 	session->plan = plan_read(session->request, &all_kinds, intake, error);
 	if (!session->plan)
 		return false;
-	if (options->only_reads)
-		return true;
 	/* The others only help to choose the experiment. */
 	if (session->request->gives_shell)
 		keep_one_variant(session->plan);
@@ -228,8 +226,6 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 	if (!request_find_stored_variants(session->request, options->db_path, error) ||
 	    !make_plan(session, error))
 		return NULL;
-	if (options->only_reads)
-		return g_steal_pointer(&session);
 	if (!earlier && !start_new_run(session, error))
 		return NULL;
 	if (!machine_take_plan(session->machine, session->plan, error) ||
