@@ -163,10 +163,12 @@ static char *list_unseen(const LineCoverages *lines)
 
 static bool changes_no_code(const struct step *step, const LineCoverages *lines)
 {
+	const struct variant_facts *facts = setup_find_variant(step->run->setup, step->variant);
+
 	FOR_EACH(struct line_coverage, coverage, lines)
 		if (!streq(coverage->state, LINE_SAME_CODE))
 			return false;
-	return lines->len || setup_find_variant(step->run->setup, step->variant)->has_same_effect;
+	return lines->len || facts->has_same_effect || facts->same_code;
 }
 
 struct commit_verdict *step_vouch_for(const struct step *step, const struct commit *commit,

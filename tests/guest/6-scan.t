@@ -24,7 +24,7 @@ test_expect_success 'a slow-down that a later commit undoes is named, with its w
 '
 
 test_expect_success 'the mail goes to its author, and has the command that repeats it' '
-	test "$(ls outbox | wc -l)" = 1 && git mailinfo message /dev/null <outbox/* | grep "^Subject: $(git rev-parse --short=12 HEAD~2): " &&
+	test "$(ls outbox | wc -l)" = 1 && cat outbox/* | git mailinfo message /dev/null | grep "^Subject: $(git rev-parse --short=12 HEAD~2): " &&
 	grep -x "To: Tester <tester@example.org>" outbox/* && has message "patchbench run --gate git:$(git rev-parse --short=12 good).." && has message "Gate: FAIL"
 '
 
