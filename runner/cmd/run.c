@@ -118,6 +118,7 @@ static enum exit_status run_variants(const char *const *arguments, GError **erro
 	g_autoptr(Session) session = NULL;
 
 	options.dry_run = flags.dry_run || flags.print_experiment;
+	options.only_reads = flags.print_experiment && !flags.from;
 	if (!check_flags(arguments, error))
 		return STATUS_BAD_INPUT;
 	if (flags.from)

@@ -228,6 +228,10 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 		return NULL;
 	if (!earlier && !start_new_run(session, error))
 		return NULL;
+	if (options->only_reads) {
+		pass_on_remarks(session);
+		return g_steal_pointer(&session);
+	}
 	if (!machine_take_plan(session->machine, session->plan, error) ||
 	    !bind_drive(session, error))
 		return NULL;

@@ -12,6 +12,7 @@ struct session_options {
 	const char *command_line; /* as it was typed */
 	const char *label; /* for a new run; or NULL */
 	bool dry_run;
+	bool only_reads; /* the experiment is all that is wanted, so nothing has to be installed */
 };
 
 /* A run that is under way. */

@@ -84,6 +84,11 @@ static bool check_one_job(const struct job *job, GError **error)
 
 bool fio_check_options(const Jobs *jobs, GError **error)
 {
+	g_autofree char *fio = find_program("fio");
+
+	/* A machine that needs this host's says so. */
+	if (!fio)
+		return true;
 	for (guint first = 0; first < jobs->len; first += JOBS_PER_CALL) {
 		guint end = MIN(first + JOBS_PER_CALL, jobs->len);
 		g_autoptr(GString) file = g_string_new(NULL);
