@@ -15,7 +15,7 @@ CFLAGS ?= -O2 -g
 VARIANT ?= nvme-tcp-direct-send
 MAKEFLAGS += --no-print-directory
 
-LIBRARIES := glib-2.0 jansson sqlite3 libarchive libcurl hwloc libRmath libelf libdw zlib
+LIBRARIES := glib-2.0 jansson sqlite3 libarchive libcurl hwloc libRmath libelf libdw zlib yaml-0.1
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wno-format-nonliteral \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -I.

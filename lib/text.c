@@ -295,3 +295,21 @@ char *complaint_in(const char *output)
 	}
 	return to_ascii(text->len ? text->str : "it gave no reason");
 }
+
+char *expand_environment(const char *line)
+{
+	GString *text = g_string_new(NULL);
+
+	while (*line) {
+		g_autofree char *name = *line == '$' ? first_match("\\A\\$\\{(\\w+)\\}", line) :
+						       NULL;
+
+		if (name && g_getenv(name)) {
+			g_string_append(text, g_getenv(name));
+			line += strlen(name) + strlen("${}");
+		} else {
+			g_string_append_c(text, *line++);
+		}
+	}
+	return g_string_free(text, FALSE);
+}

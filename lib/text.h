@@ -30,6 +30,9 @@ GStrv split_on(const char *text, const char *separators);
 Strings *expand_words(const char *const *words, const char *const *values);
 /* Whether one of @words, which may be NULL, has ${@name}. */
 bool words_use(const char *const *words, const char *name);
+/* @line with each ${NAME} of the environment filled in. One that is not set stays, to be refused.
+ */
+char *expand_environment(const char *line);
 
 /* Whether all of @text matches @pattern. */
 bool matches(const char *pattern, const char *text);

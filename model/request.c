@@ -59,6 +59,10 @@ Strings *request_as_command(const struct request *request)
 	add_flag(words, "--cell", request->cell);
 	add_count(words, "--rounds", request->rounds);
 	add_count(words, "--max-rounds", request->max_rounds);
+	FOR_EACH(char, line, request->modprobe)
+		add_flag(words, "--modprobe", line);
+	FOR_EACH(char, line, request->fio)
+		add_flag(words, "--fio", line);
 	FOR_EACH(char, override, overrides)
 		add_flag(words, "--set", override);
 	return words;

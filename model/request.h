@@ -13,6 +13,7 @@ struct request {
 	char *baseline, *experiment, *machine;
 	char *kernel, *config, *cc;
 	Strings *overrides; /* each SECTION.KEY=VALUE */
+	Strings *fio, *modprobe; /* command lines, as they were pasted */
 	char *cell; /* only the cells with these keys */
 	char *choice; /* what the search has added to the experiment, as a file would have it */
 	char *shard; /* I/N */

@@ -11,6 +11,8 @@ static const struct field request_fields[] = {
 	FIELD(request, config, FIELD_TEXT, SHOWN_FOR_RUNS),
 	FIELD(request, cc, FIELD_TEXT),
 	FIELD(request, overrides, FIELD_STRINGS),
+	FIELD(request, fio, FIELD_STRINGS),
+	FIELD(request, modprobe, FIELD_STRINGS),
 	FIELD(request, cell, FIELD_TEXT),
 	FIELD(request, choice, FIELD_TEXT),
 	FIELD(request, shard, FIELD_TEXT, SHOWN_FOR_RUNS),

@@ -22,6 +22,8 @@
 /* From 3.42 on, fio looks only once a second whether its ramp is over. */
 #define RAMP_ROUNDING_US G_TIME_SPAN_SECOND
 #define PROFILE_TIMEOUT_S 3600
+/* In bytes for each microsecond, as on a slow hard disk. */
+#define SLOWEST_LAYOUT 20
 /* A worker that does less may be another queue's, at its housekeeping. */
 #define LEAST_WORKER_SHARE 0.01
 /*
@@ -214,7 +216,7 @@ static bool run_with_window(struct rig *rig, const struct job *job,
 	g_autoptr(json_t) probes = collectors_capture(context);
 	struct sign_of_io sign = sign_of_io(job, machine, context);
 	gint64 length = job->delay + window.ramp + (window.ramp ? RAMP_ROUNDING_US : 0) +
-			job->runtime;
+			job->runtime + job_bytes_to_lay_out(job) / SLOWEST_LAYOUT;
 	gint64 host_length = (gint64)((double)length * machine->worst_slowdown);
 	const struct json_member request[] = {
 		{ "verb", json_string("measure") },

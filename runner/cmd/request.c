@@ -25,6 +25,10 @@ bool request_take_options(struct request *request, GError **error)
 	take_text(&request->cc, request_options.cc);
 	if (request_options.overrides)
 		strings_set(request->overrides, (const char *const *)request_options.overrides);
+	if (request_options.fio)
+		strings_set(request->fio, (const char *const *)request_options.fio);
+	if (request_options.modprobe)
+		strings_set(request->modprobe, (const char *const *)request_options.modprobe);
 	request->no_verify |= request_options.no_verify;
 	request->no_sandbox = request_options.no_sandbox;
 	request->no_reuse |= request_options.no_reuse;

@@ -6,7 +6,7 @@
 /* The flags that say what to measure and where, which several commands share. */
 struct request_options {
 	char *experiment, *machine, *kernel, *config, *cc, *rounds, *cell;
-	char **overrides;
+	char **overrides, **fio, **modprobe;
 	gboolean full, no_verify, no_reuse, no_sandbox;
 };
 
@@ -37,6 +37,10 @@ extern struct request_options request_options;
 #define OPTIONS_OF_REQUEST \
 	OPTION_EXPERIMENT, OPTION_MACHINE, OPTION_KERNEL, OPTION_CONFIG, OPTION_CC, \
 		OPTION_NO_SANDBOX, OPTION_ROUNDS, OPTION_SET, \
+		OPTION_TEXTS("fio", &request_options.fio, "LINE", \
+			     "measure this command line of fio or t/io_uring"), \
+		OPTION_TEXTS("modprobe", &request_options.modprobe, "LINE", \
+			     "set the device up as this line of modprobe does"), \
 		OPTION_TEXT("cell", &request_options.cell, "KEYS", \
 			    "only the cells with these, as in qd=1,32;rw=read"), \
 		OPTION_FLAG("no-verify", &request_options.no_verify, \

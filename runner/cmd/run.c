@@ -29,7 +29,8 @@ static bool check_flags(const char *const *variants, GError **error)
 					 "\"patchbench gate\" judges it afterwards");
 	if (flags.from &&
 	    (*variants || flags.resume || flags.extend || flags.baseline || flags.gate ||
-	     flags.each || flags.shard || request_options.experiment || request_options.config))
+	     flags.each || flags.shard || request_options.experiment || request_options.config ||
+	     request_options.fio || request_options.modprobe))
 		return fail_input(error,
 				  "--from takes the variants, the experiment, the config and "
 				  "the gate from the pack; leave those out");

@@ -119,7 +119,9 @@ struct series *folder_load_file(const char *path, GError **error)
 	struct series *series = is_cover ? series_new() : intake_load_part(path, error);
 
 	mail_free(tags);
-	if (is_cover)
+	if (is_cover) {
 		series->base = first_match("^base-commit: ([0-9a-f]{7,64})$", text);
+		series->cover = g_steal_pointer(&text);
+	}
 	return series;
 }

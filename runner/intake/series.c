@@ -15,6 +15,7 @@ void series_free(struct series *series)
 {
 	g_free(series->name);
 	g_free(series->title);
+	g_free(series->cover);
 	g_free(series->base);
 	g_free(series->by_content);
 	g_free(series->patchwork_patch);

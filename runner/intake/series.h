@@ -8,6 +8,7 @@
 struct series {
 	char *name, *title; /* NULL where the source suggests none */
 	Patches *patches;
+	char *cover; /* the text of its cover letter, or NULL */
 	char *base; /* the commit that they go on, as the source names it; or NULL */
 	char *by_content; /* for a git source, a reference that means the same tomorrow; or NULL */
 	bool is_uncommitted;

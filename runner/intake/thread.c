@@ -20,6 +20,7 @@ static struct series *make_series(const struct mail *cover, const Mails *parts, 
 
 	if (cover) {
 		series->title = g_strdup(cover->title);
+		series->cover = g_strdup(cover->message);
 		series->base = base_commit_in(cover);
 	}
 	FOR_EACH(struct mail, part, parts) {

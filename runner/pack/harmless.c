@@ -20,6 +20,8 @@ static const struct {
 	  "overwrite|"
 	  "iodepth(_low|_batch_submit|_batch_complete_(min|max))?|numjobs|thread|cpus_allowed_"
 	  "policy|"
+	  "files|total_size|nrfiles|openfiles|filesize|file_service_type|fallocate|create_on_open|"
+	  "pre_read|"
 	  "runtime|ramp_time|startdelay|time_based|size|io_size|offset|offset_increment|loops|"
 	  "hipri|fixedbufs|registerfiles|sqthread_poll(_cpu)?|nonvectored|force_async|nowait|cmd_"
 	  "type|userspace_reap|"

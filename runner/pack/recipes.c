@@ -64,6 +64,8 @@ static void describe_experiment(struct recipe *recipe, const struct plan *plan)
 	ini_remove(file, "experiment", "machine");
 	recipe->experiment = ini_to_text(file);
 	recipe->job = g_strdup(plan->job_text);
+	FOR_EACH(struct ini_entry, key, plan->of_modprobe)
+		strings_add(recipe->overrides, "%s.%s=%s", key->section, key->key, key->value);
 	FOR_EACH(char, override, plan->request->overrides)
 		if (!is_kept_elsewhere(override))
 			strings_add(recipe->overrides, "%s", override);

@@ -8,9 +8,8 @@
 #include "runner/plan/file_map.h"
 #include "runner/plan/matrix.h"
 
-#define CORE "core"
 #define CORE_FILE "configs/experiments/" GATE_EXPERIMENT ".ini"
-#define CORE_MATRIX FURTHER_MATRIX_PREFIX CORE
+#define CORE_MATRIX FURTHER_MATRIX_PREFIX CORE_CASE
 #define CONTENTION_MATRIX FURTHER_MATRIX_PREFIX "contention"
 #define ONE_CPU_KEY "one_cpu"
 
@@ -128,7 +127,7 @@ static char *describe_case(const Ini *map, const char *name, const char *file)
 	g_autofree char *summary = strings_join(lines, ", ");
 
 	return g_strdup_printf("%s (%s), for %s", name,
-			       streq(name, CORE) ? "null_blk and nvme-tcp" : summary, file);
+			       streq(name, CORE_CASE) ? "null_blk and nvme-tcp" : summary, file);
 }
 
 /* Each file adds its own, so a larger patch never gets fewer. */
@@ -141,7 +140,7 @@ static Strings *cases_for(const Strings *files, const Ini *map, Strings *reasons
 
 		if (!is_read_by_build(file))
 			continue;
-		for (const char *const *name = names ?: ARGV(CORE); *name; name++) {
+		for (const char *const *name = names ?: ARGV(CORE_CASE); *name; name++) {
 			if (!strings_have(cases, *name))
 				strings_take(reasons, describe_case(map, *name, file));
 			strings_add_once(cases, *name);
@@ -177,17 +176,32 @@ Ini *choose_experiment(const Strings *files, Strings *reasons, GError **error)
 	g_autofree char *title = NULL;
 	Ini *experiment;
 
-	if (!core || cases->len == strings_have(cases, CORE))
+	if (!core || cases->len == strings_have(cases, CORE_CASE))
 		return g_steal_pointer(&core);
-	experiment = make_room_for_cases(core, strings_have(cases, CORE));
+	experiment = make_room_for_cases(core, strings_have(cases, CORE_CASE));
 	listed = strings_join(cases, ", ");
 	title = g_strconcat(ini_value(core, "experiment", "title"), ": ", listed, NULL);
 	ini_set(experiment, "experiment", "title", title, MAP_FILE);
 	FOR_EACH(char, name, cases)
-		if (!streq(name, CORE))
+		if (!streq(name, CORE_CASE))
 			add_case(experiment, map, name);
 	ini_overlay(experiment, map, "matrix");
 	return experiment;
+}
+
+Strings *chosen_cases(const Strings *files)
+{
+	g_autoptr(Strings) reasons = strings_new();
+
+	return cases_for(files, file_map(NULL), reasons);
+}
+
+Ini *experiment_without_cells(GError **error)
+{
+	g_autofree char *path = path_join(shipped_dir(), CORE_FILE);
+	g_autoptr(Ini) core = file_map(error) ? ini_load(path, error) : NULL;
+
+	return core ? make_room_for_cases(core, false) : NULL;
 }
 
 static void set_lengths(Ini *experiment)

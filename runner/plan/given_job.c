@@ -4,6 +4,7 @@
 #include "lib/file.h"
 #include "lib/units.h"
 #include "runner/plan/config_file.h"
+#include "runner/posted/line.h"
 
 /* A counted second takes a minute or more, and shows no more than a tenth of it does. */
 #define LONGEST_COUNTED_US G_TIME_SPAN_SECOND
@@ -107,7 +108,7 @@ static char *without_repeats(const Ini *experiment, const struct ini_entry *axis
 	return g_string_free(names, FALSE);
 }
 
-static void put_job_first(struct plan *plan, const char *path)
+static void put_job_first(struct plan *plan)
 {
 	g_autoptr(Ini) axes = ini_new();
 
@@ -124,25 +125,35 @@ static void put_job_first(struct plan *plan, const char *path)
 		ini_set(axes, entry->section, entry->key, names, entry->origin);
 	}
 	ini_overlay(plan->file, axes, NULL);
-	ini_set(plan->file, plan->workload->section, JOB_FILE_KEY, path, path);
-	strings_add(plan->notes, "%s takes the place of the experiment's own jobs", path);
 }
 
 bool given_job_load(struct plan *plan, GError **error)
 {
 	const char *section = plan->workload->section;
 	const struct ini_entry *file = ini_find(plan->settings, section, JOB_FILE_KEY);
+	bool is_pasted = plan->job_text;
 	g_autofree char *path = NULL;
 
-	if (!file || !plan->workload->load_job_file)
+	if (is_pasted &&
+	    (!plan->workload->read_jobs || ini_find(plan->overrides, section, JOB_FILE_KEY)))
+		return fail_input(error, PASTED_FLAG " gives the jobs, so it goes with no job "
+						     "file, and with no workload but fio");
+	if (!is_pasted && (!file || !plan->workload->read_jobs))
 		return true;
-	path = ini_path(file);
-	plan->job_groups = plan->workload->load_job_file(file, error);
+	path = is_pasted ? g_strdup(PASTED_FLAG) : ini_path(file);
+	plan->job_text = plan->job_text ?: read_text_input(path, MIB, error);
+	if (plan->job_text)
+		plan->job_groups = plan->workload->read_jobs(plan->job_text, path, !is_pasted,
+							     error);
 	if (!plan->job_groups)
 		return false;
-	plan->job_text = read_text_input(path, MIB, NULL);
-	if (ini_find(plan->overrides, section, JOB_FILE_KEY) &&
-	    !config_file_is_path(plan->experiment_reference))
-		put_job_first(plan, path);
+	if (!is_pasted && (!ini_find(plan->overrides, section, JOB_FILE_KEY) ||
+			   config_file_is_path(plan->experiment_reference)))
+		return true;
+	put_job_first(plan);
+	if (!is_pasted)
+		ini_set(plan->file, section, JOB_FILE_KEY, path, path);
+	if (!is_pasted || !streq(plan->experiment_reference, AUTO_EXPERIMENT))
+		strings_add(plan->notes, "%s takes the place of the experiment's own jobs", path);
 	return true;
 }

@@ -67,6 +67,7 @@ void job_clear(struct job *job)
 	g_clear_pointer(&job->warnings, g_ptr_array_unref);
 	g_clear_pointer(&job->options, g_ptr_array_unref);
 	g_clear_pointer(&job->companions, g_ptr_array_unref);
+	g_clear_pointer(&job->own_files.shared_name, g_free);
 }
 
 void job_free(void *job)
@@ -102,6 +103,7 @@ bool job_add_companion(struct job *job, const Ini *ini, const struct device_spec
 	strings_add_all(job->notes, strings_vector(companion->notes));
 	strings_add_all(job->warnings, strings_vector(companion->warnings));
 	job->writes |= companion->writes;
+	job->makes_files |= companion->makes_files;
 	job->takes_no_latency |= companion->takes_no_latency;
 	job->direct &= companion->direct;
 	job->mixes_blocks |= companion->mixes_blocks ||
@@ -143,4 +145,14 @@ bool job_check_poll_queues(const struct job *job, const struct device_spec *devi
 bool job_is_only_timed(const struct job *job)
 {
 	return job->kind->runs_to_its_end && !job->kind->counts_operations;
+}
+
+gint64 job_bytes_to_lay_out(const struct job *job)
+{
+	gint64 bytes = job->own_files.bytes;
+
+	if (job->companions)
+		FOR_EACH(struct job, companion, job->companions)
+			bytes += companion->own_files.bytes;
+	return bytes;
 }

@@ -3,6 +3,13 @@
 
 #include "runner/plan/placement.h"
 
+/* The files that a job makes on the stack's filesystem. */
+struct own_files {
+	char *shared_name; /* of the one for all its clones; NULL if each has its own */
+	int count; /* for each clone; 0 if it uses the stack's file */
+	gint64 bytes; /* in all */
+};
+
 /* What the workload does in one cell. Its kind's read() fills it in. */
 struct job {
 	const struct workload_kind *kind;
@@ -19,6 +26,7 @@ struct job {
 	bool spans_paths; /* it goes over all the paths, and is not repeated for each */
 	bool direct, writes; /* of its companions too */
 	bool makes_files; /* beside the one at the top of the stack's filesystem */
+	struct own_files own_files;
 	bool changes_machine; /* beyond its own disks and files, so it takes a guest */
 	bool sets_up; /* it makes disks or mounts, and so runs what sets limits for later I/O */
 	bool runs_in_parallel; /* it could run on several CPUs at once */
@@ -32,6 +40,9 @@ struct job {
 
 /* A job that came from a job file has each of its options in this section too, with its origin. */
 #define JOB_FILE_SECTION "job file"
+/* And these keys: how many jobs run together, and the name that it gave its file. */
+#define JOBS_TOGETHER "jobs together"
+#define NAME_OF_FILE "name of file"
 
 /* Jobs of a job file that run together. */
 struct job_group {
@@ -65,3 +76,6 @@ bool job_is_only_timed(const struct job *job);
 #define fail_job_key(job, key, error, format, ...) \
 	fail_input(error, "%s: " format, \
 		   setting_origin((job)->options, (job)->kind->section, key), ##__VA_ARGS__)
+
+/* What it and its companions may have to write before they begin. */
+gint64 job_bytes_to_lay_out(const struct job *job);

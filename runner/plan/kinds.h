@@ -173,8 +173,9 @@ struct workload_kind {
 	void (*set_key)(Ini *ini, const char *key, const char *raw, const char *origin);
 	/* Takes out the keys that would win over @key, although that is set with more authority. */
 	void (*remove_rivals)(Ini *ini, const char *key);
-	/* Reads the file that its key "job" names. */
-	JobGroups *(*load_job_file)(const struct ini_entry *entry, GError **error);
+	/* Reads the text of a job file. That has lines to point at if it @is_file; else @path is a
+	 * flag. */
+	JobGroups *(*read_jobs)(const char *text, const char *path, bool is_file, GError **error);
 	/* Checks the jobs of all cells at once, for what is slow to check one by one. */
 	bool (*check_jobs)(const Jobs *jobs, GError **error);
 	/* Fills @job from the keys of [precondition]. The first kind that can does so for all. */

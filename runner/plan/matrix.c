@@ -87,7 +87,7 @@ static void set_key(const struct expansion *expansion, Ini *ini, const char *sec
 
 static const struct ini_entry *find_job_file(const struct workload_kind *workload, const Ini *ini)
 {
-	return workload->load_job_file ? ini_find(ini, workload->section, JOB_FILE_KEY) : NULL;
+	return workload->read_jobs ? ini_find(ini, workload->section, JOB_FILE_KEY) : NULL;
 }
 
 /* Adds the keys that a cell is made of, under their main names. Two spellings of one are refused.

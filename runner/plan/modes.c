@@ -140,7 +140,8 @@ bool apply_modes(struct plan *plan, GError **error)
 		ini_overlay(plan->file, longer, NULL);
 	if (plan->is_counted_by_default && plan->workload->count_workers && !wants_full) {
 		shorten(plan, "runtime", "100ms", true);
-		shorten(plan, "ramp_time", "10ms", ini_find(plan->settings, "fio", JOB_FILE_KEY));
+		shorten(plan, "ramp_time", "10ms",
+			plan->pasted->len || ini_find(plan->settings, "fio", JOB_FILE_KEY));
 	}
 	if (plan->machine->counts_instructions) {
 		plan->counted_keys = counted_keys(plan, wants_full);

@@ -16,6 +16,8 @@
 #include "runner/plan/writes.h"
 #include "runner/plan/stack_spec.h"
 #include "runner/plan/unused_layers.h"
+#include "runner/plan/pasted.h"
+#include "runner/plan/robot_job.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define MAX_ROUNDS 10000
@@ -69,23 +71,30 @@ static const char *name_of_experiment(const struct plan *plan, const Strings *fi
 {
 	const char *named = plan->request->experiment ?: experiment_of_variants(plan);
 
-	if (named || files->len)
+	if (named || files->len || plan->pasted->len)
 		return named ?: AUTO_EXPERIMENT;
 	return plan->request->gate ? GATE_EXPERIMENT : DEFAULT_EXPERIMENT;
 }
 
-static bool load_experiment(struct plan *plan, GError **error)
+static bool is_chosen(const struct plan *plan)
 {
-	g_autoptr(Strings) files = changed_files(plan->variants);
+	return streq(plan->experiment_reference, AUTO_EXPERIMENT);
+}
 
-	strings_add_all(files, strings_vector(plan->request->chosen_by));
-	plan->experiment_reference = g_strdup(name_of_experiment(plan, files));
-	if (streq(plan->experiment_reference, AUTO_EXPERIMENT)) {
+static bool load_experiment(struct plan *plan, const Strings *files, GError **error)
+{
+	const char *reference = name_of_experiment(plan, files);
+
+	plan->experiment_reference = g_strdup(reference);
+	if (is_chosen(plan)) {
 		plan->experiment = g_strdup(AUTO_EXPERIMENT);
-		plan->file = choose_experiment(files, plan->reasons, error);
+		plan->file = plan->pasted->len ? experiment_without_cells(error) :
+						 choose_experiment(files, plan->reasons, error);
+	} else if (is_robot_job(reference)) {
+		plan->experiment = g_path_get_basename(reference);
+		plan->file = experiment_without_cells(error);
 	} else {
-		plan->file = config_file_load("experiment", plan->experiment_reference,
-					      &plan->experiment, error);
+		plan->file = config_file_load("experiment", reference, &plan->experiment, error);
 	}
 	return plan->file;
 }
@@ -182,14 +191,22 @@ static void lay_flags_over_file(struct plan *plan)
 }
 
 /* The file is complete only once the machine and the job file are known. */
-static bool complete_file(struct plan *plan, GError **error)
+static bool complete_file(struct plan *plan, const Strings *files, GError **error)
 {
+	bool is_of_robot = is_robot_job(plan->experiment_reference);
+
 	drop_steady_keys(plan);
+	pasted_choose_kinds(plan);
 	lay_flags_over_file(plan);
 	if (!choose_workload(plan, error) || !check_sections(plan, error) ||
 	    !choose_machine(plan, error))
 		return false;
-	if (streq(plan->experiment_reference, AUTO_EXPERIMENT))
+	pasted_fit(plan);
+	if (is_chosen(plan) && plan->pasted->len)
+		pasted_add_devices(plan, files);
+	if (is_of_robot && !robot_job_add_cells(plan, error))
+		return false;
+	if (is_chosen(plan) || is_of_robot)
 		fit_chosen_experiment(plan->file, plan->machine);
 	if (!apply_modes(plan, error))
 		return false;
@@ -203,7 +220,11 @@ static bool complete_file(struct plan *plan, GError **error)
 
 static bool read_experiment(struct plan *plan, GError **error)
 {
-	if (!load_experiment(plan, error) || !complete_file(plan, error))
+	g_autoptr(Strings) files = changed_files(plan->variants);
+
+	strings_add_all(files, strings_vector(plan->request->chosen_by));
+	if (!pasted_read(plan, error) || !load_experiment(plan, files, error) ||
+	    !complete_file(plan, files, error))
 		return false;
 	plan->title = plan->experiment;
 	return settings_read(plan->settings, "experiment", experiment_settings, plan, error) &&
@@ -404,6 +425,8 @@ void plan_free(struct plan *plan)
 	g_clear_pointer(&plan->uncounted_file, g_ptr_array_unref);
 	g_clear_pointer(&plan->job_groups, g_ptr_array_unref);
 	g_free(plan->job_text);
+	g_clear_pointer(&plan->pasted, g_ptr_array_unref);
+	g_clear_pointer(&plan->of_modprobe, g_ptr_array_unref);
 	g_free(plan->experiment_reference);
 	hooks_clear(&plan->hooks);
 	g_clear_pointer(&plan->cells, g_ptr_array_unref);

@@ -6,6 +6,7 @@
 #include "runner/plan/hooks.h"
 #include "runner/plan/matrix.h"
 #include "runner/plan/variant.h"
+#include "runner/posted/line.h"
 
 DEFINE_LIST(Patterns, GRegex)
 
@@ -19,7 +20,9 @@ struct plan {
 	Strings *lacks; /* what the machine cannot measure of it */
 	Strings *notes; /* on what was changed or left out */
 	JobGroups *job_groups; /* of the job file; NULL without one */
-	char *job_text; /* that file, as it was when they were read */
+	char *job_text; /* that file as it was when they were read, or the pasted lines as one */
+	PostedLines *pasted;
+	Ini *of_modprobe; /* those of the overrides that --modprobe stands for */
 	const char *title, *default_machine, *layout;
 	bool search; /* of its cells, only those are measured that run the changed lines */
 	bool all_stacks; /* the shipped config gets storage.config too */

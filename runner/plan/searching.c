@@ -22,7 +22,7 @@ bool searching_add_microbenchmarks(struct plan *plan, GError **error)
 	const char *cell = plan->request->cell;
 	bool is_open = leaves_choice_open(plan);
 
-	if (!streq(plan->experiment_reference, AUTO_EXPERIMENT) ||
+	if (!streq(plan->experiment_reference, AUTO_EXPERIMENT) || plan->pasted->len ||
 	    (cell ? !catalogue_is_wanted(cell) : !is_open))
 		return true;
 	if (is_open && !catalogue_is_named(cell))

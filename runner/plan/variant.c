@@ -39,6 +39,7 @@ void variant_free(void *pointer)
 	g_free(variant->argument);
 	g_clear_pointer(&variant->commits, patch_free);
 	g_free(variant->title);
+	g_free(variant->cover);
 	g_free(variant->compare_to);
 	g_free(variant->alongside);
 	g_free(variant->base);
@@ -72,6 +73,7 @@ static bool add_series(struct loading *loading, struct series *taken, const char
 	g_ptr_array_extend_and_steal(variant->patches, series->patches);
 	series->patches = g_ptr_array_new();
 	variant->title = variant->title ?: g_strdup(series->title);
+	variant->cover = variant->cover ?: g_strdup(series->cover);
 	variant->patchwork_patch = variant->patchwork_patch ?: g_strdup(series->patchwork_patch);
 	loading->suggested_name = loading->suggested_name ?: g_strdup(series->name);
 	text_set(&loading->by_content, series->by_content);

@@ -14,6 +14,7 @@ struct variant {
 	char *argument; /* [NAME=]VARIANT, as it was given */
 	bool is_uncommitted; /* so no reference finds it again */
 	char *title;
+	char *cover; /* the text of its cover letter, or NULL */
 	char *compare_to; /* these four are NULL, or ready to be looked up */
 	char *alongside;
 	char *experiment;

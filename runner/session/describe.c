@@ -272,6 +272,9 @@ static char *true_title(const struct plan *plan)
 		    !g_str_has_prefix(override, "device.path="))
 			return g_strdup_printf("A variation of the experiment %s",
 					       plan->experiment);
+	if ((plan->pasted->len && !streq(plan->experiment, AUTO_EXPERIMENT)) ||
+	    (!plan->pasted->len && plan->of_modprobe->len))
+		return g_strdup_printf("A variation of the experiment %s", plan->experiment);
 	if (plan->request->cell)
 		return g_strdup_printf("%s, only at %s", plan->title, plan->request->cell);
 	return g_strdup(plan->title);

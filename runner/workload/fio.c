@@ -67,13 +67,32 @@ void fio_add_file(Strings *argv, const struct job *job, const char *path)
 	strings_take(argv, file_option(job, ARGV(path)));
 }
 
+static void add_files(Strings *argv, const struct job *job, const char *const *paths)
+{
+	g_autoptr(GString) folders = g_string_new(NULL);
+
+	if (!job->own_files.count) {
+		strings_take(argv, file_option(job, paths));
+		return;
+	}
+	for (; *paths; paths++) {
+		g_autofree char *folder = g_path_get_dirname(*paths);
+
+		list_append(folders, ":", folder);
+	}
+	strings_add(argv, "--directory=%s", folders->str);
+	strings_add_all(argv, ARGV("--allow_file_create=1", "--unlink=1"));
+	if (job->own_files.shared_name)
+		strings_add(argv, "--filename=%s", job->own_files.shared_name);
+}
+
 /* With companions, the job is NAME.1, and they count on from 2. */
 static void add_group(Strings *argv, const struct job *job, const char *name,
 		      const char *const *paths, const struct placement *placement, int round)
 {
 	if (!job->companions) {
 		strings_add(argv, "--name=%s", name);
-		strings_take(argv, file_option(job, paths));
+		add_files(argv, job, paths);
 		return;
 	}
 	for (guint i = 0; i <= job->companions->len; i++) {
@@ -81,7 +100,7 @@ static void add_group(Strings *argv, const struct job *job, const char *name,
 
 		strings_add(argv, "--name=%s.%u", name, i + 1);
 		add_options(argv, member->options, job, placement, round);
-		strings_take(argv, file_option(job, paths));
+		add_files(argv, member, paths);
 	}
 }
 
@@ -90,7 +109,7 @@ static Strings *command(const struct job *job, const struct placement *placement
 {
 	Strings *argv = strings_of(ARGV("fio", "--output-format=json+", "--allow_file_create=0"));
 
-	if (!job->writes)
+	if (!job->writes && !job->makes_files)
 		strings_add(argv, "--readonly");
 	if (!job->companions)
 		add_options(argv, job->options, job, placement, round);
@@ -134,7 +153,7 @@ const struct workload_kind fio_workload = {
 	.count_workers = count_workers,
 	.set_key = fio_set_option,
 	.remove_rivals = fio_remove_rivals,
-	.load_job_file = fio_load_job_file,
+	.read_jobs = fio_read_jobs,
 	.check_jobs = fio_check_options,
 	.read_precondition = fio_read_precondition,
 	.data_check_command = fio_data_check_command,

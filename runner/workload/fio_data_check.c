@@ -17,6 +17,14 @@
 /* With the offset's 8 bytes this is a prime, so data that has slipped by some sectors shows. */
 #define RANDOM_BYTES 53
 
+/* The check is on that file, whatever others the job makes. */
+static bool suits_file_of_stack(const struct job *job, const struct ini_entry *option)
+{
+	if (streq(option->key, "ioengine"))
+		return fio_engine_moves_data(option->value);
+	return !job->own_files.count || !matches("size|offset", option->key);
+}
+
 static Strings *path_options(const struct job *job)
 {
 	const char *pattern = ini_value(job->options, "fio", "rw");
@@ -25,7 +33,7 @@ static Strings *path_options(const struct job *job)
 	/* Requests that follow each other on the disk are merged. */
 	strings_add(options, "--rw=%s", g_str_has_prefix(pattern, "rand") ? "randwrite" : "write");
 	INI_FOR_EACH(option, job->options, "fio")
-		if (matches(OPTIONS_OF_PATH, option->key))
+		if (matches(OPTIONS_OF_PATH, option->key) && suits_file_of_stack(job, option))
 			strings_add(options, "--%s=%s", option->key, option->value);
 	return options;
 }

@@ -12,9 +12,8 @@
 #define LABELS "name|description|new_group|group_reporting"
 /* The experiment or the machine file chooses what fio opens. */
 #define OPTIONS_OF_FILES \
-	"filename|filename_format|unique_filename|directory|opendir|nr_?files|openfiles|filesize|" \
-	"file_service_type|create_(on_open|serialize|fsync)|fallocate|unlink(_each_loop)?|" \
-	"allow_file_create|allow_mounted_write|file_append"
+	"filename|filename_format|unique_filename|directory|opendir|unlink(_each_loop)?|" \
+	"allow_file_create|allow_mounted_write"
 #define OPTIONS_OF_LOGS \
 	"write_\\w*log|log_\\w+|per_job_logs|verify_dump|verify_state_(save|load)|unified_rw_" \
 	"reporting|" \
@@ -27,28 +26,6 @@ struct reading {
 	Strings *notes;
 	int lines;
 };
-
-/*
- * fio would take a variable that is not set for nothing, and run another job than was meant. So it
- * stays, and is refused with its option, unless something else replaces or refuses that first.
- */
-static char *expand_variables(const char *line)
-{
-	GString *text = g_string_new(NULL);
-
-	while (*line) {
-		g_autofree char *name = *line == '$' ? first_match("\\A\\$\\{(\\w+)\\}", line) :
-						       NULL;
-
-		if (name && g_getenv(name)) {
-			g_string_append(text, g_getenv(name));
-			line += strlen(name) + strlen("${}");
-		} else {
-			g_string_append_c(text, *line++);
-		}
-	}
-	return g_string_free(text, FALSE);
-}
 
 static bool open_section(struct reading *reading, const char *line, const char *origin,
 			 GError **error)
@@ -147,13 +124,27 @@ static bool read_line(struct reading *reading, const char *line, const char *ori
 	return true;
 }
 
-static bool read_file(struct reading *reading, const char *path, int depth, GError **error)
+/* Of where its files were, only this much is kept. */
+static void mark_place(Ini *section, const char *key, const char *line, const char *origin)
 {
-	g_autofree char *text = read_text_input(path, MAX_JOB_FILE_BYTES, error);
-	g_auto(GStrv) lines = g_strsplit(text ?: "", "\n", -1);
+	g_autofree char *value = first_match("=\\s*([^\\s;#]*)", line);
+	g_autofree char *name = hash_of_text(value ?: "");
+
+	if (streq(key, "filename"))
+		ini_set(section, JOB_FILE_SECTION, NAME_OF_FILE, name, origin);
+	else if (matches("directory|filename_format", key))
+		ini_set(section, JOB_FILE_SECTION, "directory", NULL, origin);
+}
+
+/* Without a @path, each line is said to be from @flag. */
+static bool read_lines(struct reading *reading, const char *text, const char *path,
+		       const char *flag, int depth, GError **error)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
 	for (int i = 0; lines[i]; i++) {
-		g_autofree char *origin = g_strdup_printf("%s:%d", path, i + 1);
+		g_autofree char *origin = path ? g_strdup_printf("%s:%d", path, i + 1) :
+						 g_strdup(flag);
 		g_autofree char *key = first_match("^\\s*(\\w+)\\s*(?:[=;#]|$)", lines[i]);
 		g_autofree char *line = NULL;
 
@@ -161,16 +152,40 @@ static bool read_file(struct reading *reading, const char *path, int depth, GErr
 			return fail_input(error, "%s: more than the limit of %d lines", origin,
 					  MAX_LINES);
 		if (key && why_left_out(key)) {
-			strings_add(reading->notes, "%s: %s is left out, since %s", origin, key,
-				    why_left_out(key));
+			if (reading->section)
+				mark_place(reading->section, key, lines[i], origin);
+			if (path || !matches("filename|directory", key))
+				strings_add(reading->notes, "%s: %s is left out, since %s", origin,
+					    key, why_left_out(key));
 			continue;
 		}
 		lines[i][strcspn(lines[i], ";#")] = '\0';
-		line = expand_variables(lines[i]);
+		line = expand_environment(lines[i]);
 		if (*g_strstrip(line) && !read_line(reading, line, origin, depth, error))
 			return false;
 	}
-	return text;
+	return true;
+}
+
+static bool read_file(struct reading *reading, const char *path, int depth, GError **error)
+{
+	g_autofree char *text = read_text_input(path, MAX_JOB_FILE_BYTES, error);
+
+	return text && read_lines(reading, text, path, NULL, depth, error);
+}
+
+/* Whether fio would make files for the job, and not take one that is there. */
+static void choose_files(Ini *job)
+{
+	bool names_file = ini_find(job, JOB_FILE_SECTION, NAME_OF_FILE);
+	const struct ini_entry *sign = ini_find(job, JOB_FILE_SECTION, "directory");
+
+	INI_FOR_EACH(option, job, "fio")
+		if (matches(FIO_OPTIONS_OF_OWN_FILES, option->key) ||
+		    (!names_file && streq(option->key, "size")))
+			sign = sign ?: option;
+	if (sign && !ini_find(job, "fio", FIO_FILES_KEY))
+		ini_set(job, "fio", FIO_FILES_KEY, names_file ? "shared" : "each", sign->origin);
 }
 
 static void mark_origins(Ini *job)
@@ -195,9 +210,8 @@ static void note_timing(Strings *notes, const Inis *jobs, const char *path)
 	}
 }
 
-JobGroups *fio_load_job_file(const struct ini_entry *entry, GError **error)
+JobGroups *fio_read_jobs(const char *text, const char *path, bool is_file, GError **error)
 {
-	g_autofree char *path = ini_path(entry);
 	g_autofree char *defaults_origin = g_strconcat(path, " (fio's default)", NULL);
 	g_autoptr(Ini) global = ini_new();
 	g_autoptr(Strings) names = strings_new();
@@ -210,7 +224,7 @@ JobGroups *fio_load_job_file(const struct ini_entry *entry, GError **error)
 	fio_set_option(global, "ioengine", "psync", defaults_origin);
 	fio_set_option(global, "rw", "read", defaults_origin);
 	fio_set_option(global, "direct", "0", defaults_origin);
-	if (!read_file(&reading, path, 0, error))
+	if (!read_lines(&reading, text, is_file ? path : NULL, path, 0, error))
 		return NULL;
 	if (!jobs->len) {
 		fail_input(error, "%s: there is no job in it; add a section other than [global]",
@@ -218,8 +232,10 @@ JobGroups *fio_load_job_file(const struct ini_entry *entry, GError **error)
 		return NULL;
 	}
 	note_timing(notes, jobs, path);
-	FOR_EACH(Ini, job, jobs)
+	FOR_EACH(Ini, job, jobs) {
+		choose_files(job);
 		mark_origins(job);
+	}
 	groups = fio_group_jobs(names, jobs, error);
 	if (!groups)
 		return NULL;

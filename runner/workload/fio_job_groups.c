@@ -199,7 +199,12 @@ JobGroups *fio_group_jobs(const Strings *names, const Inis *jobs, GError **error
 		strings_add(above, "%s", name);
 	}
 	add_groups(groups, stage);
-	FOR_EACH(struct job_group, group, groups)
+	FOR_EACH(struct job_group, group, groups) {
+		g_autofree char *count = g_strdup_printf("%u", group->jobs->len);
+
 		share_timing(group, keeps_delay);
+		FOR_EACH(Ini, job, group->jobs)
+			ini_set(job, JOB_FILE_SECTION, JOBS_TOGETHER, count, "");
+	}
 	return g_steal_pointer(&groups);
 }

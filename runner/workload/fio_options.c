@@ -19,6 +19,7 @@ static const struct alias {
 	{ "blocksize", "fio", "bs" },
 	{ "blocksize_range", "fio", "bsrange" },
 	{ "timeout", "fio", "runtime" },
+	{ "nr_files", "fio", "nrfiles" },
 	{ "iodepth_batch", "fio", "iodepth_batch_submit" },
 	{ "iodepth_batch_complete", "fio", "iodepth_batch_complete_min" },
 	{ "cpus_allowed", "placement", "fio", "cpu:" },
@@ -29,7 +30,7 @@ static const struct alias {
 static const struct refusal {
 	const char *pattern, *reason;
 } refusals[] = {
-	{ "filename|filename_format|directory|opendir|name|nrfiles|allow_file_create|allow_mounted_"
+	{ "filename|filename_format|directory|opendir|name|allow_file_create|allow_mounted_"
 	  "write|unlink.*",
 	  "patchbench chooses what fio opens; say it in [device]" },
 	{ "read_iolog|replay_redirect", "a log names files of its own, so it cannot be replayed" },
@@ -47,7 +48,7 @@ static const struct refusal {
 #define PASSTHROUGH_ENGINE "io_uring_cmd"
 /* Any other name fio would try to load as a library, or it would not touch the device. */
 #define QUEUEING_ENGINES "io_uring libaio posixaio " PASSTHROUGH_ENGINE
-#define SYNCHRONOUS_ENGINES "sync psync vsync pvsync pvsync2 mmap"
+#define SYNCHRONOUS_ENGINES "sync psync vsync pvsync pvsync2 mmap splice " FIO_FILE_ENGINES
 
 /* The options that patchbench has to understand too. */
 struct known {
@@ -244,17 +245,10 @@ static bool check_engine(const struct job *job, GError **error)
 			  engine->origin, engine->value, advice);
 }
 
-static bool is_from_job_file(const Ini *ini, const char *key)
-{
-	const struct ini_entry *mark = ini_find(ini, JOB_FILE_SECTION, key);
-
-	return mark && streq(mark->origin, setting_origin(ini, "fio", key));
-}
-
 /* fio runs such a job file at a depth of 1, and so do we. Only the label would be wrong. */
 static void drop_idle_depth(struct job *job, const Ini *ini, const char *engine)
 {
-	if (queues_io(engine) || !is_from_job_file(ini, "iodepth") ||
+	if (queues_io(engine) || !fio_is_from_job_file(ini, "iodepth") ||
 	    streq(ini_value(ini, "fio", "iodepth"), "1"))
 		return;
 	strings_add(job->notes,
@@ -263,7 +257,7 @@ static void drop_idle_depth(struct job *job, const Ini *ini, const char *engine)
 	for (const char *const *key =
 		     ARGV("iodepth", "iodepth_batch_submit", "iodepth_batch_complete_min");
 	     *key; key++)
-		if (is_from_job_file(ini, *key))
+		if (fio_is_from_job_file(ini, *key))
 			ini_remove(job->options, "fio", *key);
 }
 
@@ -426,6 +420,7 @@ bool fio_read_job(struct job *job, const Ini *ini, const struct device_spec *dev
 	    !check_depth(job, &known, error) || !check_polling(job, &known, error) ||
 	    !check_passthrough(job, device, error) || !check_helper_cpus(job, &landmarks, error) ||
 	    !check_can_hold(job, machine, error) ||
+	    !fio_settle_files(job, ini, device, machine, error) ||
 	    !fio_check_fit(job, known.numjobs, device, error))
 		return false;
 	if (!known.time_based)

@@ -33,6 +33,9 @@ static void check_job(struct measurement *measurement, const json_t *result, con
 {
 	double asked_ms = (double)job->runtime / 1000, ran_ms = fio_job_runtime_ms(result);
 
+	fio_check_own_files(measurement, result, job);
+	if (measurement->invalid)
+		return;
 	if (json_get_int(result, "error"))
 		measurement_invalidate(measurement, "fio's job failed: %s",
 				       g_strerror(json_get_int(result, "error")));

@@ -47,6 +47,11 @@ static bool work_out(Ini *options, const struct ini_entry *option,
 		set_number(options, option, g_ascii_strtoll(option->value, NULL, 16));
 		return true;
 	}
+	if (streq(option->key, "numjobs") && matches("\\d{1,4}%", option->value)) {
+		set_number(options, option,
+			   MAX(machine->cpus * g_ascii_strtoll(option->value, NULL, 10) / 100, 1));
+		return true;
+	}
 	if (!has_variable &&
 	    !(*option->value == '(' && matches("numjobs|iodepth|bs|size|offset", option->key)))
 		return true;
@@ -121,7 +126,7 @@ bool fio_check_fit(struct job *job, int clones, const struct device_spec *device
 	const char *size_key = is_file ? "file_size of the filesystem" : "size in [device]";
 	const char *beyond = NULL;
 
-	if (device->is_given && !is_file)
+	if (job->own_files.count || (device->is_given && !is_file))
 		return true;
 	if (room < 0)
 		beyond = key_of_block_size(job);

@@ -75,6 +75,9 @@ static bool read_job(struct job *job, const Ini *ini, const struct device_spec *
 
 	if (!fio_read_job(job, ini, device, machine, error))
 		return false;
+	if (job->makes_files || !streq(ini_value(ini, JOB_FILE_SECTION, JOBS_TOGETHER) ?: "1", "1"))
+		return fail_job_key(job, "ioengine", error,
+				    "t/io_uring runs one job, and makes no files; use fio");
 	INI_FOR_EACH(option, job->options, "fio")
 		if (!has_meaning(option))
 			return fail_input(error,
@@ -145,6 +148,7 @@ const struct workload_kind t_io_uring_workload = {
 	.check = check,
 	.set_key = fio_set_option,
 	.remove_rivals = fio_remove_rivals,
+	.read_jobs = fio_read_jobs,
 	.data_check_command = fio_data_check_command,
 	.data_check_fault = fio_data_check_fault,
 	.version = version,
