@@ -76,3 +76,6 @@
 #define KNOWN_COMPLETION_AT 0xf1000
 #define KNOWN_INTERRUPT_AT 0xf2000
 #define KNOWN_REAPING_AT 0xf3000
+
+/* Each CPU of a counted guest gets one, after the two for legacy devices. */
+#define TALLY_HPET_TIMERS 16

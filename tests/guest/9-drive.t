@@ -29,8 +29,9 @@ test_expect_success 'it keeps its latency, its ceiling and its gap, and is polle
 test_expect_success 'a read that is in flight outlasts a reset, on a guest with three CPUs on each node' '
 	exits 0 shell --experiment "$TOP/tests/quick.ini" --set device.type=nvme-pci --set device.latency=100ms --set machine.cpus=6 --set machine.nodes=2 \
 		--set "hooks.before=dd --version" --set "hooks.after=sleep 0" -- \
-		sh -c "dd if=\$1 of=/dev/null iflag=direct bs=4k count=3 & sleep 0.05; echo 1 >\$2/device/reset_controller; wait \$!" sh "\${device}" "\${sysfs}" &&
-	cat out err >both && has both "3+0 records out"
+		sh -c "dd if=\$1 of=/dev/null iflag=direct bs=4k count=3 & sleep 0.05; echo 1 >\$2/device/reset_controller; wait \$! &&
+			! dd if=/dev/kmsg iflag=nonblock bs=8k" sh "\${device}" "\${sysfs}" &&
+	cat out err >both && has both "3+0 records out" && has both "for per-cpu timers" && ! grep "Spurious interrupt" both
 '
 
 test_done

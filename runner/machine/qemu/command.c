@@ -7,6 +7,7 @@
 #include "runner/machine/qemu/drives.h"
 #include "runner/machine/qemu/version.h"
 #include "runner/machine/qemu/tally.h"
+#include "runner/tally/protocol.h"
 
 #include <unistd.h>
 
@@ -31,7 +32,8 @@
 /* Setting tracefs up takes as long again, and then a second for a module such as XFS. */
 #define NO_TRACEFS "initcall_blacklist=tracer_init_tracefs,trace_eval_init"
 /* Without the APIC's timer, which takes long to calibrate, each CPU needs one of the HPET's. */
-#define TIMER_FOR_EACH_CPU "-global", "hpet.msi=on", "-global", "hpet.timers=16"
+#define TIMER_FOR_EACH_CPU \
+	"-global", "hpet.msi=on", "-global", ("hpet.timers=" G_STRINGIFY(TALLY_HPET_TIMERS))
 /* The tally names addresses by the kernel's System.map. */
 #define TALLY_ARGUMENTS "nokaslr"
 /* Linux has no parameter for this, but takes physical destinations on a board with these names. */
