@@ -114,6 +114,11 @@ static bool read_line(struct reading *reading, const char *line, const char *ori
 	}
 	if (*line == '[')
 		return open_section(reading, line, origin, error);
+	if (!reading->section && matches("(.*[\\s/])?fio\\s+-.*|--?\\w+=.*", line))
+		return fail_input(error,
+				  "%s: this is a command line, and no job file; give its text to "
+				  "--fio, in quotes",
+				  origin);
 	if (!reading->section)
 		return fail_input(error,
 				  "%s: '%.60s' stands before any [section]; put [global] or a "
