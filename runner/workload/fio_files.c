@@ -86,8 +86,9 @@ static void take_one_block_each(struct job *job, const struct keys *keys, const 
 	set_number(job, "filesize", job->largest_block, origin);
 	ini_remove(job->options, "fio", "size");
 	ini_remove(job->options, "fio", "io_size");
-	if (!ini_find(job->options, "fio", "openfiles"))
-		set_number(job, "openfiles", 1, origin);
+	/* In any other order, fio would go through all its files to find the one that is open. */
+	set_number(job, "openfiles", 1, origin);
+	ini_set(job->options, "fio", "file_service_type", "sequential", origin);
 	if (g_str_has_suffix(keys->ioengine, "create"))
 		set_number(job, "create_on_open", 1, origin);
 	ini_set(job->options, "fio", "fallocate", "none", origin);
@@ -172,6 +173,8 @@ static bool take_own_files(struct job *job, const struct keys *keys, const Ini *
 
 	job->makes_files = true;
 	job->direct &= fio_engine_moves_data(keys->ioengine);
+	/* Those engines time only the completion. */
+	job->takes_no_latency |= is_of_names;
 	job->own_files.count = keys->nrfiles ?: is_of_names ? MAX(USUAL_NAMES / job->clones, 1) : 1;
 	if (streq(keys->files, "shared") && !is_of_names) {
 		job->own_files = (struct own_files){ g_strdup_printf("shared-%.8s", hash), 1 };

@@ -15,7 +15,7 @@ test_expect_success 'a line and its modprobe give a table, and its pack repeats 
 test_expect_success 'each job writes a file of its own, names are made, and nothing is left' '
 	exits 0 run baseline --rounds 1 --set fio.runtime=30ms --set "hooks.after=sh -c \"set -- \$0/job*; test ! -e \$1\" \${mount}" \
 		--fio "fio --name=w --directory=/mnt --rw=write --size=10g --numjobs=2" --fio "fio --name=c --ioengine=filecreate --nrfiles=3000" &&
-	holds "row(\"iops\") | .value > 1000" && exits 0 show --evidence "fio.*" --variant baseline --cell job=w &&
+	holds "row(\"iops\") | .value > 5000" && exits 0 show --evidence "fio.*" --variant baseline --cell job=w &&
 	has out "--filesize=67108864" && has out "--directory=/run/patchbench-ext4-0"
 '
 
