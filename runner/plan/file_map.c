@@ -54,7 +54,7 @@ bool is_storage_code(const char *path)
 
 bool is_read_by_build(const char *path)
 {
-	return !matches(
-		"(Documentation|LICENSES|samples|tools)/.*|MAINTAINERS|CREDITS|.*\\.(rst|txt)",
-		path);
+	return !matches("(Documentation|LICENSES|samples|tools(?!/objtool/))/"
+			".*|MAINTAINERS|CREDITS|(?!arch/x86/lib/).*\\.(rst|txt)",
+			path);
 }

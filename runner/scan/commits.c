@@ -98,6 +98,36 @@ static void settle_at_once(struct commit *commit, const char *verdict, const cha
 	commit->is_stored = true;
 }
 
+static Strings *files_between(const char *repository, const char *from, const char *dots,
+			      const char *to)
+{
+	g_autofree char *range = g_strconcat(from, dots, to, NULL);
+	g_autofree char *names = git_read(
+		repository, ARGV("diff", "--name-only", "--no-renames", range, "--"), NULL);
+	g_auto(GStrv) lines = split_lines(names);
+
+	return strings_of((const char *const *)lines);
+}
+
+/* It has taken a file whole from another parent, over changes of the first. --cc shows none of
+ * that. */
+static bool drops_changes(const struct commit *merge, const char *repository)
+{
+	const char *first = commit_parent(merge);
+	g_autoptr(Strings) changed = files_between(repository, first, "..", merge->id);
+
+	for (const char *const *other = strings_vector(merge->parents) + 1; *other; other++) {
+		g_autoptr(Strings) unlike_other = files_between(repository, *other, "..",
+								merge->id);
+		g_autoptr(Strings) of_first = files_between(repository, *other, "...", first);
+
+		FOR_EACH(char, file, changed)
+			if (strings_have(of_first, file) && !strings_have(unlike_other, file))
+				return true;
+	}
+	return false;
+}
+
 /* What a merge brings in is judged commit by commit, so it counts only for what it adds itself. */
 static bool read_merge(struct commit *commit, const char *repository, GError **error)
 {
@@ -114,7 +144,7 @@ static bool read_merge(struct commit *commit, const char *repository, GError **e
 	if (!files)
 		return false;
 	commit->has_diff = *files;
-	if (!strstr(own, "\n@@"))
+	if (!strstr(own, "\n@@") && !drops_changes(commit, repository))
 		settle_at_once(commit, COMMIT_SAME_CODE, "a merge that adds nothing of its own");
 	return true;
 }

@@ -27,6 +27,7 @@ struct commit {
 		*so_far; /* it becomes the verdict unless a loss is traced to this commit */
 	Strings *failed_cells;
 	bool is_stored;
+	bool was_in_ends, is_new_in_ends; /* a merge: its result has been compared, and only just */
 };
 DEFINE_LIST(Commits, struct commit)
 

@@ -390,6 +390,16 @@ Strings *step_troubled_cells(const struct step *step, Commits *suspects)
 	return cells;
 }
 
+/* A merge stands for the commits that it brings, too. */
+static void add_patch_ids(Strings *ids, const struct step *step, const Commits *commits)
+{
+	FOR_EACH(struct commit, commit, step->range)
+		if (commit->patch_id &&
+		    (g_ptr_array_find((Commits *)commits, commit, NULL) ||
+		     g_ptr_array_find((Commits *)commits, commit->brought_by, NULL)))
+			strings_add_once(ids, commit->patch_id);
+}
+
 static void list_contributing(Strings *ids, const struct step *step, const struct row *row)
 {
 	g_auto(Balance) balance = balance_of(step, row);
@@ -401,9 +411,7 @@ static void list_contributing(Strings *ids, const struct step *step, const struc
 			g_ptr_array_add(risen, balance.running->pdata[i]);
 	if (risen->len)
 		named = risen;
-	FOR_EACH(struct commit, commit, named)
-		if (commit->patch_id)
-			strings_add_once(ids, commit->patch_id);
+	add_patch_ids(ids, step, named);
 }
 
 void step_list_changes(const struct step *step, const char *cell, JointChanges *changes)
@@ -424,9 +432,7 @@ void step_list_changes(const struct step *step, const char *cell, JointChanges *
 		change->least_loss = loss / allowed_by(row);
 		change->fails = row->vote == VOTE_FAIL;
 		change->run = g_strdup(step_uid(step));
-		FOR_EACH(struct commit, commit, step->span)
-			if (commit->patch_id)
-				strings_add(change->measured, "%s", commit->patch_id);
+		add_patch_ids(change->measured, step, step->span);
 		list_contributing(change->contributing, step, row);
 		g_ptr_array_add(changes, change);
 	}

@@ -4,6 +4,12 @@
 #include "model/setup_json.h"
 #include "runner/intake/git.h"
 #include "lib/file.h"
+#include "runner/plan/config_file.h"
+#include "runner/posted/words.h"
+#include "model/cache.h"
+
+/* It is stored among the verdicts, for a merge. */
+#define ENDS_COMPARED "ends compared"
 
 void scan_free(struct scan *scan)
 {
@@ -19,16 +25,60 @@ void scan_free(struct scan *scan)
 	g_free(scan);
 }
 
-/* Hosts that share a scan have the source in places of their own. */
+static void hash_file(GChecksum *hash, const char *path)
+{
+	g_autofree char *content = path ? cached_file_hash(path, NULL) : NULL;
+
+	hash_add(hash, content ?: "");
+}
+
+static void hash_ini(GChecksum *hash, const Ini *ini)
+{
+	const struct ini_entry *job = ini ? ini_find(ini, "fio", JOB_FILE_KEY) : NULL;
+	g_autofree char *text = ini ? ini_to_text(ini) : g_strdup("");
+	g_autofree char *path = job ? ini_path(job) : NULL;
+
+	hash_add(hash, text);
+	hash_file(hash, path);
+}
+
+/* Hosts that share a scan have the source in places of their own, and compilers of their own. */
 static char *hash_of_settings(const struct request *request)
 {
+	g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
 	g_autoptr(Request) copy = record_copy(request);
+	g_autoptr(Ini) flags = config_overrides(strings_vector(request->overrides), NULL);
+	struct intake intake = { .kernel = request->kernel };
+	g_autofree char *source = intake_kernel_is_fixed(&intake) ?
+					  g_path_get_basename(request->kernel) :
+					  NULL;
+	const char *const files[][2] = { { "experiment", request->experiment },
+					 { "machine", request->machine } };
 	g_autofree char *text = NULL;
 
-	text_set(&copy->kernel, NULL);
+	text_set(&copy->kernel, source);
 	copy->no_sandbox = copy->no_reuse = false;
 	text = record_to_text(copy, JSON_SORT_KEYS);
-	return hash_of_text(text);
+	hash_add(hash, text);
+	hash_ini(hash, flags);
+	hash_file(hash, request->config);
+	hash_file(hash, request->experiment);
+	for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+		g_autofree char *name = NULL;
+		g_autoptr(Ini) ini = files[i][1] ? config_file_load(files[i][0], files[i][1], &name,
+								    NULL) :
+						   NULL;
+
+		hash_ini(hash, ini);
+	}
+	FOR_EACH(char, line, request->fio) {
+		g_autoptr(Strings) words = posted_words(line, "", NULL);
+		g_autofree char *joined = words ? strings_join(words, " ") : NULL;
+		g_autofree char *expanded = expand_environment(joined ?: "");
+
+		hash_add(hash, expanded);
+	}
+	return hash_finish(hash);
 }
 
 static bool read_range(struct scan *scan, const char *range, GError **error)
@@ -80,19 +130,39 @@ static bool take_shard(struct scan *scan, const char *text, GError **error)
 	return true;
 }
 
+/* The commit has been measured anew. */
+static void forget_changes_of(struct scan *scan, const struct commit *commit)
+{
+	for (guint i = scan->changes->len; i--;)
+		if (strings_have(((struct joint_change *)scan->changes->pdata[i])->contributing,
+				 commit->patch_id))
+			g_ptr_array_remove_index(scan->changes, i);
+}
+
+/* It is known by its patch ID, or by its commit where it depends on that one's place. */
+static void take_verdict(struct scan *scan, const struct commit_verdict *verdict)
+{
+	FOR_EACH(struct commit, commit, scan->commits) {
+		if (!streq(commit->id, verdict->patch_id) &&
+		    !(commit->patch_id && streq(commit->patch_id, verdict->patch_id)))
+			continue;
+		commit->was_in_ends |= streq(verdict->verdict, ENDS_COMPARED);
+		if (!commit->patch_id || streq(verdict->verdict, ENDS_COMPARED))
+			continue;
+		if (commit->verdict)
+			forget_changes_of(scan, commit);
+		record_free(commit->verdict);
+		commit->verdict = record_copy(verdict);
+		commit->is_stored = true;
+	}
+}
+
 static void take_findings(struct scan *scan, const struct scan_facts *facts, GHashTable *in_range)
 {
-	FOR_EACH(struct commit_verdict, verdict, facts->verdicts) {
-		FOR_EACH(struct commit, commit, scan->commits) {
-			if (!commit->patch_id || !streq(commit->patch_id, verdict->patch_id))
-				continue;
-			record_free(commit->verdict);
-			commit->verdict = record_copy(verdict);
-			commit->is_stored = true;
-		}
-	}
+	FOR_EACH(struct commit_verdict, verdict, facts->verdicts)
+		take_verdict(scan, verdict);
 	FOR_EACH(struct joint_change, change, facts->changes) {
-		bool is_in_range = true;
+		bool is_in_range = change->contributing->len;
 
 		FOR_EACH(char, id, change->contributing)
 			is_in_range &= g_hash_table_contains(in_range, id);
@@ -154,6 +224,14 @@ bool scan_store(struct scan *scan, GError **error)
 		if (commit->verdict && !commit->is_stored)
 			g_ptr_array_add(run->setup->scan->verdicts, record_copy(commit->verdict));
 		commit->is_stored = commit->verdict;
+		if (commit->is_new_in_ends) {
+			struct commit_verdict *mark = commit_verdict_new(commit, ENDS_COMPARED,
+									 NULL, NULL);
+
+			text_set(&mark->patch_id, commit->id);
+			g_ptr_array_add(run->setup->scan->verdicts, mark);
+		}
+		commit->is_new_in_ends = false;
 	}
 	while (scan->stored_changes < scan->changes->len)
 		g_ptr_array_add(run->setup->scan->changes,

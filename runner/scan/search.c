@@ -44,6 +44,9 @@ static void conclude(const struct scan *scan, struct commit *commit, const char 
 		     char *detail, const struct step *step)
 {
 	commit->verdict = commit_verdict_new(commit, verdict, detail, step_uid(step));
+	/* Another commit may be the cause, so after a rebase it is looked at again. */
+	if (step->outcome != STEP_MEASURED || step->span->len > 1)
+		text_set(&commit->verdict->patch_id, commit->id);
 	progress_note(scan->options.progress, "%.12s: %s: %s", commit->id, verdict, detail);
 }
 
@@ -94,7 +97,8 @@ static bool clashes_within(const Commits *span, guint first, guint next)
 }
 
 /* For those that the step could not see as they are: in groups in which none undoes another. */
-static bool examine_overwritten(struct scan *scan, const Commits *whole, GError **error)
+static bool examine_overwritten(struct scan *scan, const Commits *whole, guint were_open,
+				GError **error)
 {
 	g_autoptr(Commits) span = trimmed(whole, by_their_lines);
 	g_autoptr(Commits) open = open_among(span, by_their_lines);
@@ -107,7 +111,7 @@ static bool examine_overwritten(struct scan *scan, const Commits *whole, GError 
 			return false;
 		first = i;
 	}
-	if (!first && span->len == whole->len)
+	if (!first && open->len == were_open)
 		return examine_halves(scan, span, open, by_their_lines, error);
 	return examine_part(scan, span, first, span->len, by_their_lines, error);
 }
@@ -167,7 +171,12 @@ static bool trace_trouble(struct scan *scan, const struct step *step, const Stri
 {
 	struct scope scope = { step, cells };
 	g_autoptr(Commits) running = NULL;
+	g_autoptr(Commits) separable = trimmed(step->span, scope);
 
+	/* One that is only there so that the others build would come back with them. */
+	for (guint i = suspects->len; i--;)
+		if (!g_ptr_array_find(separable, suspects->pdata[i], NULL))
+			g_ptr_array_remove_index(suspects, i);
 	FOR_EACH(struct commit, suspect, suspects) {
 		g_autoptr(Commits) alone = commits_slice(suspects, 0, 0);
 
@@ -176,7 +185,7 @@ static bool trace_trouble(struct scan *scan, const struct step *step, const Stri
 		if (!examine(scan, alone, by_their_lines, error))
 			return false;
 	}
-	FOR_EACH(struct commit, commit, step->span)
+	FOR_EACH(struct commit, commit, separable)
 		if (commit_is(commit, COMMIT_FAILED))
 			g_ptr_array_add(suspects, commit);
 	if (suspects->len)
@@ -215,7 +224,7 @@ static bool judge_together(struct scan *scan, const struct step *step, const Com
 	FOR_EACH(char, cell, step->comparison->cells)
 		if (!strings_have(troubled, cell))
 			step_list_changes(step, cell, scan->changes);
-	if ((!scope.wider && !examine_overwritten(scan, step->span, error)) ||
+	if ((!scope.wider && !examine_overwritten(scan, step->span, open->len, error)) ||
 	    (troubled->len && !trace_trouble(scan, step, troubled, suspects, error)))
 		return false;
 	note_joint_losses(scan, step, earlier_changes);
@@ -339,8 +348,8 @@ static bool examine(struct scan *scan, const Commits *given, struct scope scope,
 	return true;
 }
 
-/* The first parents that bring in what is open. Empty where one chain has it all, or other hosts a
- * part. */
+/* The first parents that bring in what is open or newly merged. Empty where one chain has it all,
+ * or other hosts a part. */
 static Commits *ends_to_compare(const struct scan *scan, const Chains *chains)
 {
 	g_autoptr(Commits) open = open_among(scan->commits, by_their_lines);
@@ -350,6 +359,10 @@ static Commits *ends_to_compare(const struct scan *scan, const Chains *chains)
 
 	FOR_EACH(struct commit, commit, open)
 		g_ptr_array_add(bringing, (void *)commit->brought_by);
+	FOR_EACH(struct commit, commit, scan->commits)
+		if (commit->patch_id && commit->brought_by != commit &&
+		    !commit->brought_by->was_in_ends)
+			g_ptr_array_add(bringing, (void *)commit->brought_by);
 	FOR_EACH(struct commit, commit, scan->commits) {
 		is_shared |= commit->is_of_other_shard;
 		if (commit->brought_by == commit &&
@@ -357,12 +370,23 @@ static Commits *ends_to_compare(const struct scan *scan, const Chains *chains)
 			g_ptr_array_add(ends, commit);
 	}
 	FOR_EACH(Commits, chain, chains)
-		is_one_chain |= ends->len && g_ptr_array_find(chain, ends->pdata[0], NULL) &&
+		is_one_chain |= ends->len && open->len &&
+				g_ptr_array_find(chain, ends->pdata[0], NULL) &&
 				g_ptr_array_find(chain, ends->pdata[ends->len - 1], NULL) &&
 				g_ptr_array_find(chain, open->pdata[0], NULL);
 	if (is_one_chain || is_shared)
 		g_ptr_array_set_size(ends, 0);
 	return ends;
+}
+
+static void note_compared_merges(const Commits *ends)
+{
+	FOR_EACH(struct commit, commit, ends) {
+		if (commit->parents->len < 2 || commit->was_in_ends)
+			continue;
+		commit->was_in_ends = true;
+		commit->is_new_in_ends = true;
+	}
 }
 
 bool scan_measure(struct scan *scan, GError **error)
@@ -382,10 +406,12 @@ bool scan_measure(struct scan *scan, GError **error)
 			commit->verdict = commit->verdict ?: g_steal_pointer(&commit->so_far);
 	}
 	/* Branches may each be harmless, and not so together. */
-	if (whole.comparison)
+	if (whole.comparison) {
 		note_joint_losses(scan, &whole, earlier_changes);
-	else if (ends->len)
+		note_compared_merges(ends);
+	} else if (ends->len) {
 		progress_note(scan->options.progress, "warning: the ends could not be compared: %s",
 			      whole.trouble);
+	}
 	return scan_store(scan, error);
 }

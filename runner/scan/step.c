@@ -49,11 +49,12 @@ static void narrow(struct request *request, const Strings *cells)
 }
 
 /* A step that another patchbench began could not be taken further. */
-static char *key_of(const struct request *request)
+static char *key_of(const struct scan *scan, const struct request *request, int attempt)
 {
 	g_autofree char *program = cached_file_hash("/proc/self/exe", NULL);
 	g_autofree char *text = record_to_text(request, JSON_SORT_KEYS);
-	g_autofree char *both = g_strconcat(program ?: "", text, NULL);
+	g_autofree char *both = g_strdup_printf("%s %s %d %s", program ?: "", scan->settings,
+						attempt, text);
 
 	return hash_of_text(both);
 }
@@ -205,30 +206,45 @@ static void announce(const struct scan *scan, const Commits *span, struct scope 
 			      first->id, last->id, where);
 }
 
-bool step_take(struct step *step, struct scan *scan, Commits *span, struct scope scope,
-	       bool is_alone, GError **error)
+static bool attempt_step(struct step *step, struct scan *scan, const struct request *request,
+			 struct scope scope, int attempt, GError **error)
 {
-	g_autoptr(Request) request = record_copy(scope.wider ? scope.wider->run->setup->request :
-							       scan->request);
-	g_autofree char *key = NULL;
+	g_autofree char *key = key_of(scan, request, attempt);
 
-	step_clear(step);
-	*step = (struct step){ span };
-	name_sides(request, scan, span);
-	request->decides_each_cell = !is_alone || scope.wider;
-	if (scope.wider)
-		narrow(request, scope.cells);
-	key = key_of(request);
 	if (!find_earlier(step, scan, key, error))
 		return false;
 	if (!step->run || !(blame_kernel(step) || streq(step->run->state, RUN_FINISHED))) {
-		announce(scan, span, scope);
+		announce(scan, step->span, scope);
 		if (!measure(step, scan, request, key, error))
 			return false;
 	}
 	if (step->run) {
 		scan->latest_run = MAX(scan->latest_run, step->run->id);
 		json_object_set_new(scan->run_numbers, step_uid(step), json_integer(step->run->id));
+	}
+	return true;
+}
+
+bool step_take(struct step *step, struct scan *scan, Commits *span, struct scope scope,
+	       bool is_alone, GError **error)
+{
+	g_autoptr(Request) request = record_copy(scope.wider ? scope.wider->run->setup->request :
+							       scan->request);
+
+	step_clear(step);
+	*step = (struct step){ span, scan->commits };
+	name_sides(request, scan, span);
+	request->decides_each_cell = !is_alone || scope.wider;
+	if (scope.wider)
+		narrow(request, scope.cells);
+	if (!attempt_step(step, scan, request, scope, 1, error))
+		return false;
+	/* One boot that went wrong blames nobody. */
+	if (step->outcome == STEP_BASE_BROKEN || step->outcome == STEP_END_BROKEN) {
+		g_clear_pointer(&step->run, run_free);
+		step->outcome = STEP_MEASURED;
+		if (!attempt_step(step, scan, request, scope, 2, error))
+			return false;
 	}
 	return step->outcome != STEP_MEASURED || compare(step, scan, scope, error);
 }

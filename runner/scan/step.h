@@ -16,6 +16,7 @@ enum step_outcome {
 /* One gate of a scan: some commits in a row against the parent of the first. */
 struct step {
 	Commits *span;
+	const Commits *range; /* all of the scan */
 	enum step_outcome outcome;
 	char *trouble; /* in a line, unless it was measured */
 	struct run *run; /* NULL if a side does not build */

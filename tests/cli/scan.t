@@ -37,6 +37,11 @@ test_expect_success 'a subject stays text' '
 	commit Documentation/a.rst "$(printf "red \033[31m; \$(false)")" && exits 0 scan HEAD^.. && has out "red \\x1b[31m; \$(false)"
 '
 
+test_expect_success 'a merge that takes one side of a file whole has changed the other' '
+	git checkout -qb taken good && commit block/a.c taken && git checkout -q main && git merge -q -X theirs -m drops taken &&
+	verdicts HEAD^.. | grep -F "[\"drops\",null]"
+'
+
 test_expect_success 'wrong ranges are refused' '
 	exits 2 scan main && has err "expected GOOD..NEW" && exits 2 scan main..good && has err "older end first" &&
 	exits 2 scan nowhere..main && has err "no commit" && exits 2 scan good..main --shard 3/2 && exits 2 scan good..main --format csv &&

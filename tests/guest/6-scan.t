@@ -35,4 +35,10 @@ test_expect_success 'after a rebase nothing is measured again, and a commit that
 	scans 1 && jq -e "[.commits[3:][].verdict] == [\"does not build\", \"no code changed\"] and (.commits[3].detail | test(\"main.c:.*error\"))" out
 '
 
+test_expect_success 'other settings find no verdict of these' '
+	cp "$TOP/configs/machines/counted.ini" mine.ini && git reset -q --hard HEAD~2 && set -- HEAD^.. --machine ./mine.ini --cell case=micro-disk-cache &&
+	exits 0 scan "$@" --kernel "$(default_source)" && exits 0 scan "$@" --kernel "$(default_source)" --dry-run &&
+	has out "no code changed: 1" && echo "parallel = 1" >>mine.ini && exits 0 scan "$@" --kernel "$(default_source)" --dry-run && has out "to be measured: 1"
+'
+
 test_done
