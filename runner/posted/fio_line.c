@@ -2,6 +2,7 @@
 /* fio reads its options with getopt_long_only(): after one dash or two, and cut short. */
 #include "runner/posted/fio_help.h"
 #include "runner/posted/line.h"
+#include "lib/process.h"
 
 #include <string.h>
 
@@ -88,6 +89,7 @@ bool fio_line_read(struct posted_line *line, const char *const *words, Ini *glob
 	g_auto(GStrv) of_program = split_words(OPTIONS_OF_PROGRAM);
 	g_auto(GStrv) second_names = split_words(SECOND_NAMES);
 	Ini *options = global;
+	bool only_reads = false;
 
 	if (known->len) {
 		strings_add_all(known, (const char *const *)of_program);
@@ -104,6 +106,7 @@ bool fio_line_read(struct posted_line *line, const char *const *words, Ini *glob
 			value++;
 		else if (words[1] && *words[1] != '-' && !is_job_file(words[1]))
 			value = *++words;
+		only_reads |= streq(key, "readonly");
 		if (streq(key, "name") && streq(value, "global"))
 			options = global;
 		else if (streq(key, "name"))
@@ -114,5 +117,10 @@ bool fio_line_read(struct posted_line *line, const char *const *words, Ini *glob
 	}
 	if (!line->jobs->len)
 		posted_line_add_job(line, "job", global);
+	for (const char *const *key = ARGV("rw", "readwrite"); only_reads && *key; key++)
+		if (posted_line_has(line, *key, "(?!(rand)?read(:|$)).*"))
+			return fail_input(
+				error, PASTED_FLAG
+				": it says --readonly, and a job writes; remove one of the two");
 	return true;
 }

@@ -19,19 +19,22 @@ static const struct {
 	{ "numactl", "-i|--interleave", "numa_mem_policy", "interleave:" },
 };
 
-static void read_placing(Ini *global, const Strings *words, int end)
+static void read_placing(Ini *global, const Strings *words, int end, Strings *notes)
 {
 	const char *const *word = strings_vector(words);
-	const char *program = "";
+	g_autofree char *program = NULL;
 
 	for (int i = 0; i < end; i++) {
 		g_autofree char *flag = first_match("\\A(--[\\w-]+|-\\w)", word[i]);
+		g_autofree char *name = g_path_get_basename(word[i]);
 		const char *rest = word[i] + strlen(flag ?: "");
 		const char *value = *rest ? rest + (*rest == '=') : word[i + 1];
 
-		if (matches("taskset|numactl", word[i]))
-			program = word[i];
-		if (streq(word[i], "taskset") && matches("(0x)?[[:xdigit:]]+", word[i + 1])) {
+		if (matches("taskset|numactl|ionice|nice|chrt|cgexec", name))
+			text_set(&program, name);
+		if (matches("ionice|nice|chrt|cgexec", name))
+			strings_add(notes, PASTED_FLAG ": %s is left out", name);
+		if (streq(name, "taskset") && matches("(0x)?[[:xdigit:]]+", word[i + 1])) {
 			g_autofree char *mask = g_strconcat(
 				g_str_has_prefix(word[i + 1], "0x") ? "" : "0x", word[i + 1], NULL);
 
@@ -91,9 +94,31 @@ static bool read_line(struct posted_line *line, const char *text, Strings *notes
 		return fail_input(error,
 				  PASTED_FLAG ": it names neither fio nor t/io_uring; for a job "
 					      "file, use --set fio.job=FILE");
-	read_placing(global, words, program);
+	read_placing(global, words, program, notes);
 	return (line->is_of_t_io_uring ? io_uring_line_read : fio_line_read)(
 		line, strings_vector(words) + program + 1, global, notes, error);
+}
+
+/* A cell gives all its jobs the same disks. */
+static bool check_files(const struct posted_line *line, Strings *notes, GError **error)
+{
+	const char *first = posted_option(line->jobs->pdata[0], "filename");
+
+	FOR_EACH(struct posted_job, job, line->jobs) {
+		const char *name = posted_option(job, "filename");
+
+		if (!streq(name, first) && (matches("/dev/.*", name) || matches("/dev/.*", first)))
+			return fail_input(
+				error, PASTED_FLAG
+				": its jobs name different disks, and the jobs of a cell share "
+				"theirs; name the same, or give each job its own flag");
+		if (matches("(?!/dev/).*:.*", name))
+			strings_add(notes,
+				    PASTED_FLAG
+				    ": the files of the job %s become one; nrfiles makes several",
+				    job->name);
+	}
+	return true;
 }
 
 PostedLines *posted_lines_read(const Strings *texts, Strings *notes, GError **error)
@@ -110,7 +135,7 @@ PostedLines *posted_lines_read(const Strings *texts, Strings *notes, GError **er
 
 		line->jobs = g_ptr_array_new_with_free_func(job_free);
 		g_ptr_array_add(lines, line);
-		if (!read_line(line, text, notes, error))
+		if (!read_line(line, text, notes, error) || !check_files(line, notes, error))
 			return NULL;
 		if (line->is_of_t_io_uring !=
 		    ((struct posted_line *)lines->pdata[0])->is_of_t_io_uring) {

@@ -188,6 +188,8 @@ static Ini *translate(const Ini *keys, const Strings *engines, Strings *notes)
 	if (has_files)
 		set(point, "files", streq(ini_value(keys, "", "testfile"), "y") ? "shared" : "each",
 		    ini_find(keys, "", "fs"));
+	if (g_ascii_strtoll(disk->value, NULL, 10) > 1 && !ini_find(keys, "", "md"))
+		say_once(notes, disk, "becomes one disk");
 	if (ini_find(keys, "", "mount_option"))
 		say_once(notes, ini_find(keys, "", "mount_option"),
 			 "is left out; --set layer.FILESYSTEM.mount sets such options");
@@ -235,6 +237,17 @@ static bool add_points(Inis *points, const Ini *job, const Strings *engines, con
 	return true;
 }
 
+/* The top of a report's job has hundreds of keys that only describe the robot's own machine. */
+static bool is_left_out(const struct ini_entry *entry)
+{
+	if (streq(entry->section, SETUP))
+		return !matches(OF_SET_UP "|" FIO_OPTIONS "|" SWITCHES
+					  "|time_based|group_reporting",
+				entry->key);
+	return !*entry->section &&
+	       matches("numa_\\w+|cpus_allowed\\w*|cgroup2?|mkfs|boot_params", entry->key);
+}
+
 Inis *lkp_job_load(const char *path, Strings *notes, GError **error)
 {
 	g_autoptr(Inis) points = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -249,8 +262,7 @@ Inis *lkp_job_load(const char *path, Strings *notes, GError **error)
 		if (!add_points(points, job, engines, path, notes, error))
 			return NULL;
 		FOR_EACH(struct ini_entry, entry, job)
-			if (*entry->value &&
-			    matches("numa_\\w+|cpus_allowed\\w*|cgroup2?|mkfs", entry->key))
+			if (is_left_out(entry))
 				say_once(notes, entry, "is left out");
 	}
 	if (!points->len) {

@@ -19,7 +19,7 @@ static const char *word_of(const yaml_node_t *node)
 	const char *text = node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value :
 							    NULL;
 
-	return matches("[\\w%.,:=+-]{1,64}", text) ? text : NULL;
+	return matches("[\\w%.,:=+/-]{1,200}", text) ? text : NULL;
 }
 
 static char *words_of(yaml_document_t *document, const yaml_node_t *node)

@@ -16,7 +16,7 @@ static const struct {
 	{ "[\\x{2018}\\x{2019}]", "'" },
 	{ "[\\x{201c}\\x{201d}]", "\"" },
 	{ "^(?:[ \\t]*+>++(?=[\\s\\w-]|$))*+(?:[ \\t]*+\\+)?", "" },
-	{ "\\A[^\\n'\"]*?(?<![\\w/])[$#%](?=[ \\t]|fio\\b|modprobe\\b)|\\A\\S*[\\]~][$#]", "" },
+	{ "\\A\\s*(?:\\[[^\\]\\n]*\\] ?|\\S*[@:~]\\S*? ?)?[$#%](?=[ \\t]|fio\\b|modprobe\\b)", "" },
 	{ "\\\\(?=\\s|\\z)", " " },
 	{ "\\$\\(nproc\\)|`nproc`", "$ncpus" },
 	{ "\\$(?!ncpus\\b|mb_memory\\b|pagesize\\b)(\\w+)", "${\\1}" },
@@ -37,13 +37,43 @@ static char *tidied(const char *text)
 	return tidy;
 }
 
+static int count_workloads(char **words)
+{
+	int count = 0;
+
+	for (char **word = words; word[0] && word[1]; word++)
+		count += matches("(.*/)?(fio|t/io_uring)", *word) && **word != '-' &&
+			 *word[1] == '-' && (word == words || !matches("--?name", word[-1]));
+	return count;
+}
+
+static Strings *first_command(char **words)
+{
+	Strings *command = strings_new();
+	bool has_options = false;
+
+	for (char **word = words; *word; word++) {
+		bool is_last = has_options && g_str_has_suffix(*word, ";");
+
+		if (has_options && matches("(?s)[\\d&]?[<>].*", *word)) {
+			word += word[1] && matches("[\\d&]?[<>]+", *word);
+			continue;
+		}
+		if (has_options && matches("(?s)[|&;)].*", *word))
+			break;
+		has_options |= **word == '-';
+		strings_add(command, "%.*s", (int)strlen(*word) - is_last, *word);
+		if (is_last)
+			break;
+	}
+	return command;
+}
+
 Strings *posted_words(const char *text, const char *flag, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
 	g_autofree char *tidy = NULL;
 	g_auto(GStrv) words = NULL;
-	bool has_options = false;
-	Strings *command;
 
 	if (strlen(text) > MOST_BYTES) {
 		fail_input(error, "%s: it is longer than the limit of %d bytes", flag, MOST_BYTES);
@@ -54,18 +84,14 @@ Strings *posted_words(const char *text, const char *flag, GError **error)
 		fail_input(error, "%s: it is empty, or a quotation mark in it is not closed", flag);
 		return NULL;
 	}
-	command = strings_new();
-	for (char **word = words; *word; word++) {
-		bool is_last = has_options && g_str_has_suffix(*word, ";");
-
-		if (has_options && matches("(?s)(\\d?[<>]|[|&;)]).*", *word))
-			break;
-		has_options |= **word == '-';
-		strings_add(command, "%.*s", (int)strlen(*word) - is_last, *word);
-		if (is_last)
-			break;
+	if (count_workloads(words) > 1) {
+		fail_input(error,
+			   "%s: it has several commands; give each its own flag, or join them into "
+			   "one with a --name for each job",
+			   flag);
+		return NULL;
 	}
-	return command;
+	return first_command(words);
 }
 
 int posted_find_program(const Strings *words, const char *pattern)

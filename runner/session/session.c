@@ -215,6 +215,18 @@ static void pass_on_remarks(const struct session *session)
 	}
 }
 
+/* A box's own program would take an option that is cut short, and that no refusal of ours knows. */
+static bool check_jobs_were_checked(const struct plan *plan, GError **error)
+{
+	g_autofree char *program = find_program(plan->workload->name);
+
+	return program || !plan->workload->check_jobs ||
+	       fail_broken(error,
+			   "cannot run %s, which checks the jobs; \"patchbench doctor\" says what "
+			   "to install",
+			   plan->workload->name);
+}
+
 struct session *session_plan(const struct request *request, struct run *earlier,
 			     const struct session_options *options, GError **error)
 {
@@ -232,7 +244,8 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 		pass_on_remarks(session);
 		return g_steal_pointer(&session);
 	}
-	if (!machine_take_plan(session->machine, session->plan, error) ||
+	if (!check_jobs_were_checked(session->plan, error) ||
+	    !machine_take_plan(session->machine, session->plan, error) ||
 	    !bind_drive(session, error))
 		return NULL;
 	if (earlier || !(options->dry_run || session->plan->search))

@@ -81,6 +81,11 @@ static void leave_out_files(struct job *job, const Ini *ini)
 
 static void take_one_block_each(struct job *job, const struct keys *keys, const char *origin)
 {
+	if (ini_find(job->options, "fio", "filesize") &&
+	    most_bytes(job, "filesize") != job->largest_block)
+		strings_add(job->notes,
+			    "%s: filesize is one block, so that an I/O stands for a name",
+			    setting_origin(job->options, "fio", "filesize"));
 	if (!keys->nrfiles)
 		set_number(job, "nrfiles", job->own_files.count, origin);
 	set_number(job, "filesize", job->largest_block, origin);
@@ -99,6 +104,8 @@ static gint64 asked_bytes(const struct job *job)
 {
 	gint64 each = MIN(most_bytes(job, "filesize"), (1LL << 50) / job->own_files.count);
 
+	if (!each && !most_bytes(job, "size"))
+		return 0;
 	return each ? each * job->own_files.count :
 		      most_bytes(job, "size") + most_bytes(job, "offset") +
 			       most_bytes(job, "offset_increment") * (job->clones - 1);
@@ -154,7 +161,7 @@ static bool fit_sizes(struct job *job, const Ini *ini, const struct device_spec 
 	    !shrink(job, asked ? MIN(asked, room) : room, most_files, origin, error))
 		return false;
 	files->bytes = asked_bytes(job) * owners;
-	if (asked > asked_bytes(job))
+	if (asked != asked_bytes(job))
 		strings_add(job->notes,
 			    "%s: to fit the disk, %s %d file%s of %" G_GINT64_FORMAT
 			    "k; --set device.size and machine.memory make room",

@@ -86,7 +86,7 @@ bool fio_check_options(const Jobs *jobs, GError **error)
 {
 	g_autofree char *fio = find_program("fio");
 
-	/* A machine that needs this host's says so. */
+	/* An experiment can still be printed. A run is refused later. */
 	if (!fio)
 		return true;
 	for (guint first = 0; first < jobs->len; first += JOBS_PER_CALL) {

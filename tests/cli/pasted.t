@@ -70,6 +70,14 @@ test_expect_success 'what cannot be run is refused with its cause, and no shell 
 	echo "fio --name=a --rw=read" >line.txt && plans 2 baseline --set fio.job=line.txt && has err "line.txt:1: this is a command line"
 '
 
+test_expect_success 'no part of a line is dropped in silence' '
+	pastes 0 "/usr/bin/taskset -c 0 ionice -c3 fio --name=a --filename=/dev/nullb0 2> /dev/null --rw=write # was: 8k" --modprobe "null_blk irqmode=2 # slow" &&
+	has out --rw=write && has out --cpus_allowed=0 && has out "irqmode = 2" && has err "ionice is left out" &&
+	pastes 2 "fio --name=a --rw=read & fio --name=b --rw=write" && has err "several commands" && pastes 2 "fio --readonly --name=a --rw=randrw" &&
+	pastes 2 "fio --name=a --filename=/dev/nullb0 --name=b --filename=/dev/nullb1" && has err "different disks" &&
+	pastes 0 "fio --name=a --directory=/mnt --size=10% --offset=1m" && has err "each job gets 1 file" && ! grep -F % out
+'
+
 test_expect_success 'the workload in a mail is offered as a flag that works' '
 	{ printf "Subject: x\n\nTested with:\n\n  fio --name=m --directory=/mnt \\\\\n    --rw=write --bs=8k\n\nIt is faster.\n---\n" && cat xfs.patch; } >line.patch &&
 	{ printf "Subject: x\n\n  [global]\n  bs=8k\n\n  [m]\n  directory=/mnt\n  rw=write\n\nIt is faster.\n---\n" && cat xfs.patch; } >file.patch &&
