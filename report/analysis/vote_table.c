@@ -19,7 +19,7 @@ static const struct {
 	const char *metric;
 	double percent, per_io, scatter, from;
 } todays_rules[] = {
-	{ TIMED | WAITING | 1 << CELL_RATES, "iops" },
+	{ TIMED | 1 << CELL_WAITING_RATES | 1 << CELL_RATES, "iops" },
 	{ TIMED, "lat_mean_us" },
 	{ WAITING, "kernel_insns_per_io" },
 	{ WAITING | MICRO | ANY_SEVERAL, DOORBELLS_METRIC, 3, 0.05, 3 },
