@@ -9,7 +9,7 @@
 
 bool config_file_is_path(const char *name_or_path)
 {
-	return strchr(name_or_path, '/') || matches("(?s).*\\.(ini|ya?ml)", name_or_path);
+	return strchr(name_or_path, '/') || matches("(?si).*\\.(ini|ya?ml)", name_or_path);
 }
 
 Ini *config_file_load(const char *kind, const char *name_or_path, char **name, GError **error)

@@ -6,7 +6,7 @@
 
 static inline bool is_robot_job(const char *experiment)
 {
-	return matches("(?s).*\\.ya?ml", experiment);
+	return matches("(?si).*\\.ya?ml", experiment);
 }
 
 /* Adds its cells to plan->file, scaled to the machine. */
