@@ -115,6 +115,20 @@ static char *find_failure(const char *text, const FioGroups *groups)
 	return fio_output_find_failure(text, runs);
 }
 
+/* Mailers keep an indent by writing no-break spaces. */
+static void restore_blanks(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		bool is_no_break = from[0] == '\xc2' && from[1] == '\xa0';
+
+		from += is_no_break;
+		*to++ = (char)(is_no_break ? ' ' : *from);
+	}
+	*to = '\0';
+}
+
 static void read_file(void *pointer, void *unused)
 {
 	struct file *file = pointer;
@@ -132,6 +146,7 @@ static void read_file(void *pointer, void *unused)
 	}
 	if (file->keep_evidence)
 		original = g_strdup(text);
+	restore_blanks(text);
 	strip_terminal_codes(text);
 	file->groups = fio_groups_read(text, file->keep_evidence, &file->error);
 	g_prefix_error(&file->error, "%s:", file->path);

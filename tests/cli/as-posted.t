@@ -35,7 +35,7 @@ uring_head() {
 
 test_expect_success 'trimmed runs of fio are repeats, and are not added up' '
 	trimmed() { fio_run 10 $1 4 && fio_run 30 $1 4; } && both trimmed 150 165 && iops_are ". == [[2, 150000, 165000]]" &&
-	figures() { trimmed $1 | grep IOPS; } && both figures 150 165 && iops_are ". == [[2, 150000, 165000]]"
+	figures() { trimmed $1 | grep IOPS | sed "1s/ /\xc2\xa0/g"; } && both figures 150 165 && iops_are ". == [[2, 150000, 165000]]"
 '
 
 test_expect_success 'a header that the mailer has wrapped keeps its options' '
