@@ -35,8 +35,9 @@ static void offer_workload_of_mail(struct plan *plan)
 bool pasted_read(struct plan *plan, GError **error)
 {
 	plan->pasted = posted_lines_read(plan->request->fio, plan->notes, error);
-	if (plan->pasted)
-		plan->of_modprobe = modprobe_read(plan->request->modprobe, plan->notes, error);
+	if (!plan->pasted)
+		return false;
+	plan->of_modprobe = modprobe_read(plan->request->modprobe, plan->notes, error);
 	if (!plan->of_modprobe)
 		return false;
 	for (guint i = plan->of_modprobe->len; i--;) {
@@ -149,9 +150,9 @@ static void fit_job(struct plan *plan, struct posted_job *job, guint together)
 
 	lower(plan, options, "fio", "numjobs",
 	      MAX(MOST_JOBS_FOR_CPU * plan->machine->cpus / (int)together, 1));
-	clones = MAX(number_in(options, "fio", "numjobs"), 1) * together;
+	clones = number_in(options, "fio", "numjobs") ?: 1;
 	/* Each I/O in flight has a buffer. */
-	depth = MAX(plan->machine->memory / 8 / clones / MAX(block, 1), 1);
+	depth = MAX(plan->machine->memory / 8 / together / clones / MAX(block, 1), 1);
 	if (lower(plan, options, "fio", "iodepth", depth))
 		FOR_EACH(struct ini_entry, option, options)
 			if (g_str_has_prefix(option->key, "iodepth_"))
