@@ -152,8 +152,11 @@ static struct series *read_patches(const char *path, const struct thread_choice 
 
 static struct series *load_part(const char *path, struct progress *progress, GError **error)
 {
-	struct thread_choice choice = { path, .is_patch_file = matches(".*\\.(patch|diff)(\\.gz)?",
-								       path) };
+	/* "b4 send -o" numbers its mails as git does its patches. */
+	struct thread_choice choice = {
+		path,
+		.is_patch_file = matches(".*(\\.(patch|diff)|/\\d{4}-[^/]*\\.eml)(\\.gz)?", path)
+	};
 	struct series *series = read_patches(path, &choice, progress, error);
 
 	if (series && series->patches->len == 1) {
