@@ -35,9 +35,9 @@ struct cpu {
 	struct block *last;
 	uint64_t last_pause;
 	struct block *since_pause[LONGEST_WAIT_LOOP];
+	int64_t insns[2]; /* of other code, and of the kernel */
 	int blocks_since_pause;
 	bool runs_handler;
-	int64_t insns[2]; /* of other code, and of the kernel */
 	/* A ring. A switch of tasks makes the older ones wrong, and only the latest two are used.
 	 */
 	uint8_t depth;
