@@ -37,7 +37,7 @@ test_expect_success 'a command is timed, its own keys are axes, and the last fig
 
 test_expect_success 'a command that fails, prints no figure or is late gives no sample' '
 	runs 4 "sh -c \"echo it broke >&2; exit 3\"" && has err "exited with status 3: it broke" &&
-	runs 4 "echo fine" --set "workload.user.tps=tps (\d+)" && has err "user.tps: the command printed no number" &&
+	runs 4 "echo fine" --set "workload.user.tps=tps (\d+)" && has err "user.tps: the command printed nothing that fits" &&
 	runs 4 "sh -c \"sleep 1000 & echo \$! >\$0; wait\" \"$PWD/left\"" --set workload.deadline=2s && has err "sh had not ended after 2 s" &&
 	await "! grep -s \"^State:.S\" /proc/$(cat left)/status" &&
 	test "$(sqlite3 results.db "SELECT count(value) FROM samples_v1 WHERE run > 1")" = 0
