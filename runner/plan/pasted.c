@@ -71,8 +71,11 @@ void pasted_choose_kinds(struct plan *plan)
 		return;
 	FOR_EACH(struct posted_line, line, plan->pasted)
 		takes_two_cpus |= posted_line_has(line, "sqthread_poll", "[^0].*");
-	if (takes_two_cpus)
+	if (takes_two_cpus && !plan->request->machine) {
 		ini_set(plan->file, "experiment", "machine", "counted-smp", PASTED_FLAG);
+		ini_set(plan->file, "experiment", "metrics",
+			"kernel_insns_per_io locked_ops_per_io line_moves_per_io", PASTED_FLAG);
+	}
 	ini_set(plan->file, "experiment", "title", "The pasted workload", PASTED_FLAG);
 	ini_set(plan->file, "fio", "runtime", "100ms", PASTED_FLAG);
 }
@@ -142,6 +145,20 @@ static void fit_placement(struct plan *plan, Ini *options)
 		ini_remove(options, "fio", "cpus_allowed_policy");
 }
 
+/* Where the scheduler puts jobs differs from boot to boot, and the counts with it. */
+static void spread_over_cpus(struct plan *plan, Ini *options)
+{
+	g_autofree char *all = g_strdup_printf("0-%d", plan->machine->cpus - 1);
+
+	INI_FOR_EACH(option, options, "fio")
+		if (matches("cpus_allowed|cpumask|numa_cpu_nodes", option->key))
+			return;
+	ini_set(options, "fio", "cpus_allowed", all, PASTED_FLAG);
+	ini_set(options, "fio", "cpus_allowed_policy", "split", PASTED_FLAG);
+	strings_add_once(plan->notes,
+			 PASTED_FLAG ": each job is pinned to a CPU, so that the counts repeat");
+}
+
 static void fit_job(struct plan *plan, struct posted_job *job, guint together)
 {
 	Ini *options = job->options;
@@ -158,6 +175,9 @@ static void fit_job(struct plan *plan, struct posted_job *job, guint together)
 			if (g_str_has_prefix(option->key, "iodepth_"))
 				lower(plan, options, "fio", option->key, depth);
 	fit_placement(plan, options);
+	if (plan->machine->shares_clock && clones > 1 && together == 1 &&
+	    !posted_option(job, "sqthread_poll"))
+		spread_over_cpus(plan, options);
 }
 
 /* It becomes a part of a cell's name. */

@@ -23,7 +23,8 @@ commands() {
 
 test_expect_success 'a line and its modprobe make the job and the device, and the runtime is shortened' '
 	pastes 0 "fio --name=t --filename=/dev/nullb0 --rw=randwrite --bs=64k --ioengine=libaio --iodepth=16 --numjobs=2 --direct=1 --runtime=30 --time_based" \
-		--modprobe "# modprobe null-blk submit_queues=48 irqmode=0 nr_devices=1 gb=250" && commands >plain && test "$(wc -l <plain)" = 1 &&
+		--modprobe "# modprobe null-blk submit_queues=48 irqmode=0 nr_devices=1 gb=250" && has out "--cpus_allowed_policy=split" &&
+	commands | sed "s/ --cpus_allowed[^ ]*//g" >plain && test "$(wc -l <plain)" = 1 &&
 	has out "--ioengine=libaio --direct=1 --rw=randwrite --bs=64k --runtime=100ms --time_based=1 --iodepth=16 --numjobs=2" &&
 	has out "null_blk; 2/0/0" && has out "null_blk.irqmode = 0" && has err "runtime = 30 is shortened" && has err "io_queues=48 is lowered to 2"
 '
