@@ -62,7 +62,7 @@ test_expect_success 'the history is made' '
 test_expect_success 'a scan that is killed in its third step keeps what it has measured' '
 	{ scans & } && scanning=$! &&
 	timeout 7200 sh -c "until test \"\$(sqlite3 results.db \"SELECT max(run) FROM samples_v1\" 2>/dev/null)\" = 3; do sleep 1; done" &&
-	pkill -KILL -P $scanning && test_must_fail wait $scanning && samples 2 >before && cp err first.err
+	pkill -KILL -P $scanning && test_expect_code 137 wait $scanning && samples 2 >before && cp err first.err
 '
 
 test_expect_success 'it goes on, and names the three and no other' '
