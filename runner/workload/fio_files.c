@@ -229,7 +229,7 @@ void fio_check_own_files(struct measurement *measurement, const json_t *result,
 			 const struct job *job)
 {
 	const struct own_files *files = &job->own_files;
-	const char *engine = ini_value(job->options, "fio", "ioengine");
+	const char *engine = files->count ? ini_value(job->options, "fio", "ioengine") : NULL;
 	double with_ramp = (double)(job->ramp + job->runtime) / (double)job->runtime;
 	double written = json_get_figure(json_object_get(result, "write"), "io_bytes");
 
