@@ -86,7 +86,7 @@ test_expect_success '--cell takes several values, and a key in the wrong section
 '
 
 test_expect_success 'on a real machine it gets only what is known to be harmless' '
-	head -c 64M /dev/zero >disk && printf "[machine]\ntype = local\n[device]\npath = %s/disk\ndisposable = yes\n" "$PWD" >real.ini &&
+	reserve_this_host && head -c 64M /dev/zero >disk && printf "[machine]\ntype = local\n[device]\npath = %s/disk\ndisposable = yes\n" "$PWD" >real.ini &&
 	on_real() {
 		jq ".recipe.variants[1].patches = [] | .recipe.experiment = \"[fio]\nioengine = psync\ndirect = 0\n$2\n\"" "$TOP/tests/pack.json" |
 			gzip >their.pack && exits "$1" run --from their.pack --machine ./real.ini --print-experiment

@@ -92,7 +92,7 @@ test_expect_success 'jobs get files of their own on a filesystem, and never besi
 	printf "[global]\nsize=1g\nnr_files=2\nfallocate=none\n[w]\nrw=write\ndirectory=/data\nnumjobs=4\n" >own.fio &&
 	plans 0 xfs.patch --set fio.job=own.fio --cell case=xfs && has out "--nrfiles=2 --fallocate=none" && has out "--filesize=16777216" &&
 	has out "--directory=/run/patchbench-xfs-0 --allow_file_create=1 --unlink=1" && has err "each job gets 2 files of 16384k" &&
-	truncate -s 64M disk && printf "[machine]\ntype = local\n[device]\npath = $PWD/disk\ndisposable = yes\n" >local.ini && : >none.ini &&
+	reserve_this_host && truncate -s 64M disk && printf "[machine]\ntype = local\n[device]\npath = $PWD/disk\ndisposable = yes\n" >local.ini && : >none.ini &&
 	exits 0 run running --dry-run --machine ./local.ini --experiment ./none.ini --set fio.job=own.fio && ! grep -e --directory -e create=1 out &&
 	has err "meant for a filesystem" && exits 2 run running --dry-run --machine ./local.ini --experiment ./none.ini --set fio.engine=filecreate
 '
