@@ -328,9 +328,9 @@ static bool examine(struct scan *scan, const Commits *given, struct scope scope,
 		return examine_around(scan, span, failed, scope, error);
 	if (!take_buildable_step(&step, scan, span, scope, error))
 		return false;
-	open = open_among(span, scope);
-	if (!open->len)
+	if (!step.span)
 		return true;
+	open = open_among(span, scope);
 	if (step.outcome == STEP_MEASURED)
 		return open->len == 1 ? judge_alone(scan, &step, open->pdata[0], scope, error) :
 					judge_together(scan, &step, open, scope, error);
