@@ -182,6 +182,8 @@ static void say_guest(Document *document, const struct environment *guest, const
 
 	g_string_append_printf(text, " guest with %d %sCPU%s", guest->cpus,
 			       guest->emulated ? "emulated " : "", plural(guest->cpus));
+	if (guest->drive)
+		g_string_append_printf(text, ", and the drive %s by VFIO", guest->drive);
 	if (varies_cpus(run->setup))
 		g_string_append(text, ", or as machine.cpus says");
 	if (guest->emulated && !run_is_counted(run))

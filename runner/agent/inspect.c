@@ -27,7 +27,7 @@ bool inode_at(int dir_fd, const char *path, char text[INODE_TEXT_SIZE])
 		return false;
 	if (S_ISBLK(status.stx_mode))
 		format_inode(text, makedev(status.stx_rdev_major, status.stx_rdev_minor), 0);
-	else if (S_ISREG(status.stx_mode))
+	else if (S_ISREG(status.stx_mode) || S_ISCHR(status.stx_mode))
 		format_inode(text, makedev(status.stx_dev_major, status.stx_dev_minor),
 			     status.stx_ino);
 	else
@@ -68,7 +68,7 @@ static json_t *describe(const char *path)
 	bool is_block, busy;
 	int fd;
 
-	if (stat(path, &status) || !inode_at(AT_FDCWD, path, inode))
+	if (stat(path, &status) || S_ISCHR(status.st_mode) || !inode_at(AT_FDCWD, path, inode))
 		return json_pack("{ss}", "problem", "it is neither a block device nor a file");
 	is_block = S_ISBLK(status.st_mode);
 	/* The kernel refuses O_EXCL while anything has a claim on the device or on a part of it. */

@@ -139,8 +139,7 @@ bool check_machine(struct measurement *measurement, const struct rig *rig, const
 	if (rig_job_gives_way(rig, &cell->job))
 		measurement_observe(measurement, cell->job.hipri ? "polling job" : "job", NULL,
 				    "SCHED_IDLE");
-	if (cell->machine->nodes > 1 && rig->device->interrupts &&
-	    rig->plan->machine->emulates_devices) {
+	if (cell->machine->nodes > 1 && rig->device->interrupts && rig->plan->machine->is_guest) {
 		g_autofree char *asked = g_strdup_printf("node %d", cell->device.node);
 		g_autofree char *observed = g_strdup_printf("node %d", rig->device->node);
 

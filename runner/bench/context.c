@@ -12,7 +12,7 @@ json_t *plan_collectors(const struct plan *plan, const struct workload_kind *wor
 	json_t *chosen = collectors_choose(ini_words(plan->collect), has_window);
 
 	json_object_set_new(chosen, workload->collector, json_true());
-	if (plan->machine->has_tally && !json_get_bool(chosen, "profile"))
+	if (plan->machine->counts_instructions && !json_get_bool(chosen, "profile"))
 		json_object_set_new(chosen, TALLY_COLLECTOR, json_true());
 	if (plan->perf_events && has_window)
 		json_object_set_new(chosen, "perf", json_true());
@@ -113,7 +113,7 @@ static json_t *files_counting_io(const struct device *device, const struct job *
 {
 	g_autofree char *disks = strings_join(counted_disks(device), ",");
 
-	if (is_uncounted(device, job) && !device->machine->has_other_users)
+	if (is_uncounted(device, job) && device->machine->is_guest)
 		return json_string(MACHINE_IO_FILE);
 	return json_sprintf("{%s}/stat", disks);
 }
@@ -138,8 +138,8 @@ static const char *describe_target(const struct machine_spec *machine)
 
 static const char *why_no_tally(const struct machine *machine)
 {
-	return machine->spec->has_tally ? machine->survey.no_tally :
-					  "only a counted guest has a tally";
+	return machine->spec->counts_instructions ? machine->survey.no_tally :
+						    "only a counted guest has a tally";
 }
 
 json_t *make_context(const struct rig *rig, const struct cell *cell,
@@ -149,7 +149,7 @@ json_t *make_context(const struct rig *rig, const struct cell *cell,
 	g_autoptr(Strings) user_metrics = plan_user_metrics(plan);
 	/* A guest's NIC is idle, so its interrupts matter only to whoever moved them. */
 	bool has_interrupts = cell->device.kind->has_interrupts || placement->irq ||
-			      !plan->machine->emulates_devices;
+			      !plan->machine->is_guest;
 	const struct json_member context[] = {
 		{ "collectors", plan_collectors(plan, cell->job.kind) },
 		{ "counted", json_boolean(plan->machine->counts_instructions) },

@@ -135,7 +135,7 @@ static struct sign_of_io sign_of_io(const struct job *job, const struct machine_
 
 	/* Buffered writes reach a disk only later. Where others write too, their pages would count.
 	 */
-	if (job->writes && !job->direct && !machine->has_other_users)
+	if (job->writes && !job->direct && machine->is_guest)
 		return (struct sign_of_io){ MACHINE_IO_FILE, "nr_dirtied" };
 	if (streq(counted, MACHINE_IO_FILE))
 		return (struct sign_of_io){ counted, MACHINE_IO_PREFIX };

@@ -154,7 +154,7 @@ bool settings_apply(const struct device_end *end, const struct device *device, G
 		scheduler_find(ini_value(end->tuning, "queue", "scheduler"));
 
 	/* A guest has no modprobe with which the kernel could load it. */
-	if (scheduler && !end->boot->machine->spec->has_init_system &&
+	if (scheduler && end->boot->machine->spec->is_guest &&
 	    !boot_load_module(end->boot, scheduler->module, end->tuning, error))
 		return false;
 	/* Those that have parameters, and that the device did not need. */

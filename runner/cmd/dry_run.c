@@ -59,7 +59,8 @@ static void print_cell(const struct plan *plan, const struct cell *cell)
 		print_text("; %s default/read/poll queues", queues);
 	print_text("\n  %s\n  %s\n", placement, command);
 	if (cell->device.opens_path)
-		print_text("  descriptor %d is %s\n", HELD_FD, plan->machine->path);
+		print_text("  descriptor %d is %s\n", HELD_FD,
+			   plan->machine->pci ?: plan->machine->path);
 }
 
 static void print_order(const struct plan *plan)
@@ -151,7 +152,7 @@ void print_time_of_bisection(const struct machine *host, int comparisons)
 	const struct plan *plan = host->plan;
 	double building = host->builder ? builder_seconds(host->builder, plan->variants) : 0;
 	/* The good end is measured once where its figures can be reused. */
-	bool reuses = plan->machine->is_reproducible && !plan->request->no_reuse;
+	bool reuses = plan->machine->counts_instructions && !plan->request->no_reuse;
 	int sides = reuses ? comparisons + 1 : 2 * comparisons;
 	g_autofree char *total = format_duration(building +
 						 (comparisons - 1) * INCREMENTAL_BUILD_SECONDS +

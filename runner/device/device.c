@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/device/device.h"
 
+#include "runner/device/helpers.h"
 #include "runner/device/layer/stack.h"
 
 struct device *device_set_up(const struct cell *cell, struct device_end host,
@@ -28,6 +29,9 @@ struct device *device_set_up(const struct cell *cell, struct device_end host,
 							      ini_new() };
 	ini_overlay(device->host.tuning, host.tuning, NULL);
 	ini_overlay(device->target.tuning, target.tuning, NULL);
+	if (device->spec->is_given && device->machine->pci &&
+	    !end_load(&device->host, "nvme", error))
+		return NULL;
 	if (!device->spec->kind->set_up(device, error) || !stack_set_up(device, error))
 		return NULL;
 	return g_steal_pointer(&device);

@@ -14,7 +14,9 @@ struct drive *given_open(struct boot *boot, GError **error)
 
 	if (appeared)
 		drive = drive_open(boot->agent, spec->path, spec->disposable, error);
-	if (!drive || streq(drive->identity, expected))
+	/* A guest can have no other, and its kernel may name this one in another way than the
+	 * host's. */
+	if (!drive || spec->pci || streq(drive->identity, expected))
 		return g_steal_pointer(&drive);
 	fail_broken(error, "refusing the device: %s was %s, and now is %s; %s", spec->path,
 		    expected, drive->identity,

@@ -23,7 +23,7 @@ bool end_check_absent(const struct device_end *end, const char *disk, GError **e
 	g_autofree char *name = g_strconcat(disk, "/dev", NULL);
 	g_autofree char *number = NULL;
 
-	if (machine->has_other_users)
+	if (!machine->is_guest)
 		number = agent_read_value(end->boot->agent, "/sys/block", name, NULL);
 	if (number)
 		return fail_broken(error,
@@ -39,7 +39,7 @@ bool end_check_node(const struct device_end *end, const char *node, GError **err
 	g_autofree char *disk = NULL;
 	g_autoptr(json_t) facts = NULL;
 
-	if (!end->boot->machine->spec->has_other_users)
+	if (end->boot->machine->spec->is_guest)
 		return true;
 	facts = agent_inspect(end->boot->agent, path, error);
 	if (!facts)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* In a guest, the emulated drive that it was started with for this cell; on a box, the given one.
- */
+/* The drive that the machine file gives; or in a guest without one, an emulated drive for each
+ * cell. */
 #include "runner/device/helpers.h"
 
 #include "lib/file.h"
@@ -61,26 +61,6 @@ static bool has_parameters(struct agent *agent, const Ini *wanted)
 	return true;
 }
 
-/* Taking them away harms their users as a write would. nvme0c1n1 is a hidden path to nvme0n1. */
-static bool check_namespaces_unused(struct agent *agent, const char *controller_dir, GError **error)
-{
-	g_autofree char *files = path_join(controller_dir, "nvme*n*/nsid");
-	g_autoptr(json_t) namespaces = agent_read_files(agent, files, error);
-
-	JSON_FOR_EACH_KEY(file, namespaces) {
-		g_autofree char *subsystem = first_match("/(nvme\\d+)(?:c\\d+)?n\\d+/nsid\\z",
-							 file);
-		g_autofree char *number = first_match("(n\\d+)/nsid\\z", file);
-		g_autofree char *path = g_strconcat("/dev/", subsystem, number, NULL);
-		g_autoptr(Drive) drive = drive_open(agent, path, true, error);
-
-		if (!drive)
-			return fail_within(
-				error, "the controller has to be probed again for other queues: ");
-	}
-	return namespaces;
-}
-
 /* Either step may find its work done, if the run was killed half-way. */
 static bool journal_probing(struct agent *agent, const char *address, GError **error)
 {
@@ -103,11 +83,14 @@ static bool journal_probing(struct agent *agent, const char *address, GError **e
 static bool probe_again(struct agent *agent, const char *controller_dir, const Ini *wanted,
 			GError **error)
 {
+	g_autoptr(Drives) namespaces = NULL;
 	g_autofree char *address = NULL;
 	g_autofree char *earlier_log = NULL;
 
-	if (!check_namespaces_unused(agent, controller_dir, error))
-		return false;
+	namespaces = controller_open_namespaces(agent, controller_dir, error);
+	if (!namespaces)
+		return fail_within(error,
+				   "the controller has to be probed again for other queues: ");
 	address = agent_read_value(agent, controller_dir, "address", error);
 	if (!address || !journal_probing(agent, address, error))
 		return false;
@@ -185,7 +168,7 @@ static bool fit(struct device_spec *spec, const Ini *ini, const struct machine_s
 		GError **error)
 {
 	spec->is_counted_drive = machine->counts_instructions;
-	spec->is_emulated_drive = machine->emulates_devices;
+	spec->is_emulated_drive = machine->is_guest && !machine->pci;
 	spec->discards_data = spec->is_emulated_drive;
 	if (spec->is_counted_drive && !ini_find(ini, "device", "latency"))
 		spec->latency = USUAL_LATENCY_US;

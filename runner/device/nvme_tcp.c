@@ -18,7 +18,7 @@ static bool find_nic(struct device *device, GError **error)
 	g_autoptr(json_t) vectors = NULL;
 	g_autoptr(GString) numbers = g_string_new(NULL);
 
-	if (device->machine->emulates_devices) {
+	if (device->machine->is_guest) {
 		device->interrupts = g_strdup("virtio\\d+-(input|output)");
 		return device_read_node(device, "/sys/class/net/eth0/device/..", error);
 	}
@@ -70,7 +70,7 @@ static bool export_and_connect(struct device *device, const struct target_addres
 	g_autofree char *host_nqn = NULL;
 
 	/* Nobody else who reaches the port may connect. */
-	if (device->target.boot->machine->spec->has_other_users)
+	if (!device->target.boot->machine->spec->is_guest)
 		host_nqn = g_strconcat("nqn.2014-08.org.nvmexpress:uuid:", uuid, NULL);
 	add_host(transport, host_nqn, NULL);
 	return end_load(&device->target, "nvmet_tcp", error) &&

@@ -49,7 +49,7 @@ struct drive *device_open_given(const struct device *device, GError **error)
 
 void device_await_udev(const struct device *device)
 {
-	if (device->machine->has_init_system)
+	if (!device->machine->is_guest)
 		agent_do(device->host.boot->agent, ARGV("udevadm", "settle", "--timeout=30"), 0,
 			 NULL);
 }

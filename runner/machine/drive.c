@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/machine/drive.h"
 
+#include "lib/file.h"
 #include "runner/machine/drive_use.h"
 
 #define SERIAL_FILES "{wwid,serial,device/wwid,device/serial,dm/uuid,md/uuid}"
@@ -139,4 +140,25 @@ bool drive_hold(struct agent *agent, const struct drive *drive, GError **error)
 	g_autoptr(json_t) reply = agent_call(agent, request, AGENT_CALL_TIMEOUT_US, error);
 
 	return reply || fail_within(error, "refusing the device: ");
+}
+
+/* Taking them away harms their users as a write would. nvme0c1n1 is a hidden path to nvme0n1. */
+Drives *controller_open_namespaces(struct agent *agent, const char *controller_dir, GError **error)
+{
+	g_autofree char *files = path_join(controller_dir, "nvme*n*/nsid");
+	g_autoptr(json_t) namespaces = agent_read_files(agent, files, error);
+	g_autoptr(Drives) drives = g_ptr_array_new_with_free_func((GDestroyNotify)drive_free);
+
+	JSON_FOR_EACH_KEY(file, namespaces) {
+		g_autofree char *subsystem = first_match("/(nvme\\d+)(?:c\\d+)?n\\d+/nsid\\z",
+							 file);
+		g_autofree char *number = first_match("(n\\d+)/nsid\\z", file);
+		g_autofree char *path = g_strconcat("/dev/", subsystem, number, NULL);
+		struct drive *drive = drive_open(agent, path, true, error);
+
+		if (!drive)
+			return NULL;
+		g_ptr_array_add(drives, drive);
+	}
+	return namespaces ? g_steal_pointer(&drives) : NULL;
 }

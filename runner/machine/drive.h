@@ -25,3 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Drive, drive_free)
  * nvmet get that path, since each would parse the user's name again in its own way.
  */
 bool drive_hold(struct agent *agent, const struct drive *drive, GError **error);
+
+DEFINE_LIST(Drives, struct drive)
+/* Those of an NVMe controller, which has this folder in sysfs, if it can be taken from its driver.
+ */
+Drives *controller_open_namespaces(struct agent *agent, const char *controller_dir, GError **error);

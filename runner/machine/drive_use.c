@@ -260,3 +260,10 @@ bool drive_check_unused(struct agent *agent, const char *path, const json_t *fac
 
 	return loops && examine(&check, path, facts, error);
 }
+
+bool drive_check_closed(struct agent *agent, const char *path, const char *inode, GError **error)
+{
+	g_autoptr(Strings) inodes = strings_of(ARGV(inode));
+
+	return check_not_open(&(struct use_check){ .agent = agent }, path, inodes, NULL, error);
+}

@@ -18,3 +18,6 @@ bool drive_check_unused(struct agent *agent, const char *path, const json_t *fac
 char *disk_dir_of(struct agent *agent, const char *dir);
 /* The one of agent_list_loops() that has this folder in sysfs, or NULL. */
 const json_t *find_loop(const json_t *loops, const char *disk_dir);
+
+/* For a node that is no disk: refuses it if a program has it open. */
+bool drive_check_closed(struct agent *agent, const char *path, const char *inode, GError **error);

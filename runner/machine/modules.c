@@ -34,8 +34,7 @@ char *kernel_arguments(const struct boot *boot, const Ini *tuning)
 	INI_FOR_EACH(entry, tuning, "module") {
 		g_autofree char *module = module_name_of(entry->key);
 
-		if (boot->machine->spec->has_init_system ||
-		    !kernel_has_module(boot->kernel, module))
+		if (!boot->machine->spec->is_guest || !kernel_has_module(boot->kernel, module))
 			append_argument(arguments, entry->key, entry);
 	}
 	return g_string_free(arguments, FALSE);

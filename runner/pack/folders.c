@@ -61,7 +61,7 @@ static bool check_keys(const Ini *ini, GError **error)
 {
 	FOR_EACH(struct ini_entry, entry, ini)
 		if (is_machine_key(entry) ||
-		    matches("(.*[./])?(" JOB_FILE_KEY "|path|disposable)(/.*)?|(.*\\.)?machine",
+		    matches("(.*[./])?(" JOB_FILE_KEY "|path|pci|disposable)(/.*)?|(.*\\.)?machine",
 			    entry->key))
 			return fail_input(error, "%s: %s.%s would name a file, a disk or a host",
 					  entry->origin, entry->section, entry->key ?: "");

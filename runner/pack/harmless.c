@@ -142,7 +142,7 @@ static bool check_config(const struct builder *builder, const struct variant *va
 bool pack_check_harmless(const struct machine *machine, const Ini *chosen, GError **error)
 {
 	const struct plan *plan = machine->plan;
-	struct inspection inspection = { chosen, plan->machine->emulates_devices };
+	struct inspection inspection = { chosen, plan->machine->is_guest && !plan->machine->pci };
 
 	FOR_EACH_SIDE(side, machine)
 		FOR_EACH(struct variant, variant, plan->variants)

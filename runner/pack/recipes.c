@@ -35,7 +35,7 @@ static char *describe_guest(const struct machine_spec *machine)
 {
 	g_autoptr(Ini) ini = ini_new();
 
-	if (!machine->emulates_devices)
+	if (!machine->is_guest || machine->pci)
 		return NULL;
 	ini_overlay(ini, machine->ini, NULL);
 	ini_remove(ini, "machine", "parallel");

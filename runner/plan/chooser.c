@@ -220,23 +220,38 @@ static void set_lengths(Ini *experiment)
 	}
 }
 
-/* null_blk only carries a case's layers, which can lie on the machine's target as well. */
-static void go_to_target(Ini *experiment)
+/* null_blk only carries a case's layers, which can lie on a target or a drive as well. */
+static Strings *sections_on_null_blk(const Ini *experiment)
 {
-	g_autoptr(Strings) sections = strings_new();
+	Strings *sections = strings_new();
 
 	FOR_EACH(struct ini_entry, entry, experiment)
 		if (streq(entry->key, "device.type") &&
 		    g_strv_contains(ini_words(entry), "null_blk"))
 			strings_add(sections, "%s", entry->section);
-	FOR_EACH(char, section, sections)
-		ini_set(experiment, section, "device.type", "nvme-tcp", MAP_FILE);
+	return sections;
 }
 
-void fit_chosen_experiment(Ini *experiment, const struct machine_spec *machine)
+static bool fits_one_drive(const Ini *experiment, const char *section, const struct kinds *kinds)
 {
+	FOR_EACH_KIND(layer_kind, layer, kinds->layers)
+		if (layer->least_disks > 1 &&
+		    streq(ini_value(experiment, section, "device.stack"), layer->name))
+			return false;
+	return !ini_find(experiment, section, "device.zoned");
+}
+
+void fit_chosen_experiment(Ini *experiment, const struct machine_spec *machine,
+			   const struct kinds *kinds)
+{
+	g_autoptr(Strings) sections = sections_on_null_blk(experiment);
+
 	if (!machine->counts_instructions)
 		set_lengths(experiment);
-	if (machine->target)
-		go_to_target(experiment);
+	FOR_EACH(char, section, sections) {
+		if (machine->target)
+			ini_set(experiment, section, "device.type", "nvme-tcp", MAP_FILE);
+		else if (machine->pci && fits_one_drive(experiment, section, kinds))
+			ini_set(experiment, section, "device.type", "nvme-pci", MAP_FILE);
+	}
 }

@@ -22,4 +22,5 @@ Strings *chosen_cases(const Strings *files);
 /* The settings that all chosen cells share, for cells from elsewhere. */
 Ini *experiment_without_cells(GError **error);
 /* Gives a chosen experiment the lengths, and the devices, that the machine can take. */
-void fit_chosen_experiment(Ini *experiment, const struct machine_spec *machine);
+void fit_chosen_experiment(Ini *experiment, const struct machine_spec *machine,
+			   const struct kinds *kinds);

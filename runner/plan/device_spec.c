@@ -184,6 +184,9 @@ static bool check_fits(const struct device_spec *device, const Ini *ini,
 	       check_queue_count(ini, "poll_queues", device->poll_queues, machine, error);
 }
 
+/* The guest too looks at a drive before each use. */
+static const struct needs needs_of_passed_drive = { .programs = "blkid", .packages = "util-linux" };
+
 static bool fit_to_machine(struct device_spec *device, const Ini *ini,
 			   const struct machine_spec *machine, GError **error)
 {
@@ -195,6 +198,8 @@ static bool fit_to_machine(struct device_spec *device, const Ini *ini,
 	device->shared_keys = device->kind->shared_keys;
 	if (device->kind->fit && !device->kind->fit(device, ini, machine, error))
 		return false;
+	if (device->is_given && machine->pci)
+		device->more_needs = &needs_of_passed_drive;
 	if ((device->opens_path || device->exports_path) && !machine->path)
 		return fail_device_key(
 			ini, "type", error,

@@ -5,12 +5,15 @@
 #include "lib/settings.h"
 #include "runner/plan/config_file.h"
 
+/* A guest that is given a drive has no other on PCI, and finds it before any of a fabric. */
+#define PATH_OF_PASSED_DRIVE "/dev/nvme0n1"
 #define SECTIONS \
 	"machine", "device", TUNING_SECTIONS, "target", "target module", "target sysctl", \
 		"target sysfs", "kernel log"
 
 static const struct setting device_settings[] = {
 	SETTING(machine_spec, path, SETTING_TEXT),
+	SETTING(machine_spec, pci, SETTING_TEXT),
 	SETTING(machine_spec, disposable, SETTING_BOOL, "no"),
 	{ 0 },
 };
@@ -18,7 +21,7 @@ static const struct setting device_settings[] = {
 bool is_machine_key(const struct ini_entry *entry)
 {
 	return matches("machine|target( .*)?", entry->section) ||
-	       (streq(entry->section, "device") && matches("path|disposable", entry->key));
+	       (streq(entry->section, "device") && matches("path|pci|disposable", entry->key));
 }
 
 /* What the file gives up for writing is one device on one machine; a flag cannot move that. */
@@ -31,7 +34,7 @@ static bool apply_overrides(Ini *ini, const Ini *overrides, GError **error)
 			return fail_input(
 				error, "%s: only the machine file can give a device up for writing",
 				flag->origin);
-		if (matches("path|type|host|ssh_.*|address|port|nqn|nsid", flag->key) &&
+		if (matches("path|pci|type|host|ssh_.*|address|port|nqn|nsid", flag->key) &&
 		    !streq(ini_value(ini, flag->section, flag->key), flag->value))
 			ini_remove(ini, "device", "disposable");
 		ini_set(ini, flag->section, flag->key, flag->raw, flag->origin);
@@ -135,7 +138,7 @@ static bool read_target(struct machine_spec *machine, const struct kinds *kinds,
 	target->is_target = true;
 	target->name = g_strconcat(machine->name, " (target)", NULL);
 	target->ini = g_ptr_array_ref(machine->ini);
-	if (machine->emulates_devices)
+	if (machine->is_guest)
 		return fail_input(error,
 				  "%s: a guest is its own target; remove the [target] sections",
 				  setting_origin(machine->ini, "target", NULL));
@@ -148,19 +151,43 @@ static bool read_target(struct machine_spec *machine, const struct kinds *kinds,
 	return true;
 }
 
-static bool check_path(const struct machine_spec *machine, GError **error)
+static bool check_pci(struct machine_spec *machine, GError **error)
+{
+	const char *origin = setting_origin(machine->ini, "device", "pci");
+
+	if (!matches("[0-9a-f]{4,5}:[0-9a-f]{2}:[01][0-9a-f]\\.[0-7]", machine->pci))
+		return fail_input(error,
+				  "%s: pci = %s: expected an address as \"lspci -D\" prints it, "
+				  "such as 0000:03:00.0",
+				  origin, machine->pci);
+	if (!machine->is_guest)
+		return fail_input(
+			error,
+			"%s: pci gives a drive to a guest; on a real machine, name it with path",
+			origin);
+	if (machine->counts_instructions)
+		return fail_input(error,
+				  "%s: a real drive cannot keep the counted clock's time; remove "
+				  "clock from [machine]",
+				  origin);
+	machine->path = PATH_OF_PASSED_DRIVE;
+	return true;
+}
+
+static bool check_drive(struct machine_spec *machine, GError **error)
 {
 	const char *origin = setting_origin(machine->ini, "device", "path");
 
-	if (machine->path && machine->emulates_devices)
+	if (machine->path && machine->is_guest)
 		return fail_input(error,
-				  "%s: a guest has only the devices that an experiment makes; "
+				  "%s: a guest has only the devices that an experiment makes, and "
+				  "a drive that pci names; "
 				  "remove path, or use a machine of type local or ssh",
 				  origin);
 	if (machine->path && *machine->path != '/')
 		return fail_input(error, "%s: path = %s: the path has to be absolute", origin,
 				  machine->path);
-	return true;
+	return !machine->pci || check_pci(machine, error);
 }
 
 struct machine_spec *machine_spec_load(const struct kinds *kinds, const char *name_or_path,
@@ -180,7 +207,7 @@ struct machine_spec *machine_spec_load(const struct kinds *kinds, const char *na
 	if (overrides && !apply_overrides(machine->ini, overrides, error))
 		return NULL;
 	if (!ini_check_sections(machine->ini, ARGV(SECTIONS), error) ||
-	    !read_section(machine, kinds, error) || !check_path(machine, error))
+	    !read_section(machine, kinds, error) || !check_drive(machine, error))
 		return NULL;
 	if (has_target(machine->ini) && !read_target(machine, kinds, error))
 		return NULL;
@@ -205,7 +232,7 @@ const struct machine_spec *machine_spec_vary(struct machine_spec *machine,
 	varied->ini = ini_new();
 	ini_overlay(varied->ini, machine->ini, NULL);
 	INI_FOR_EACH(entry, cell, "machine") {
-		if (!machine->emulates_devices || !matches("cpus|nodes", entry->key)) {
+		if (!machine->is_guest || !matches("cpus|nodes", entry->key)) {
 			fail_input(
 				error,
 				"%s: machine.%s cannot vary in a matrix; only a guest's cpus and "
@@ -215,7 +242,7 @@ const struct machine_spec *machine_spec_vary(struct machine_spec *machine,
 		}
 		ini_set(varied->ini, "machine", entry->key, entry->raw, entry->origin);
 	}
-	if (!read_section(varied, kinds, error))
+	if (!read_section(varied, kinds, error) || !check_drive(varied, error))
 		return NULL;
 	if (have_same_cpus(varied, machine))
 		return machine;

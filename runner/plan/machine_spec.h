@@ -40,15 +40,13 @@ struct machine_spec {
 	Ini *tuning; /* [module], [sysctl], [sysfs] and [queue] keys for every variant */
 
 	/* Its properties, which the kind sets. */
-	bool emulates_devices; /* its drives and NIC are made for each plan, and it has no others */
+	/* It is made for each boot. Any other has udev and other users, and has to be put back. */
+	bool is_guest;
 	bool is_emulated; /* its CPUs too, as far as can be told before it boots */
-	bool has_other_users; /* its disks and ports may be theirs, and it has to be put back */
-	bool has_init_system; /* udev opens new disks, and the kernel can load modules by itself */
 	bool keeps_kernel; /* variants are switched by reloading modules */
-	bool counts_instructions; /* its clock does, at 1 ns for each */
-	bool has_tally;
+	/* Its clock does, at 1 ns for each. So it has a tally, and the same figures on any host. */
+	bool counts_instructions;
 	bool shares_clock; /* its CPUs take turns, so it gives counts and no times */
-	bool is_reproducible; /* it gives the same figures on any host, and under any load */
 	bool feels_host_load; /* other programs on this host spoil its figures */
 	int parallel; /* how many may run side by side */
 	double boot_seconds; /* a guess */
@@ -62,6 +60,8 @@ struct machine_spec {
 
 	/* [device]: the drive or file that we were given. It is on the target, if there is one. */
 	const char *path;
+	const char *pci; /* the address of the drive of this host that a guest gets, and has at that
+			    path */
 	bool disposable;
 
 	struct target_address reach; /* of a target */

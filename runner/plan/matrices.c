@@ -42,7 +42,8 @@ Strings *matrices_in_force(Ini *experiment, const Ini *overrides,
 			ini_set(experiment, flag->section, flag->key, flag->raw, flag->origin);
 	FOR_EACH(struct ini_entry, entry, experiment)
 		if (entry->key && g_str_has_prefix(entry->section, FURTHER_MATRIX_PREFIX) &&
-		    (machine->has_tally || !counts_several_cpus(experiment, entry->section)))
+		    (machine->counts_instructions ||
+		     !counts_several_cpus(experiment, entry->section)))
 			strings_add_once(matrices, entry->section);
 	INI_FOR_EACH(flag, overrides, "matrix")
 		set_axis(experiment, matrices, flag);

@@ -60,7 +60,7 @@ char *cell_drive_serial(const struct cell *cell, int index, bool keeps_data)
 
 bool cell_has_nic(const struct cell *cell, const struct machine_spec *machine)
 {
-	if (!machine->emulates_devices)
+	if (!machine->is_guest)
 		return machine->target;
 	return cell->device.kind->uses_network && (machine->nodes > 1 || cell->placement.irq);
 }

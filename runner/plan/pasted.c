@@ -217,7 +217,7 @@ void pasted_fit(struct plan *plan)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_autoptr(Strings) names = strings_new();
-	bool is_guest = plan->machine->emulates_devices;
+	bool is_guest = plan->machine->is_guest;
 
 	if (is_guest)
 		fit_device(plan);

@@ -207,7 +207,7 @@ static bool complete_file(struct plan *plan, const Strings *files, GError **erro
 	if (is_of_robot && !robot_job_add_cells(plan, error))
 		return false;
 	if (is_chosen(plan) || is_of_robot)
-		fit_chosen_experiment(plan->file, plan->machine);
+		fit_chosen_experiment(plan->file, plan->machine, plan->kinds);
 	if (!apply_modes(plan, error))
 		return false;
 	lay_flags_over_file(plan);
@@ -251,7 +251,7 @@ static bool read_shard(struct plan *plan, const char *text, GError **error)
 	if (plan->shards > plan->rounds)
 		return fail_input(error, "--shard %s: there are only %d rounds to share", text,
 				  plan->rounds);
-	if (!plan->machine->is_reproducible) {
+	if (!plan->machine->counts_instructions) {
 		g_free(plan->machine_label);
 		plan->machine_label = g_strdup_printf("%s#%d", plan->machine->name, plan->shard);
 	}

@@ -16,7 +16,7 @@ static void fit_point(struct plan *plan, Ini *point)
 
 	if (plan->machine->path)
 		ini_remove(point, LKP_POINT, "device.type");
-	if (!plan->machine->emulates_devices || !count)
+	if (!plan->machine->is_guest || !count)
 		return;
 	count = g_str_has_suffix(jobs->value, "%") ? MIN(count, 1000) * cpus / 100 : count;
 	text = g_strdup_printf("%d", (int)CLAMP(count, 1, MOST_JOBS_FOR_CPU * cpus));

@@ -13,8 +13,9 @@ static bool leaves_choice_open(const struct plan *plan)
 		if (matches("device|placement.*|workload|queue|module|(matrix|layer|case).*",
 			    flag->section))
 			return false;
-	return plan->machine->has_tally && plan->machine->cpus == 1 && !request->one_cell &&
-	       !request->shard && !request->profile && (request->gate || !plan->job_groups);
+	return plan->machine->counts_instructions && plan->machine->cpus == 1 &&
+	       !request->one_cell && !request->shard && !request->profile &&
+	       (request->gate || !plan->job_groups);
 }
 
 bool searching_add_microbenchmarks(struct plan *plan, GError **error)
@@ -50,7 +51,7 @@ bool searching_check(struct plan *plan, GError **error)
 		if (!matches("\\w+=[ym]", *symbol))
 			return fail_input(error, "%s: expected NAME=y or NAME=m, found '%s'",
 					  plan->symbols->origin, *symbol);
-	if (!plan->search || (plan->machine->has_tally && !plan->request->shard))
+	if (!plan->search || (plan->machine->counts_instructions && !plan->request->shard))
 		return true;
 	return fail_input(error,
 			  "%s: a search takes a counted guest, and no --shard; remove the key",

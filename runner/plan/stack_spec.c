@@ -172,7 +172,7 @@ bool stack_spec_fit(struct device_spec *device, const Ini *ini, const struct mac
 					  .paths = device->count * device->subsystems,
 					  .bytes = device->size };
 	FOR_EACH(struct layer_spec, layer, device->layers) {
-		if (layer->kind->only_in_guest && machine->has_other_users)
+		if (layer->kind->only_in_guest && !machine->is_guest)
 			return fail_device_key(ini, "stack", error,
 					       "%s would disturb a real machine's other users; "
 					       "measure it in a guest",

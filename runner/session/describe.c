@@ -269,7 +269,7 @@ static char *true_title(const struct plan *plan)
 		return g_strdup(plan->title);
 	FOR_EACH(char, override, plan->request->overrides)
 		if (changes_what_is_measured(plan, override) &&
-		    !g_str_has_prefix(override, "device.path="))
+		    !matches("device\\.(path|pci)=.*", override))
 			return g_strdup_printf("A variation of the experiment %s",
 					       plan->experiment);
 	if ((plan->pasted->len && !streq(plan->experiment, AUTO_EXPERIMENT)) ||

@@ -11,7 +11,7 @@
 /* These say how a machine is reached. The drive has an identity of its own, from the survey. */
 #define KEYS_OF_ACCESS \
 	"host|ssh_\\w+|console|dir|\\w+_command|\\w+_timeout|parallel|address|port|nqn|hostnqn|" \
-	"path|disposable|config"
+	"path|pci|disposable|config"
 #define MOST_NAMED 3
 
 static void add_entry(Strings *conditions, const char *prefix, const struct ini_entry *entry)

@@ -335,7 +335,7 @@ bool session_measure(struct session *session, GError **error)
 bool session_has_results(const struct session *session)
 {
 	FOR_EACH(struct measurement, measurement, session->run->measurements)
-		if (!measurement->invalid || session->plan->machine->has_other_users)
+		if (!measurement->invalid || !session->plan->machine->is_guest)
 			return true;
 	return streq(session->run->state, RUN_FINISHED);
 }

@@ -16,8 +16,9 @@ static bool may_reuse(const struct session *session)
 {
 	const struct request *request = session->request;
 
-	return session->plan->machine->is_reproducible && !request->no_reuse && !request->profile &&
-	       !request->after_round && !session->plan->measures_noise && !session->plan->shards;
+	return session->plan->machine->counts_instructions && !request->no_reuse &&
+	       !request->profile && !request->after_round && !session->plan->measures_noise &&
+	       !session->plan->shards;
 }
 
 static const char *variant_like_baseline(const struct taking *taking, const struct run *run)

@@ -50,7 +50,7 @@ static bool check_fits(const struct job *job, const struct microbenchmark *row,
 {
 	const char *obstacle = why_not_on(row->traits, device);
 
-	if (job->changes_machine && machine->has_other_users)
+	if (job->changes_machine && !machine->is_guest)
 		obstacle = "changes the whole machine, so it runs only in a guest";
 	if (job->clones > 1 && !job->runs_in_parallel)
 		obstacle = "takes one job; set jobs = 1";

@@ -7,9 +7,6 @@
 /* On the command line of each boot of ours; all that we add follows it. */
 #define BOOT_MARK "patchbench.boot="
 
-/* For the journal, and modules on their way in. It does not outlive a boot. */
-#define BOX_RUN_DIR "/run/patchbench"
-
 /* What a box runs. */
 struct box_state {
 	char *release, *notes, *cmdline, *boot_id;

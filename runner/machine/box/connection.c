@@ -10,7 +10,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define ROOT_JOURNAL BOX_RUN_DIR "/journal"
 #define GREETING "patchbench-box "
 #define MAX_AGENT_BYTES (64 * MIB)
 #define MOST_BANNER_LINES 1000

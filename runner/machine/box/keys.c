@@ -22,8 +22,6 @@ bool box_read_keys(struct machine_spec *machine, const struct setting *table, GE
 	keys->boot_timeout = G_TIME_SPAN_MINUTE;
 	if (!machine_read_keys(machine, table, keys, error))
 		return false;
-	machine->has_other_users = true;
-	machine->has_init_system = true;
 	machine->keeps_kernel = streq(keys->boot, "modules");
 	machine->boot_method = keys->boot;
 	machine->boot_seconds = seconds_to_boot(keys->boot);

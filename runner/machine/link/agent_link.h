@@ -2,6 +2,9 @@
 #pragma once
 
 #define AGENT_CALL_TIMEOUT_US (60 * G_TIME_SPAN_SECOND)
+/* On a real machine: for the journal, and modules on their way in. It does not outlive a boot. */
+#define BOX_RUN_DIR "/run/patchbench"
+#define ROOT_JOURNAL BOX_RUN_DIR "/journal"
 
 /* The controller's end of the line to an agent. Every call has a deadline on this host's clock. */
 #include "lib/json.h"

@@ -150,6 +150,11 @@ static void add_devices(Strings *argv, const struct plan *plan, const struct mac
 		add_port(argv, machine, ports, drive->cell->device.node);
 		drive_add_options(argv, drive, port);
 	}
+	if (guest_has_passed_drive(plan, machine)) {
+		add_port(argv, machine, ++ports, machine->device_node);
+		add_option(argv, "-device", "vfio-pci,host=%s,bus=port%u,rombar=0", machine->pci,
+			   ports);
+	}
 	FOR_EACH(struct cell, cell, plan->cells)
 		wants_nic |= cell->machine == machine && cell_has_nic(cell, machine);
 	if (!wants_nic)

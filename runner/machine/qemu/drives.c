@@ -92,3 +92,11 @@ bool check_drives_fit(const struct plan *plan, GError **error)
 	}
 	return true;
 }
+
+bool guest_has_passed_drive(const struct plan *plan, const struct machine_spec *machine)
+{
+	FOR_EACH(struct cell, cell, plan->cells)
+		if (cell->machine == machine && cell->device.is_given)
+			return true;
+	return false;
+}

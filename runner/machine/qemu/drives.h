@@ -21,3 +21,6 @@ void drive_add_options(Strings *argv, const struct guest_drive *drive, const cha
 char *drive_timing(const struct guest_drive *drive);
 
 bool check_drives_fit(const struct plan *plan, GError **error);
+
+/* Whether one of those cells is on this host's drive. */
+bool guest_has_passed_drive(const struct plan *plan, const struct machine_spec *machine);

@@ -8,6 +8,7 @@
 #include "runner/machine/qemu/command.h"
 #include "runner/machine/qemu/initramfs.h"
 #include "runner/machine/qemu/known.h"
+#include "runner/machine/qemu/passthrough.h"
 
 #include <sys/statvfs.h>
 #include <sys/utsname.h>
@@ -66,17 +67,31 @@ static void check_default_source(Findings *findings)
 			     "it on Debian or Ubuntu: apt-get install linux-source");
 }
 
-static void check_arch(Findings *findings)
+bool check_host_runs_guests(GError **error)
 {
 	struct utsname host;
 
 	uname(&host);
-	if (streq(host.machine, "x86_64"))
-		findings_add(findings, FINDING_OK, "this host is %s", host.machine);
+	return streq(host.machine, "x86_64") ||
+	       fail_input(error,
+			  "a guest is x86-64 and runs this host's fio, and this host is %s. What "
+			  "works here: "
+			  "a box over ssh or --machine local, and compare, import, report and gate",
+			  host.machine);
+}
+
+static void check_passthrough(const struct machine_spec *machine, Findings *findings)
+{
+	g_autofree char *obstacle = passthrough_obstacle();
+
+	if (machine->pci)
+		findings_add(findings, FINDING_OK, "the drive %s is unused, and %s", machine->pci,
+			     machine->disposable ? "may be overwritten" : "is only read");
+	else if (obstacle)
+		findings_add(findings, FINDING_NOTE,
+			     "giving a drive of this host to a guest takes %s", obstacle);
 	else
-		findings_add(findings, FINDING_MISSING,
-			     "this host is %s; guests run its own fio, so it has to be x86_64",
-			     host.machine);
+		findings_add(findings, FINDING_OK, "a drive of this host can be given to a guest");
 }
 
 static void check_agent(Findings *findings)
@@ -174,9 +189,10 @@ void examine_host(struct machine *machine, Findings *findings)
 	for (size_t i = 0; i < G_N_ELEMENTS(host_needs); i++)
 		check_need(findings, &host_needs[i]);
 	check_default_source(findings);
-	check_arch(findings);
+
 	check_agent(findings);
 	check_cpus(findings);
+	check_passthrough(machine->spec, findings);
 	check_tally(findings);
 	check_sandbox(findings);
 	check_cache(findings);

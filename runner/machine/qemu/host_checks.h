@@ -5,3 +5,6 @@
 
 /* Whether this host has what it takes to build kernels and to run guests. */
 void examine_host(struct machine *machine, Findings *findings);
+
+/* Refuses a host of another architecture, and says what works there. */
+bool check_host_runs_guests(GError **error);

@@ -50,9 +50,7 @@ static bool use_counted_clock(struct machine_spec *machine, GError **error)
 	const struct guest_keys *keys = guest_keys_of(machine);
 
 	machine->counts_instructions = true;
-	machine->has_tally = true;
 	machine->shares_clock = machine->cpus > 1;
-	machine->is_reproducible = true;
 	machine->parallel = keys->parallel ?: (int)g_get_num_processors();
 	machine->usual_slowdown = USUAL_COUNTED_SLOWDOWN;
 	machine->worst_slowdown = WORST_COUNTED_SLOWDOWN;
@@ -157,7 +155,7 @@ bool guest_read_keys(struct machine_spec *machine, GError **error)
 	machine->nodes = keys->nodes;
 	machine->device_node = keys->device_node;
 	machine->memory = keys->memory;
-	machine->emulates_devices = true;
+	machine->is_guest = true;
 	machine->is_emulated = streq(keys->clock, "counted") || streq(keys->accel, "tcg") ||
 			       qemu_kvm_obstacle();
 	machine->boot_seconds = BOOT_SECONDS;

@@ -5,6 +5,7 @@
 #include "runner/machine/qemu/host_checks.h"
 #include "runner/machine/qemu/initramfs.h"
 #include "runner/machine/qemu/command.h"
+#include "runner/machine/qemu/passthrough.h"
 #include "runner/machine/qemu/pinning.h"
 #include "runner/machine/qemu/tally.h"
 
@@ -22,9 +23,9 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
-#include <sys/utsname.h>
 
-#define KVM_TRIAL_TIMEOUT_US (20 * G_TIME_SPAN_SECOND)
+/* Under KVM a guest should answer in this part of its boot_timeout. */
+#define KVM_TRIAL_DIVISOR 6
 #define SCHEDULER_FEATURES "/sys/kernel/debug/sched/features"
 #define CONSOLE_BYTES_KEPT (256L * 1024)
 
@@ -38,6 +39,7 @@ struct guests {
 	bool kvm;
 	bool kvm_on_trial; /* no guest has answered under it yet */
 	bool stays_unpinned;
+	struct passthrough *passthrough; /* or NULL */
 };
 
 struct guest {
@@ -45,13 +47,20 @@ struct guest {
 	int console, tally;
 };
 
-/* Its file says all that there is to know, but for what this host's QEMU can count. */
+/* Its file says all that there is to know, but for this host's drive and what its QEMU can count.
+ */
 static bool survey(struct machine *machine, GError **error)
 {
+	struct guests *guests = g_new0(struct guests, 1);
 
-	machine->state = g_new0(struct guests, 1);
-
-	return !machine->spec->has_tally || machine->only_looks ||
+	machine->state = guests;
+	if (!check_host_runs_guests(error))
+		return false;
+	if (machine->spec->pci) {
+		guests->passthrough = passthrough_open(machine, error);
+		return guests->passthrough;
+	}
+	return !machine->spec->counts_instructions || machine->only_looks ||
 	       try_known_programs(&machine->survey, error);
 }
 
@@ -59,6 +68,7 @@ static void free_state(void *state)
 {
 	struct guests *guests = state;
 
+	g_clear_pointer(&guests->passthrough, passthrough_free);
 	g_free(guests->initramfs);
 
 	g_free(guests);
@@ -77,15 +87,7 @@ static bool check_plan(struct machine *machine, bool builds, GError **error)
 	g_autofree char *lacking = needs_lacking(all, has_program, machine);
 	g_autoptr(Strings) named = plan_own_programs(machine->plan);
 	g_autoptr(GString) missing = g_string_new(NULL);
-	struct utsname host;
 
-	uname(&host);
-	if (!streq(host.machine, "x86_64"))
-		return fail_input(
-			error,
-			"a guest is x86-64 and runs this host's fio, and this host is %s; here, "
-			"measure with --machine local or on a box over ssh, or use compare",
-			host.machine);
 	FOR_EACH(struct cell, cell, machine->plan->cells)
 		if (cell->device.is_counted_drive && machine->survey.no_drive)
 			return fail_broken(error,
@@ -173,7 +175,7 @@ static bool launch(struct boot *boot, const char *arguments, GError **error)
 	guest->qemu.argv = NULL;
 	close(ends[1]);
 	if (guests->kvm_on_trial)
-		timeout_us = MIN(timeout_us, KVM_TRIAL_TIMEOUT_US);
+		timeout_us /= KVM_TRIAL_DIVISOR;
 	return ok && agent_greet(boot->agent, NULL, NULL, timeout_us, error);
 }
 
@@ -298,6 +300,21 @@ static bool launch_with_fallback(struct boot *boot, const char *arguments, GErro
 	return launch(boot, arguments, error);
 }
 
+static bool take_drive(const struct boot *boot, GError **error)
+{
+	const struct guests *guests = boot->machine->state;
+
+	return !guest_has_passed_drive(boot->machine->plan, boot->spec) ||
+	       passthrough_take(guests->passthrough, error);
+}
+
+static bool restore(struct machine *machine, GError **error)
+{
+	const struct guests *guests = machine->state;
+
+	return !guests->passthrough || passthrough_give_back(guests->passthrough, error);
+}
+
 static bool start(struct boot *boot, const char *arguments, GError **error)
 {
 	struct guest *guest = g_new0(struct guest, 1);
@@ -305,13 +322,13 @@ static bool start(struct boot *boot, const char *arguments, GError **error)
 	guest->console = -1;
 	guest->tally = -1;
 	boot->state = guest;
-	if (boot->spec->has_tally && !boot->machine->survey.no_tally) {
+	if (boot->spec->counts_instructions && !boot->machine->survey.no_tally) {
 		guest->tally = tally_file_new(error);
 		if (guest->tally < 0)
 			return false;
 	}
-	return launch_with_fallback(boot, arguments, error) && pin_cpus(boot, error) &&
-	       boot_prove_kernel(boot, error) &&
+	return take_drive(boot, error) && launch_with_fallback(boot, arguments, error) &&
+	       pin_cpus(boot, error) && boot_prove_kernel(boot, error) &&
 	       prove_topology(boot, boot->spec->topology, error) &&
 	       prove_siblings(boot, boot->spec->topology, error) && steady_scheduler(boot, error);
 }
@@ -398,6 +415,8 @@ static void describe(const struct machine *machine, struct environment *environm
 
 	environment->emulated = !guests->kvm;
 	environment->qemu = g_strdup(qemu_version_text());
+	if (guests->passthrough)
+		environment->drive = g_strdup(passthrough_model(guests->passthrough));
 }
 
 static bool is_default(const struct machine_spec *machine)
@@ -427,6 +446,7 @@ static const struct machine_ops ops = {
 	.console = read_console,
 	.explain = explain,
 	.stop = stop,
+	.restore = restore,
 	.free_state = free_state,
 	.describe = describe,
 	.examine = examine_host,
