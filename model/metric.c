@@ -34,7 +34,7 @@ static const struct definition {
 	{ "slat_stddev_us", "stddev slat", "us", BETTER_LOWER, true },
 	{ "sync_lat_mean_us", "avg sync lat", "us", BETTER_LOWER },
 	{ "elapsed_s", "elapsed", "s", BETTER_LOWER },
-	{ "ops_per_s", "operations", "1/s", BETTER_HIGHER },
+	{ "ops_per_s", "ops/s", "1/s", BETTER_HIGHER },
 	{ "wait_us_per_io", "waiting/IO", "us", BETTER_LOWER },
 	{ "disk_requests_per_io", "disk requests/IO", "", BETTER_LOWER },
 	{ "disk_bytes_per_io", "disk bytes/IO", "", BETTER_LOWER },
@@ -233,4 +233,14 @@ bool metric_check_name(const char *name, GError **error)
 		strings_add(known, "%s", definitions[i].name);
 	advice = suggest_name(name, strings_vector(known));
 	return fail_input(error, "unknown metric '%s'; %s", name, advice);
+}
+
+struct metric metric_describe_on(const char *name, bool is_counted)
+{
+	struct metric about = metric_describe(name);
+	g_autofree char *heading = g_strconcat("counted ", about.heading, NULL);
+
+	if (is_counted && about.better == BETTER_HIGHER && g_str_has_suffix(about.unit, "/s"))
+		g_strlcpy(about.heading, heading, sizeof(about.heading));
+	return about;
 }

@@ -34,3 +34,6 @@ bool metric_is_of_time(const char *name);
 bool metric_is_of_some_cells(const char *name);
 /* "iops" for "read_iops"; any other name as it is. */
 const char *metric_without_direction(const char *name);
+
+/* The same, with a heading that says so if it is a rate on the counted clock. */
+struct metric metric_describe_on(const char *name, bool is_counted);

@@ -192,6 +192,15 @@ struct scan_facts {
 	JointChanges *changes;
 };
 
+/* How the reader of a mail repeats a run, with nothing of the author's but the patches. */
+struct repetition {
+	struct record record;
+	char *base; /* the commit under the patches; NULL on a tarball */
+	Strings *terms; /* a sentence for each word in capitals that the command has */
+	StringLists *files; /* each a name, and then its lines */
+	Strings *command;
+};
+
 struct setup {
 	struct record record;
 	char *title, *label;
@@ -203,6 +212,7 @@ struct setup {
 	Strings *overrides; /* those of the request that a report may show */
 	StringLists *reproduce; /* commands that measure the same */
 
+	struct repetition *repetition; /* NULL where one command cannot repeat it */
 	struct environment *environment;
 	VariantFactsList *variants;
 	CellFactsList *cells;

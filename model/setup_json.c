@@ -225,12 +225,22 @@ static const struct field scan_facts_fields[] = {
 };
 DEFINE_TYPE(scan_facts);
 
+static const struct field repetition_fields[] = {
+	FIELD(repetition, base, FIELD_TEXT),
+	FIELD(repetition, terms, FIELD_STRINGS),
+	FIELD(repetition, files, FIELD_STRING_LISTS),
+	FIELD(repetition, command, FIELD_STRINGS),
+	{ 0 },
+};
+DEFINE_TYPE(repetition);
+
 static const struct field setup_fields[] = {
 	FIELD(setup, command, FIELD_TEXT),
 	FIELD_AS("patchbench", setup, version, FIELD_TEXT, PUBLIC),
 	FIELD(setup, clock, FIELD_TEXT, PUBLIC),
 	FIELD(setup, overrides, FIELD_STRINGS, SHOWN_FOR_RUNS | PUBLIC),
 	FIELD(setup, reproduce, FIELD_STRING_LISTS),
+	FIELD(setup, repetition, FIELD_RECORD, 0, &repetition_type),
 	FIELD(setup, gate, FIELD_RECORD, PUBLIC, &gate_rules_type),
 	FIELD(setup, label, FIELD_TEXT),
 	FIELD(setup, parts, FIELD_RECORDS, 0, &run_part_type),

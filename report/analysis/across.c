@@ -171,6 +171,7 @@ static struct setup *joined_setup(const struct setup *first)
 
 	g_ptr_array_set_size(setup->variants, 0);
 	g_ptr_array_set_size(setup->reproduce, 0);
+	g_clear_pointer(&setup->repetition, record_free);
 	strings_clear(setup->warnings);
 	strings_clear(setup->lost);
 	setup->extended = true;

@@ -15,7 +15,7 @@ double comparison_change_in(const struct comparison *comparison, const char *cel
 	return most;
 }
 
-double row_shown_change(const struct row *row)
+double row_weight(const struct row *row)
 {
 	double change = row->threshold.absolute ? row->estimate.value - row->estimate.baseline :
 						  estimate_change_pct(&row->estimate);
@@ -25,6 +25,12 @@ double row_shown_change(const struct row *row)
 	if (row->about.better == BETTER_HIGHER && row->estimate.value > 0 &&
 	    row->estimate.value < row->estimate.baseline && size > 1)
 		size *= row->estimate.baseline / row->estimate.value;
+	return size;
+}
+
+double row_shown_change(const struct row *row)
+{
+	double size = row_weight(row);
 
 	return (row->verdict == VERDICT_BETTER || row->verdict == VERDICT_WORSE) && size > 1 ?
 		       size :

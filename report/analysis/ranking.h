@@ -14,3 +14,6 @@ void put_largest_changes_first(struct comparison *comparison);
 /* NULL if no figure of the variant fails. */
 const struct row *comparison_worst_failure(const struct comparison *comparison,
 					   const char *variant);
+
+/* The size of its change in thresholds, whether or not that is shown. */
+double row_weight(const struct row *row);

@@ -248,3 +248,43 @@ char *cell_pattern(const struct comparison *comparison, const char *cell)
 	}
 	return g_string_free(pattern, FALSE);
 }
+
+/* NULL for a key that says nothing to such a reader. */
+static char *key_in_words(const struct cell_key *key)
+{
+	char *stack = streq(key->name, "case") ?
+			      first_match("\\A(?:micro-)?(.+?)(?:-smp)?\\z", key->value) :
+			      NULL;
+
+	if (is_key(key, "hipri", "0") || is_key(key, "machine.cpus", "1"))
+		return NULL;
+	if (is_key(key, "hipri", "1"))
+		return g_strdup("polled");
+	if (streq(key->name, "machine.cpus"))
+		return g_strdup_printf("on %s CPUs", key->value);
+	if (is_key(key, "files", "shared"))
+		return g_strdup("one file");
+	return is_key(key, "files", "each") ? NULL : stack ?: key_in_short(key);
+}
+
+char *cell_in_words(const struct comparison *comparison, const char *cell)
+{
+	const CellKeys *keys = comparison_keys(comparison, cell);
+	GString *label = g_string_new(NULL);
+	g_autofree char *cpus = NULL;
+
+	for (guint i = 0; i < keys->len; i++) {
+		const struct cell_key *key = keys->pdata[i];
+		g_autofree char *word = key_in_words(key);
+
+		if (is_batch_of_depth(keys, i))
+			g_string_append_printf(label, "/%s", key->value);
+		else if (streq(key->name, "machine.cpus"))
+			cpus = g_steal_pointer(&word);
+		else if (word && !is_key(key, NULL, "default"))
+			list_append(label, " ", word);
+	}
+	if (cpus)
+		list_append(label, " ", cpus);
+	return g_string_free(label, FALSE);
+}

@@ -52,25 +52,35 @@ static void say_first_command(Document *document, const struct run *run)
 
 void section_commands(Document *document, const struct comparison *comparison)
 {
-	if (comparison->run->setup->cells->len)
+	const struct setup *setup = comparison->run->setup;
+
+	if (setup->cells->len)
 		say_first_command(document, comparison->run);
 	document_gap(document);
 	section_identity(document, comparison);
-	section_reproduce(document, comparison, false);
-}
-
-void section_reproduce(Document *document, const struct comparison *comparison, bool is_for_mail)
-{
-	const struct setup *setup = comparison->run->setup;
-
-	/* Whoever reads a mail lacks the author's files, unless a pack came with it. */
-	if (setup->reproduce->len && is_for_mail)
-		document_say(document,
-			     "To reproduce this run, give its pack to \"run --from\", or:");
-	else if (setup->reproduce->len)
+	if (setup->reproduce->len)
 		document_say(document, "To reproduce this run:");
 	FOR_EACH(Strings, words, setup->reproduce)
 		document_command(document, strings_vector(words));
+}
+
+void section_repetition(Document *document, const struct comparison *comparison)
+{
+	const struct repetition *repetition = comparison->run->setup->repetition;
+	g_autofree char *terms = repetition ? strings_join(repetition->terms, " ") : NULL;
+
+	document_gap(document);
+	if (!repetition) {
+		section_identity(document, comparison);
+		return;
+	}
+	document_say(document, "To repeat it%s%s", *terms ? ": " : ":", terms);
+	if (repetition->base)
+		document_say(document, "base-commit: %s", repetition->base);
+	FOR_EACH(Strings, file, repetition->files)
+		if (file->len)
+			document_file(document, strings_vector(file)[0], strings_vector(file) + 1);
+	document_command(document, strings_vector(repetition->command));
 }
 
 void section_hardware(Document *document, const struct comparison *comparison)

@@ -117,6 +117,13 @@ void culprits_of_failure(Document *document, const struct comparison *comparison
 	}
 }
 
+void culprits_in_cell(Document *document, const struct comparison *comparison,
+		      const struct tally_pair *pair)
+{
+	if (has_cell(pair->all, pair->cell))
+		add_cell(document, comparison, pair, SHOWN_IN_FULL);
+}
+
 void culprits_in_full(Document *document, const struct comparison *comparison,
 		      const Tallies *tallies)
 {
@@ -125,8 +132,7 @@ void culprits_in_full(Document *document, const struct comparison *comparison,
 			struct tally_pair pair = { tallies, cell, comparison->run->baseline,
 						   variant };
 
-			if (has_cell(tallies, cell))
-				add_cell(document, comparison, &pair, SHOWN_IN_FULL);
+			culprits_in_cell(document, comparison, &pair);
 		}
 	}
 }

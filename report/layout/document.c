@@ -57,17 +57,34 @@ void document_command(Document *document, const char *const *argv)
 	g_ptr_array_add(document, block);
 }
 
-void document_join(Document *document, guint first)
+void document_file(Document *document, const char *name, const char *const *lines)
 {
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(Strings) argv = strings_of(ARGV("printf", "%s\\n"));
+	g_autofree char *path = argv_to_text(ARGV(name));
+	struct block *block;
 
-	for (guint i = first; i < document->len; i++) {
-		list_append(text, " ", ((struct block *)document->pdata[i])->text);
-		if (!g_str_has_suffix(text->str, ".") && !g_str_has_suffix(text->str, ":"))
-			g_string_append_c(text, '.');
-	}
-	g_ptr_array_set_size(document, (int)first);
-	document_say(document, "%s", text->str);
+	strings_add_all(argv, lines);
+	document_command(document, strings_vector(argv));
+	block = document->pdata[document->len - 1];
+	strings_add(block->words, ">%s", path);
+	g_free(block->text);
+	block->text = strings_join(block->words, " ");
+}
+
+struct block *document_add(Document *document, enum role role, const char *text)
+{
+	struct block *block = g_new0(struct block, 1);
+
+	block->text = g_strdup(text);
+	block->role = role;
+	g_ptr_array_add(document, block);
+	return block;
+}
+
+void document_make_list(Document *document, guint first)
+{
+	for (guint i = first; i < document->len; i++)
+		((struct block *)document->pdata[i])->role = ROLE_ITEM;
 }
 
 void document_gap(Document *document)

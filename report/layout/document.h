@@ -17,15 +17,28 @@ struct column {
 };
 DEFINE_LIST(Columns, struct column)
 
+/* What a paragraph is. Only a page has the last four. */
+enum role {
+	ROLE_PARAGRAPH,
+	ROLE_ITEM, /* of a list */
+	ROLE_HEADING,
+	ROLE_FOLD, /* what follows is folded away under it, up to the next fold's end */
+	ROLE_FOLD_END,
+	ROLE_PLOT, /* its text is the name of one */
+};
+
 /*
  * A table's first columns are keys: they say which cell a row is about. The next names the row.
  * A renderer that lacks room may move keys into titles, and split the columns after the name.
  */
 struct block {
 	char *text; /* a paragraph; NULL for a table, and "" for a gap */
+	enum role role;
+	enum tone tone; /* of a heading */
 	Strings *words; /* if the paragraph is a command: its words, quoted for a shell */
 	char *title; /* of a table; or NULL */
 	bool keeps_keys; /* rather split the columns than move keys into titles */
+	bool stays_whole; /* rather shorten the names of its rows than split it */
 	bool is_listing; /* its rows are lines of source, which are never split or folded */
 	Columns *columns;
 	guint key_count;
@@ -38,8 +51,11 @@ DEFINE_LIST(Document, struct block)
 Document *document_new(void);
 void document_say(Document *document, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void document_command(Document *document, const char *const *argv);
-/* Makes sentences of the paragraphs from @first on, and one paragraph of those. */
-void document_join(Document *document, guint first);
+/* A command that writes these lines to a file. */
+void document_file(Document *document, const char *name, const char *const *lines);
+struct block *document_add(Document *document, enum role role, const char *text);
+/* Makes a list of the paragraphs from @first on. */
+void document_make_list(Document *document, guint first);
 void document_gap(Document *document);
 /* Takes away a gap that nothing has followed. */
 void document_end(Document *document);

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+/* Of a count for each I/O. */
+#define NEXT_TO_NONE 0.05
+#define MOST_PERCENT 2000
+
 static const struct {
 	const char *unit;
 	double from, divisor;
@@ -112,6 +116,16 @@ double row_size(const struct row *row)
 	return fmax(fabs(row->estimate.baseline), fabs(row->estimate.value));
 }
 
+bool starts_near_zero(const struct row *row)
+{
+	double baseline = fabs(row->estimate.baseline);
+
+	return !baseline ||
+	       (!row->is_relative && ((baseline < NEXT_TO_NONE && !*row->about.unit &&
+				       g_str_has_suffix(row->metric, "_per_io")) ||
+				      fabs(estimate_change_pct(&row->estimate)) > MOST_PERCENT));
+}
+
 double size_of_change(const struct row *row)
 {
 	double change = fabs(estimate_change_pct(&row->estimate));
@@ -140,9 +154,7 @@ char *format_change(const struct row *row, struct scale scale)
 	if (row->estimate.method == METHOD_NONE || isnan(row->estimate.baseline) ||
 	    (row->baseline_is_bound && row->value_is_bound))
 		return g_strdup("n/a");
-	if (row->estimate.baseline == 0)
-		return absolute_change(row, scale.divisor);
-	change = relative_change(row);
+	change = starts_near_zero(row) ? absolute_change(row, scale.divisor) : relative_change(row);
 	if (row->baseline_is_bound)
 		return g_strconcat("<=", change, NULL);
 	return g_strconcat(row->value_is_bound ? ">=" : "", change, NULL);
@@ -173,4 +185,33 @@ void figures_clear(struct figures *figures)
 	g_free(figures->baseline);
 	g_free(figures->value);
 	g_free(figures->change);
+}
+
+char *format_change_alone(const struct row *row)
+{
+	struct scale scale = scale_for(row->about.unit, row_size(row));
+	g_autofree char *change = format_change(row, scale);
+	bool has_unit = starts_near_zero(row) && !row->is_relative && *scale.label;
+
+	return g_strconcat(change, has_unit ? " " : NULL, scale.label, NULL);
+}
+
+char *metric_in_words(const struct row *row)
+{
+	static const char *const phrases[][2] = {
+		{ "insns", "instructions" },
+		{ "ctx switches", "context switches" },
+		{ "system ctx", "all context switches" },
+		{ "line moves", "cache line moves" },
+		{ "far moves", "moves between nodes" },
+		{ "moves in patch", "cache line moves in the patch" },
+		{ "avg lat", "mean latency" },
+		{ " clat", " latency" },
+		{ "/IO", " per operation" },
+	};
+	GString *text = g_string_new(row->about.heading);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+		g_string_replace(text, phrases[i][0], phrases[i][1], 1);
+	return g_string_free(text, FALSE);
 }

@@ -35,3 +35,9 @@ char *format_change(const struct row *row, struct scale scale);
 /* "n/a" for NaN. */
 char *format_figure(double value);
 char *format_percent(double percent);
+
+/* A percentage of its baseline would say nothing, so its change is given in the metric's unit. */
+bool starts_near_zero(const struct row *row);
+/* For a sentence, where no heading has the unit. */
+char *format_change_alone(const struct row *row);
+char *metric_in_words(const struct row *row);

@@ -350,32 +350,16 @@ void section_observed(Document *document, const struct comparison *comparison)
 			add_subject(table, run, cell->name, subject);
 }
 
-static void list_observed(Strings *settings, const struct run *run, const char *subject,
-			  const char *name)
+const char *observed_throughout(const struct run *run, const char *subject)
 {
-	g_autoptr(Strings) values = strings_new();
-	g_autofree char *list = NULL;
+	const char *value = NULL;
 
-	FOR_EACH(struct measurement, measurement, run->measurements)
-		FOR_EACH(struct observation, seen, measurement->observations)
-			if (streq(seen->subject, subject))
-				strings_add_once(values, seen->observed);
-	list = strings_join(values, "|");
-	if (values->len)
-		strings_add(settings, "%s=%s", name, list);
-}
-
-void section_device_settings(Document *document, const struct run *run, bool with_observed)
-{
-	g_autoptr(Strings) settings = strings_of(strings_vector(run->setup->device_settings));
-	g_autofree char *list = NULL;
-
-	if (with_observed) {
-		list_observed(settings, run, SUBJECT_QUEUES, "default/read/poll queues");
-		list_observed(settings, run, SUBJECT_SCHEDULER, "scheduler in use");
-		list_observed(settings, run, SUBJECT_IRQMODE, "null_blk irqmode");
+	FOR_EACH(struct measurement, measurement, run->measurements) {
+		FOR_EACH(struct observation, seen, measurement->observations) {
+			if (streq(seen->subject, subject) && value && !streq(value, seen->observed))
+				return NULL;
+			value = streq(seen->subject, subject) ? seen->observed : value;
+		}
 	}
-	list = strings_join(settings, ", ");
-	if (settings->len)
-		document_say(document, "Settings: %s", list);
+	return value;
 }

@@ -4,8 +4,10 @@
 
 #include "lib/process.h"
 #include "report/analysis/across.h"
+#include "report/analysis/ranking.h"
 #include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
+#include "report/layout/findings.h"
 
 #include <math.h>
 
@@ -58,9 +60,9 @@ static void add_table(Document *document, const struct selection *selection,
 	document_say(document, "The pack has no figure of %s that this run shows", variant);
 }
 
-void layout_repeated(Document *document, const struct selection *selection,
-		     const struct report_options *options)
+void layout_repeated(Document *document, const struct selection *selection)
 {
+	const struct report_options *options = selection->options;
 	const struct comparison *comparison = selection->comparison;
 	g_autoptr(Comparison) packed = comparison_make(options->packed, NULL);
 	g_auto(Selection) earlier = selection_make(packed, options);
@@ -77,4 +79,93 @@ void layout_repeated(Document *document, const struct selection *selection,
 		document_say(document, "The set-up is that of the packed run");
 	FOR_EACH(char, difference, differences)
 		document_say(document, "The packed run and this one differ in %s", difference);
+}
+
+/* How many thresholds lie between their intervals, or between their changes if they have none. */
+static double distance_between(const struct row *packed, const struct row *row)
+{
+	bool is_absolute = row->threshold.absolute || !packed->estimate.baseline ||
+			   !row->estimate.baseline;
+	const struct interval *a = &packed->interval, *b = &row->interval;
+	double apart = is_absolute ? fmax(a->low - b->high, b->low - a->high) :
+				     fmax(a->low_pct - b->high_pct, b->low_pct - a->high_pct);
+	double difference = is_absolute ?
+				    (row->estimate.value - row->estimate.baseline) -
+					    (packed->estimate.value - packed->estimate.baseline) :
+				    estimate_change_pct(&row->estimate) -
+					    estimate_change_pct(&packed->estimate);
+
+	if (apart <= 0 || (row->is_relative && is_absolute))
+		return 0;
+	return fabs(difference) / row->threshold.amount;
+}
+
+struct agreement {
+	int compared, differing, unconfirmed;
+	const struct row *packed, *row; /* the pair that differs most */
+};
+
+static void weigh(struct agreement *agreement, const struct row *packed, const struct row *row)
+{
+	if (!row || packed->estimate.method == METHOD_NONE || row->estimate.method == METHOD_NONE)
+		return;
+	agreement->compared++;
+	if (!(distance_between(packed, row) > 1)) {
+		agreement->unconfirmed += row_shown_change(packed) &&
+					  row->verdict != packed->verdict;
+		return;
+	}
+	if (!agreement->differing++ ||
+	    distance_between(packed, row) > distance_between(agreement->packed, agreement->row)) {
+		agreement->packed = packed;
+		agreement->row = row;
+	}
+}
+
+static void say_difference(Document *document, const struct comparison *comparison,
+			   const struct agreement *agreement)
+{
+	g_autofree char *metric = metric_in_words(agreement->row);
+	g_autofree char *cell = cell_in_words(comparison, agreement->row->cell);
+	g_autofree char *packed = format_change_alone(agreement->packed);
+	g_autofree char *now = format_change_alone(agreement->row);
+
+	document_say(document,
+		     "This run does not agree with the pack in %d of %d figures. The farthest is "
+		     "%s%s%s: %s in the pack, and %s here.",
+		     agreement->differing, agreement->compared, metric, *cell ? " in " : "", cell,
+		     packed, now);
+}
+
+/* Percentiles stray too far between boots to confirm or refute anything. */
+void say_whether_pack_agrees(Document *document, const struct selection *selection)
+{
+	g_autoptr(Comparison) packed = comparison_make(selection->options->packed, NULL);
+	g_auto(Selection) earlier = selection_make(packed, selection->options);
+	struct agreement agreement = { 0 };
+
+	FOR_EACH(char, variant, packed->variants) {
+		g_auto(RowFindings) findings = findings_of(&earlier, variant);
+
+		FOR_EACH(struct row, row, findings.all)
+			if (!row->about.percentile)
+				weigh(&agreement, row,
+				      selection_any_row(selection, variant, row->cell,
+							row->metric));
+	}
+	if (!agreement.compared)
+		document_say(document, "This run has no figure that the pack has, so it neither "
+				       "confirms nor refutes that.");
+	else if (agreement.differing)
+		say_difference(document, selection->comparison, &agreement);
+	else if (agreement.unconfirmed)
+		document_say(document,
+			     "This run does not contradict the pack, but is too noisy to confirm "
+			     "%d of its changes; give more --rounds.",
+			     agreement.unconfirmed);
+	else
+		document_say(document,
+			     "This run agrees with the pack in all %d figures, within their "
+			     "intervals or thresholds.",
+			     agreement.compared);
 }

@@ -6,19 +6,21 @@
 #include "report/analysis/reached.h"
 #include "report/layout/culprits.h"
 #include "report/layout/layouts.h"
+#include "report/layout/letter.h"
 #include "report/layout/sections.h"
 #include "report/analysis/covered.h"
 #include "report/layout/coverage.h"
 #include "report/analysis/lines.h"
+#include "report/layout/steps.h"
 
 #define MOST_PROBLEMS_LISTED 6
 
-/* In the order of REPORT_LAYOUTS. */
+/* In the order of REPORT_LAYOUTS. The last is a letter, and no table in a report. */
 static void (*const layouts[])(Document *document, struct selection *selection) = {
-	layout_side, layout_stacked, layout_pattern, layout_columns, layout_summary, layout_brief
+	layout_side, layout_stacked, layout_pattern, layout_columns, layout_summary, NULL
 };
 
-static void add_problems(Document *document, const struct run *run)
+void section_invalid(Document *document, const struct run *run)
 {
 	int count = 0;
 
@@ -87,53 +89,85 @@ static size_t choose_layout(const struct run *run, const struct report_options *
 	return 0;
 }
 
-static enum setup_detail detail_for(size_t layout)
+bool report_is_brief(const struct run *run, const struct report_options *options)
 {
-	if (layouts[layout] == layout_summary)
-		return SETUP_LEAST;
-	return layouts[layout] == layout_brief ? SETUP_PARAGRAPH : SETUP_FULL;
+	return !layouts[choose_layout(run, options)];
+}
+
+void section_opening(Document *document, const struct selection *selection)
+{
+	g_auto(GStrv) conclusion = split_lines(selection->comparison->run->setup->conclusion);
+
+	for (char **line = conclusion; *line; line++)
+		document_say(document, "%s", *line);
+	if (selection->options->packed)
+		say_whether_pack_agrees(document, selection);
+	document_gap(document);
+}
+
+static void add_letter(Document *document, struct selection *selection)
+{
+	const struct comparison *comparison = selection->comparison;
+	const struct report_options *options = selection->options;
+	g_autofree char *verdict = gate_summary(comparison);
+
+	letter_summary(document, selection, options->most_rows ?: MOST_LETTER_ROWS);
+	if (options->gate)
+		document_say(document, "%s", verdict);
+	if (options->tallies)
+		culprits_of_failure(document, comparison, options->tallies);
+	section_repetition(document, comparison);
+}
+
+void section_tables(Document *document, struct selection *selection)
+{
+	const struct comparison *comparison = selection->comparison;
+	size_t layout = choose_layout(comparison->run, selection->options);
+
+	if (comparison->variants->len)
+		(layouts[layout] ?: layout_side)(document, selection);
+	else
+		document_say(document, "There is no variant to compare with the baseline");
+	if (layouts[layout] != layout_summary && comparison->run->setup->steps &&
+	    !comparison->run->setup->extended)
+		layout_steps(document, selection);
+	selection_add_notes(selection, document);
+	if (selection->options->packed)
+		layout_repeated(document, selection);
+}
+
+static void add_report(Document *document, struct selection *selection)
+{
+	const struct comparison *comparison = selection->comparison;
+	const struct report_options *options = selection->options;
+	bool is_whole = layouts[choose_layout(comparison->run, options)] != layout_summary;
+
+	section_setup(document, comparison, is_whole);
+	if (!options->gate)
+		say_what_was_measured(document, comparison);
+	section_tables(document, selection);
+	if (options->tallies)
+		culprits_of_failure(document, comparison, options->tallies);
+	section_invalid(document, comparison->run);
+	if (is_whole) {
+		section_observed(document, comparison);
+		section_commands(document, comparison);
+		section_hardware(document, comparison);
+	}
+	if (options->gate)
+		add_verdict(document, comparison);
 }
 
 Document *report_document(const struct comparison *comparison, const struct report_options *options)
 {
 	g_auto(Selection) selection = selection_make(comparison, options);
-	size_t layout = choose_layout(comparison->run, options);
-	enum setup_detail detail = detail_for(layout);
-	g_auto(GStrv) conclusion = split_lines(comparison->run->setup->conclusion);
 	Document *document = document_new();
 
-	for (char **line = conclusion; *line; line++)
-		document_say(document, "%s", *line);
-	if (detail == SETUP_PARAGRAPH)
-		say_claims(document, &selection);
-	document_gap(document);
-	section_setup(document, comparison, detail);
-	if (!options->gate)
-		say_what_was_measured(document, comparison);
-	if (comparison->variants->len)
-		layouts[layout](document, &selection);
+	section_opening(document, &selection);
+	if (report_is_brief(comparison->run, options))
+		add_letter(document, &selection);
 	else
-		document_say(document, "There is no variant to compare with the baseline");
-	if (detail == SETUP_FULL && comparison->run->setup->steps &&
-	    !comparison->run->setup->extended)
-		layout_steps(document, &selection, options);
-	selection_add_notes(&selection, document);
-	if (options->packed)
-		layout_repeated(document, &selection, options);
-	if (options->tallies)
-		culprits_of_failure(document, comparison, options->tallies);
-	add_problems(document, comparison->run);
-	if (detail == SETUP_FULL) {
-		section_observed(document, comparison);
-		section_commands(document, comparison);
-		section_hardware(document, comparison);
-	}
-	if (detail == SETUP_PARAGRAPH)
-		section_reproduce(document, comparison, true);
-	if (options->gate)
-		add_verdict(document, comparison);
-	if (options->has_diff)
-		coverage_in_full(document, comparison);
+		add_report(document, &selection);
 	document_end(document);
 	return document;
 }

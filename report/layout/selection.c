@@ -22,6 +22,14 @@ const struct row *selection_row(const struct selection *selection, const char *v
 	return g_hash_table_lookup(selection->rows, key);
 }
 
+const struct row *selection_any_row(const struct selection *selection, const char *variant,
+				    const char *cell, const char *metric)
+{
+	g_autofree char *key = key_of(variant, cell, metric);
+
+	return g_hash_table_lookup(selection->all_rows, key);
+}
+
 static bool names_a_count_of_several_cpus(const struct comparison *comparison)
 {
 	FOR_EACH(struct row, row, comparison->rows)
@@ -159,16 +167,23 @@ static void hide_by_direction(struct selection *selection, Strings *plain)
 struct selection selection_make(const struct comparison *comparison,
 				const struct report_options *options)
 {
-	struct selection selection = { comparison, options->gate, .notes = strings_new(),
+	struct selection selection = { comparison,
+				       options,
+				       options->gate,
+				       .notes = strings_new(),
 				       .splits_directions = !options->metrics || options->gate,
-				       .rows = g_hash_table_new_full(g_str_hash, g_str_equal,
-								     g_free, NULL) };
+				       .rows = g_hash_table_new(g_str_hash, g_str_equal),
+				       .all_rows = g_hash_table_new_full(g_str_hash, g_str_equal,
+									 g_free, NULL) };
 	g_autoptr(Strings) plain = options->metrics ? strings_new() :
 						      default_metrics(comparison, options->gate);
 
-	FOR_EACH(struct row, row, comparison->rows)
-		g_hash_table_insert(selection.rows, key_of(row->variant, row->cell, row->metric),
-				    row);
+	FOR_EACH(struct row, row, comparison->rows) {
+		char *key = key_of(row->variant, row->cell, row->metric);
+
+		g_hash_table_replace(selection.rows, key, row);
+		g_hash_table_replace(selection.all_rows, key, row);
+	}
 	strings_add_all(plain, options->metrics);
 	if (!options->metrics && has_cell_without_times(comparison))
 		hide_by_clock(&selection);
@@ -188,6 +203,7 @@ void selection_clear(struct selection *selection)
 	g_ptr_array_unref(selection->metrics);
 	g_ptr_array_unref(selection->notes);
 	g_hash_table_unref(selection->rows);
+	g_hash_table_unref(selection->all_rows);
 }
 
 Strings *selection_watched_metrics(const struct selection *selection)
@@ -227,13 +243,17 @@ char *selection_mark(struct selection *selection, const struct row *row)
 	return mark_at(index);
 }
 
+void selection_say_note(const struct selection *selection, Document *document, guint index)
+{
+	g_autofree char *mark = mark_at(index);
+
+	document_say(document, "%s %s", mark, (const char *)selection->notes->pdata[index]);
+}
+
 void selection_add_notes(const struct selection *selection, Document *document)
 {
 	if (selection->notes->len)
 		document_gap(document);
-	for (guint i = 0; i < selection->notes->len; i++) {
-		g_autofree char *mark = mark_at(i);
-
-		document_say(document, "%s %s", mark, (const char *)selection->notes->pdata[i]);
-	}
+	for (guint i = 0; i < selection->notes->len; i++)
+		selection_say_note(selection, document, i);
 }

@@ -6,10 +6,11 @@
 /* The rows that a report for people shows, and the notes that they have earned so far. */
 struct selection {
 	const struct comparison *comparison;
+	const struct report_options *options;
 	bool gate;
 	Strings *metrics; /* in the order shown; a mixed cell has them by direction */
 	Strings *notes;
-	GHashTable *rows;
+	GHashTable *rows, *all_rows;
 	bool splits_directions;
 };
 
@@ -26,4 +27,9 @@ const struct row *selection_row(const struct selection *selection, const char *v
 Strings *selection_watched_metrics(const struct selection *selection);
 /* The mark of the note on a row, such as "*" or "*2"; "" if it needs none. */
 char *selection_mark(struct selection *selection, const struct row *row);
+void selection_say_note(const struct selection *selection, Document *document, guint index);
 void selection_add_notes(const struct selection *selection, Document *document);
+
+/* The same as selection_row(), with those that a table leaves out. */
+const struct row *selection_any_row(const struct selection *selection, const char *variant,
+				    const char *cell, const char *metric);

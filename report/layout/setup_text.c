@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/layout/sections.h"
+#include "report/layout/setup_text.h"
 
 #define MOST_HEADING_LENGTH 14
 #define MOST_WARNINGS 12
@@ -35,7 +36,7 @@ char *variant_heading(const struct comparison *comparison, const char *variant)
 }
 
 /* Of "Debian clang version 19.1.7 (3)", or of "gcc (GCC) 14.2.1 20240912 (Red Hat 14.2.1-3)". */
-static char *short_compiler(const char *version_line)
+char *short_compiler(const char *version_line)
 {
 	g_autofree char *clang = first_match("clang version (\\S+)", version_line);
 	g_autofree char *gcc = first_match("\\) (\\d+\\.\\S+)", version_line);
@@ -89,25 +90,28 @@ static bool all_cells_have(const CellFactsList *cells, const char *option)
 	return true;
 }
 
-/* The options that no axis varies. A title can be wrong; these cannot. */
-static void say_job(Document *document, const struct setup *setup)
+char *describe_job(const struct setup *setup, const CellFactsList *cells)
 {
 	const char *version = setup->environment ? setup->environment->workload_version : NULL;
-	g_autoptr(GString) text = g_string_new(version ?: "fio");
-	const struct cell_facts *first;
+	GString *text = g_string_new(version ?: "fio");
+	const struct cell_facts *first = cells->pdata[0];
 
-	if (!setup->cells->len)
-		return;
-	first = setup->cells->pdata[0];
 	FOR_EACH(char, option, first->options) {
 		g_autofree char *brief = first_match("^(?|(?:ioengine|rw)=(.*)|(hipri|direct)=1)$",
 						     option);
 
-		if (all_cells_have(setup->cells, option) &&
-		    !g_str_has_prefix(option, "time_based="))
+		if (all_cells_have(cells, option) && !g_str_has_prefix(option, "time_based="))
 			list_append(text, " ", brief ?: option);
 	}
-	document_say(document, "%s", text->str);
+	return g_string_free(text, FALSE);
+}
+
+static void say_job(Document *document, const struct setup *setup)
+{
+	g_autofree char *job = setup->cells->len ? describe_job(setup, setup->cells) : NULL;
+
+	if (job)
+		document_say(document, "%s", job);
 }
 
 static void say_list(Document *document, const char *lead, const Strings *texts)
@@ -153,7 +157,7 @@ static const char *describe_booting(const char *boot)
 	return "one-shot boots";
 }
 
-static void say_box(Document *document, const struct environment *box, bool is_target)
+void say_box(Document *document, const struct environment *box, bool is_target)
 {
 	g_autoptr(GString) text = g_string_new(is_target ? "The target is a second box. " : "");
 
@@ -176,7 +180,7 @@ static bool varies_cpus(const struct setup *setup)
 	return false;
 }
 
-static void say_guest(Document *document, const struct environment *guest, const struct run *run)
+void say_guest(Document *document, const struct environment *guest, const struct run *run)
 {
 	g_autoptr(GString) text = g_string_new(guest->emulated ? "QEMU" : "QEMU/KVM");
 
@@ -309,7 +313,7 @@ static void say_reuse(Document *document, const struct setup *setup)
 	}
 }
 
-static void say_method(Document *document, const struct comparison *comparison)
+void say_method(Document *document, const struct comparison *comparison)
 {
 	const struct environment *machine = comparison->run->setup->environment;
 	const char *unit = name_of_sample(machine);
@@ -338,7 +342,7 @@ static void say_method(Document *document, const struct comparison *comparison)
 					      machine && !has_reused(comparison->run->setup)));
 }
 
-static void say_names(Document *document, const struct comparison *comparison)
+void say_names(Document *document, const struct comparison *comparison)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -362,7 +366,7 @@ static bool has_times_on_several_cpus(const struct comparison *comparison)
 	return false;
 }
 
-static void say_clock(Document *document, const struct comparison *comparison, bool is_brief)
+static void say_clock(Document *document, const struct comparison *comparison)
 {
 	const struct setup *setup = comparison->run->setup;
 	int usual_cpus = setup->environment ? setup->environment->cpus : 1;
@@ -372,62 +376,50 @@ static void say_clock(Document *document, const struct comparison *comparison, b
 		has_one |= (cell->cpus ?: usual_cpus) <= 1;
 		has_several |= (cell->cpus ?: usual_cpus) > 1;
 	}
-	if (is_brief)
-		document_say(document, "Times are counted instructions, not hardware figures%s",
-			     has_several ? "" : "; one CPU shows no contention");
-	else if (has_one)
+	if (has_one)
 		document_say(document, "Times are counted, 1 ns for each instruction: they cover "
 				       "the single-CPU path, and are no hardware figures");
-	if (has_several && !is_brief)
+	if (has_several)
 		document_say(document, "Several CPUs take turns on the counted clock: %s",
 			     has_times_on_several_cpus(comparison) ?
 				     "their work adds up in the times" :
 				     "they give counts, and no times");
 }
 
-static void say_conditions(Document *document, const struct comparison *comparison,
-			   enum setup_detail detail)
+void say_state(Document *document, const struct run *run)
+{
+	const char *stopped = run->setup->stopped;
+
+	if (!streq(run->state, RUN_FINISHED))
+		document_say(document, "This run is %s%s%s", run->state, stopped ? ": " : "",
+			     stopped ?: "");
+}
+
+void section_setup(Document *document, const struct comparison *comparison, bool is_whole)
 {
 	const struct run *run = comparison->run;
-	const struct environment *machine = run->setup->environment;
-	bool is_emulated = machine && machine->emulated;
+	g_autofree char *settings = strings_join(run->setup->device_settings, ", ");
 
 	document_say(document, "%s", run->setup->title ?: "Untitled run");
 	say_list(document, "Changed for this run:", run->setup->overrides);
-	if (detail != SETUP_LEAST)
+	if (is_whole)
 		say_software(document, run->setup);
-	say_machines(document, run,
-		     detail == SETUP_LEAST || (detail == SETUP_PARAGRAPH && is_emulated));
-	if (detail != SETUP_LEAST) {
+	say_machines(document, run, !is_whole);
+	if (is_whole) {
 		say_device(document, run->setup);
-		section_device_settings(document, run, detail == SETUP_PARAGRAPH);
+		if (*settings)
+			document_say(document, "Settings: %s", settings);
 		say_job(document, run->setup);
 	}
 	if (run->setup->profiled)
 		document_say(document, "perf record ran, and slowed both sides");
 	if (run_is_counted(run))
-		say_clock(document, comparison, detail == SETUP_PARAGRAPH);
+		say_clock(document, comparison);
 	say_method(document, comparison);
 	say_reuse(document, run->setup);
-}
-
-void section_setup(Document *document, const struct comparison *comparison,
-		   enum setup_detail detail)
-{
-	const struct run *run = comparison->run;
-	const char *stopped = run->setup->stopped;
-	guint first = document->len;
-
-	say_conditions(document, comparison, detail);
-	if (detail == SETUP_FULL)
+	if (is_whole)
 		say_names(document, comparison);
-	if (detail == SETUP_PARAGRAPH) {
-		section_identity(document, comparison);
-		document_join(document, first);
-	}
 	say_variants(document, run->setup);
 	say_warnings(document, run->setup->warnings);
-	if (!streq(run->state, RUN_FINISHED))
-		document_say(document, "This run is %s%s%s", run->state, stopped ? ": " : "",
-			     stopped ?: "");
+	say_state(document, run);
 }

@@ -41,6 +41,7 @@ static void add_row(struct block *table, struct selection *selection, const stru
 	add_vote(table, selection->gate ? row->vote : VOTE_NONE);
 }
 
+/* Without @cells, it has no columns for their keys. */
 static void add_figures(Document *document, struct selection *selection, const Strings *cells,
 			const Rows *rows, const char *variant)
 {
@@ -48,7 +49,8 @@ static void add_figures(Document *document, struct selection *selection, const S
 	g_autofree char *heading = variant_heading(comparison, variant);
 	struct block *table = document_table(document);
 
-	cell_keys_add_columns(table, comparison, cells);
+	if (cells)
+		cell_keys_add_columns(table, comparison, cells);
 	table_add_column(table, "metric", ALIGN_LEFT);
 	if (!comparison->is_relative) {
 		table_add_column(table, "baseline", ALIGN_RIGHT);
@@ -118,5 +120,17 @@ void layout_side(Document *document, struct selection *selection)
 		}
 		if (all->len && comparison->run->setup->measures_noise)
 			add_noise(document, comparison, all);
+	}
+}
+
+void layout_cell(Document *document, struct selection *selection, const char *cell)
+{
+	g_autoptr(Strings) cells = strings_of(ARGV(cell));
+
+	FOR_EACH(char, variant, selection->comparison->variants) {
+		g_autoptr(Rows) rows = rows_of(selection, variant, cells);
+
+		if (rows->len)
+			add_figures(document, selection, NULL, rows, variant);
 	}
 }

@@ -1,46 +1,63 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What each patch of a series adds: every step against the one before it. */
-#include "report/layout/layouts.h"
+#include "report/layout/steps.h"
+
+#include "lib/process.h"
 #include "report/analysis/percent_only.h"
-#include "report/layout/sections.h"
+#include "report/layout/layouts.h"
 
-static const char *title_of(const struct run *run, const char *name)
+/* A report may have been given other variants, or another baseline. */
+bool comparison_has_steps(const struct comparison *comparison)
 {
-	const struct variant_facts *variant = setup_find_variant(run->setup, name);
+	const struct run *run = comparison->run;
+	const VariantFactsList *measured = run->setup->variants;
 
-	return variant && variant->title ? variant->title : name;
+	if (!run->setup->steps || run->setup->extended || measured->len != run->variants->len)
+		return false;
+	for (guint i = 0; i < measured->len; i++)
+		if (!streq(((struct variant_facts *)measured->pdata[i])->name,
+			   run->variants->pdata[i]))
+			return false;
+	return true;
 }
 
-static void add_step(Document *document, const struct selection *whole,
-		     const struct report_options *options, char *before, const char *after)
+struct selection *step_compare(struct step *step, const struct selection *whole, guint index)
 {
-	struct run step = *whole->comparison->run;
-	g_autoptr(Strings) names = strings_new();
-	g_autoptr(Comparison) comparison = NULL;
-	struct selection selection;
+	const Strings *variants = whole->comparison->run->variants;
 
-	strings_add(names, "%s", before);
-	strings_add(names, "%s", after);
-	step.baseline = before;
-	step.variants = names;
-	comparison = comparison_make(&step, options->metrics);
+	step->run = *whole->comparison->run;
+	step->run.baseline = variants->pdata[index - 1];
+	step->run.variants = strings_of(ARGV(step->run.baseline, variants->pdata[index]));
+	step->comparison = comparison_make(&step->run, whole->options->metrics);
 	if (whole->comparison->is_relative)
-		percent_only_rescale(comparison);
-	selection = selection_make(comparison, options);
-	selection.gate = false;
-	g_ptr_array_unref(selection.notes);
-	selection.notes = g_ptr_array_ref(whole->notes);
-	document_gap(document);
-	document_say(document, "What %s adds to %s: %s", after, before, title_of(&step, after));
-	layout_side(document, &selection);
-	selection_clear(&selection);
+		percent_only_rescale(step->comparison);
+	step->selection = selection_make(step->comparison, whole->options);
+	step->selection.gate = false;
+	g_ptr_array_unref(step->selection.notes);
+	step->selection.notes = g_ptr_array_ref(whole->notes);
+	return &step->selection;
 }
 
-void layout_steps(Document *document, const struct selection *selection,
-		  const struct report_options *options)
+void step_clear(struct step *step)
 {
-	const Strings *variants = selection->comparison->run->variants;
+	selection_clear(&step->selection);
+	comparison_free(step->comparison);
+	g_ptr_array_unref(step->run.variants);
+}
 
-	for (guint i = 1; i < variants->len; i++)
-		add_step(document, selection, options, variants->pdata[i - 1], variants->pdata[i]);
+void layout_steps(Document *document, const struct selection *selection)
+{
+	const struct run *run = selection->comparison->run;
+
+	for (guint i = 1; i < run->variants->len; i++) {
+		const char *name = run->variants->pdata[i];
+		const struct variant_facts *facts = setup_find_variant(run->setup, name);
+		struct step step;
+
+		document_gap(document);
+		document_say(document, "What %s adds to %s: %s", name,
+			     strings_vector(run->variants)[i - 1],
+			     facts && facts->title ? facts->title : name);
+		layout_side(document, step_compare(&step, selection, i));
+		step_clear(&step);
+	}
 }

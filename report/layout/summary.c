@@ -4,6 +4,7 @@
 
 #include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
+#include "report/layout/findings.h"
 
 #include <math.h>
 
@@ -30,17 +31,6 @@ static char *format_range(double low, double high)
 				 g_strdup_printf("%s..%s%%", from, to);
 }
 
-/* Whether its interval rules out a loss beyond the threshold. */
-static bool is_no_worse(const struct row *row)
-{
-	const struct interval *interval = &row->interval;
-	bool wants_more = row->about.better == BETTER_HIGHER;
-
-	if (row->threshold.absolute)
-		return (wants_more ? -interval->low : interval->high) <= row->threshold.amount;
-	return (wants_more ? -interval->low_pct : interval->high_pct) <= row->threshold.amount;
-}
-
 static enum loss loss_of(const struct row *row)
 {
 	double gain = (row->estimate.value - row->estimate.baseline) *
@@ -58,14 +48,9 @@ static enum loss loss_of(const struct row *row)
 		return row->is_untimed ? LOSS_NONE : LOSS_UNKNOWN;
 	if (row->verdict == VERDICT_NONE)
 		return gain < 0 ? LOSS_UNTESTED : GAIN_UNTESTED;
-	if (row->verdict == VERDICT_UNCLEAR && !is_no_worse(row))
+	if (row->verdict == VERDICT_UNCLEAR && !row_is_no_worse(row))
 		return LOSS_UNCLEAR;
 	return LOSS_NONE;
-}
-
-bool row_is_loss(const struct row *row)
-{
-	return loss_of(row) >= LOSS_SHOWN && loss_of(row) <= LOSS_EMULATED;
 }
 
 /* Without it, an unclear figure whose estimate is a gain would read as a gain. */
@@ -76,6 +61,22 @@ static void append_worst_case(GString *text, const struct row *row)
 
 	if (isfinite(change))
 		g_string_append_printf(text, " (at worst %+.*f%%)", fabs(change) < 9.95, change);
+}
+
+static void append_change(GString *text, const struct row *row)
+{
+	double change = estimate_change_pct(&row->estimate);
+	g_autofree char *absolute = format_change_alone(row);
+
+	if (!isfinite(change))
+		return;
+	if (starts_near_zero(row)) {
+		list_append(text, " ", absolute);
+		return;
+	}
+	g_string_append_printf(text, " %+.*f%%", fabs(change) < 0.095 ? 2 : 1, change);
+	if (loss_of(row) == LOSS_UNCLEAR)
+		append_worst_case(text, row);
 }
 
 /* "avg lat +9.1% at 32/8, +2.0% at 1/1", the worst first. */
@@ -89,16 +90,11 @@ static void append_losses(GString *text, const struct comparison *comparison, Ro
 			comparison->cells->len > 1 ?
 				cell_in_brief(comparison_keys(comparison, row->cell)) :
 				NULL;
-		double change = estimate_change_pct(&row->estimate);
 
 		if (!i)
 			list_append(text, "; ", row->about.heading);
 		g_string_append(text, i ? "," : "");
-		if (isfinite(change))
-			g_string_append_printf(text, " %+.*f%%", fabs(change) < 0.095 ? 2 : 1,
-					       change);
-		if (isfinite(change) && loss_of(row) == LOSS_UNCLEAR)
-			append_worst_case(text, row);
+		append_change(text, row);
 		if (cell)
 			g_string_append_printf(text, " at %s", cell);
 	}
@@ -127,7 +123,7 @@ static char *list_losses(const struct selection *selection, const char *variant,
 	return g_string_free(text, FALSE);
 }
 
-static bool is_same_kernel(const struct run *run, const char *variant)
+bool is_same_kernel(const struct run *run, const char *variant)
 {
 	const struct variant_facts *facts = setup_find_variant(run->setup, variant);
 	const struct variant_facts *baseline = setup_find_variant(run->setup, run->baseline);
@@ -139,9 +135,8 @@ static bool is_same_kernel(const struct run *run, const char *variant)
 		g_strv_equal(strings_vector(facts->settings), strings_vector(baseline->settings)));
 }
 
-/* Losses of a kind before @first have been said. */
-static void say_losses(Document *document, const struct selection *selection, const char *variant,
-		       const char *lead, enum loss first)
+void say_what_got_worse(Document *document, const struct selection *selection, const char *variant,
+			const char *lead)
 {
 	const char *const formats[] = {
 		[LOSS_SHOWN] = "Worse%s: %s",
@@ -163,7 +158,7 @@ static void say_losses(Document *document, const struct selection *selection, co
 		g_autofree char *list = list_losses(selection, variant, kind);
 
 		has_loss |= *list;
-		if (*list && kind >= first)
+		if (*list)
 			document_say(document, formats[kind], lead, list);
 	}
 	if (has_loss)
@@ -179,94 +174,42 @@ static void say_losses(Document *document, const struct selection *selection, co
 		document_say(document, "Nothing that was measured got worse%s", lead);
 }
 
-void say_what_got_worse(Document *document, const struct selection *selection, const char *variant,
-			const char *lead)
-{
-	say_losses(document, selection, variant, lead, LOSS_SHOWN);
-}
-
-void say_doubts(Document *document, const struct selection *selection, const char *variant)
-{
-	say_losses(document, selection, variant, "", LOSS_EMULATED);
-}
-
-/* "IOPS +2..+5% in 6 of 8 cells", for each metric that has rows with that verdict. */
-static char *list_changes(const struct selection *selection, const char *variant,
-			  enum verdict verdict)
-{
-	g_autoptr(Strings) metrics = selection_watched_metrics(selection);
-	GString *text = g_string_new(NULL);
-
-	FOR_EACH(char, metric, metrics) {
-		double low = NAN, high = NAN;
-		int cells = 0, changed = 0;
-		g_autofree char *range = NULL;
-
-		if (verdict == VERDICT_BETTER && !strings_have(selection->metrics, metric))
-			continue;
-		FOR_EACH(char, cell, selection->comparison->cells) {
-			const struct row *row = selection_row(selection, variant, cell, metric);
-
-			cells += row && row->measured;
-			if (!row || row->verdict != verdict)
-				continue;
-			changed++;
-			low = fmin(low, estimate_change_pct(&row->estimate));
-			high = fmax(high, estimate_change_pct(&row->estimate));
-		}
-		if (!changed)
-			continue;
-		list_append(text, ", ", metric_describe(metric).heading);
-		range = format_range(low, high);
-		if (isfinite(low) && isfinite(high))
-			g_string_append_printf(text, " %s", range);
-		if (changed < cells)
-			g_string_append_printf(text, " in %d of %d cells", changed, cells);
-	}
-	return g_string_free(text, FALSE);
-}
-
-void say_claims(Document *document, const struct selection *selection)
-{
-	const struct comparison *comparison = selection->comparison;
-
-	FOR_EACH(char, variant, comparison->variants) {
-		g_autofree char *gains = list_changes(selection, variant, VERDICT_BETTER);
-		g_autofree char *losses = list_changes(selection, variant, VERDICT_WORSE);
-
-		document_say(document, "%s against %s. Better: %s. Worse: %s.", variant,
-			     comparison->run->baseline, *gains ? gains : "nothing is shown to be",
-			     *losses ? losses : "nothing is shown to be");
-	}
-}
-
 static void say_range(Document *document, const struct selection *selection, const char *variant,
 		      const char *metric)
 {
 	double low = NAN, high = NAN;
 	int cells = 0, unclear = 0;
 	g_autofree char *range = NULL;
-	g_autofree char *doubt = NULL;
+	g_autofree char *noise = NULL;
+	g_autoptr(Rows) from_zero = g_ptr_array_new();
+	g_autoptr(GString) absolute = g_string_new(NULL);
 
 	FOR_EACH(char, cell, selection->comparison->cells) {
 		const struct row *row = selection_row(selection, variant, cell, metric);
 		double change = row ? estimate_change_pct(&row->estimate) : NAN;
 
-		if (!row || !isfinite(change))
+		if (row && starts_near_zero(row) && row->estimate.value != row->estimate.baseline &&
+		    !isnan(row->estimate.value))
+			g_ptr_array_add(from_zero, (void *)row);
+		if (!isfinite(change) || starts_near_zero(row))
 			continue;
 		low = fmin(low, change);
 		high = fmax(high, change);
 		cells++;
 		unclear += row->verdict == VERDICT_UNCLEAR;
 	}
+	append_losses(absolute, selection->comparison, from_zero, MOST_CELLS_NAMED);
+	if (absolute->len)
+		document_say(document, "%s", absolute->str);
 	if (!cells)
 		return;
 	range = format_range(low, high);
-	doubt = unclear == cells ?
+	noise = unclear == cells ?
 			g_strdup(" (within the noise)") :
 			g_strdup_printf(" (within the noise in %d of %d cells)", unclear, cells);
-	document_say(document, "%s %s%s", metric_describe(metric).heading, range,
-		     unclear ? doubt : "");
+	document_say(document, "%s %s%s",
+		     metric_describe_on(metric, run_is_counted(selection->comparison->run)).heading,
+		     range, unclear ? noise : "");
 }
 
 void layout_summary(Document *document, struct selection *selection)

@@ -51,6 +51,7 @@ static void plot_free(void *pointer)
 {
 	struct plot *plot = pointer;
 
+	g_free(plot->name);
 	g_free(plot->title);
 	g_free(plot->svg);
 	g_free(plot);
@@ -63,6 +64,7 @@ static Plots *read_plots(const json_t *description, const Strings *files)
 	for (guint i = 0; i < files->len; i++) {
 		struct plot *plot = g_new(struct plot, 1);
 
+		plot->name = g_strdup(json_get_text(json_array_get(description, i), "name"));
 		plot->title = g_strdup(json_get_text(json_array_get(description, i), "title"));
 		plot->svg = read_file_or_null(files->pdata[i]) ?: g_strdup("");
 		g_ptr_array_add(plots, plot);

@@ -22,6 +22,7 @@ Points = list[list[Any]]
 # Told apart with any colour vision; the baseline is grey.
 COLOURS = ["#666666", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
 PANEL_INCHES = (4.6, 2.7)
+INTERVALS_INCHES = 6.0
 
 
 def plain(text: str, width: int = 44) -> str:
@@ -44,7 +45,9 @@ def draw_series(axes: Any, kind: str, points: Points, colour: str, shift: float,
     elif kind == "steps":
         axes.step(xs, ys, where="pre", color=colour)
     else:
-        axes.plot(xs, ys, "o-", color=colour, markersize=4, linewidth=1)
+        # A line through two points would claim what lies between them.
+        axes.plot(xs, ys, "o-" if len(xs) > 2 else "o", color=colour, markersize=4,
+                  linewidth=1)
 
 
 def set_scales(axes: Any, panel: Panel) -> None:
@@ -82,16 +85,21 @@ def draw_panel(axes: Any, panel: Panel, colours: dict[str, str]) -> None:
 
 def draw(plot: dict[str, Any]) -> Any:
     panels = plot["panels"]
-    columns = min(2, len(panels))
-    rows = -(-len(panels) // columns)
-    height = max(PANEL_INCHES[1], 0.3 * len(panels[0].get("labels", [])))
-    figure = Figure(figsize=(PANEL_INCHES[0] * 2, height * rows + 0.6), layout="constrained")
-    head, body = figure.subfigures(2, 1, height_ratios=[0.6, height * rows])
+    # Intervals stand one under another, so that a narrow screen can show them.
+    if panels[0]["kind"] == "intervals":
+        columns, width = 1, INTERVALS_INCHES
+        heights = [0.9 + 0.25 * len(panel["labels"]) for panel in panels]
+    else:
+        columns, width = min(2, len(panels)), PANEL_INCHES[0] * 2
+        heights = [PANEL_INCHES[1]] * -(-len(panels) // columns)
+    figure = Figure(figsize=(width, sum(heights) + 0.6), layout="constrained")
+    head, body = figure.subfigures(2, 1, height_ratios=[0.6, sum(heights)])
+    grid = body.add_gridspec(len(heights), columns, height_ratios=[h - 0.8 for h in heights])
     used = [name for panel in panels for name in panel["series"]]
     names = list(dict.fromkeys(plot["order"] + used))
     colours = {name: COLOURS[index % len(COLOURS)] for index, name in enumerate(names)}
     for index, panel in enumerate(panels):
-        draw_panel(body.add_subplot(rows, columns, index + 1), panel, colours)
+        draw_panel(body.add_subplot(grid[index]), panel, colours)
     shown = [name for name in names if name in used]
     head.legend([Line2D([], [], color=colours[name], linewidth=4) for name in shown],
                 [" " + plain(name) for name in shown], loc="center", ncol=3, frameon=False)

@@ -52,37 +52,56 @@ static void add_point(json_t *panel, const char *series, double x, double y)
 		json_array_append_new(series_of(panel, series), json_pack("[ff]", x, y));
 }
 
-static void describe_changes(json_t *panels, const struct selection *selection)
+/* False if it has no such change. */
+static bool add_change(json_t *panel, const struct row *row, bool is_absolute)
+{
+	const struct interval *interval = &row->interval;
+	double change = is_absolute ? row->estimate.value - row->estimate.baseline :
+				      estimate_change_pct(&row->estimate);
+
+	if (starts_near_zero(row) != is_absolute || !isfinite(change) || (is_absolute && !change))
+		return false;
+	json_array_append_new(
+		series_of(panel, row->variant),
+		json_pack("[Ifoo]", (json_int_t)json_array_size(json_object_get(panel, "labels")),
+			  change, json_figure(is_absolute ? interval->low : interval->low_pct),
+			  json_figure(is_absolute ? interval->high : interval->high_pct)));
+	return true;
+}
+
+/* Changes from a baseline near 0 get a panel of their own, in the metric's unit. */
+static void describe_changes_of(json_t *panels, const struct selection *selection,
+				const char *metric, bool is_absolute)
 {
 	const struct comparison *comparison = selection->comparison;
+	struct metric about = metric_describe_on(metric, run_is_counted(comparison->run));
+	g_autofree char *absolute = *about.unit ? g_strdup_printf("change [%s]", about.unit) :
+						  g_strdup("change");
+	json_t *panel = add_panel(panels, "intervals", about.heading,
+				  is_absolute ? absolute : "change [%]", "");
+	json_t *labels = json_array();
 
-	FOR_EACH(char, metric, selection->metrics) {
-		json_t *panel = add_panel(panels, "intervals", metric_describe(metric).heading,
-					  "change [%]", "");
-		json_t *labels = json_array();
+	json_object_set_new(panel, "labels", labels);
+	for (guint i = 0; i < MIN(comparison->cells->len, MOST_CELLS); i++) {
+		const char *cell = comparison->cells->pdata[i];
+		g_autofree char *label = cell_in_words(comparison, cell);
+		bool has_change = false;
 
-		json_object_set_new(panel, "labels", labels);
-		FOR_EACH(char, cell, comparison->cells) {
-			g_autofree char *label = cell_in_brief(comparison_keys(comparison, cell));
+		FOR_EACH(char, variant, comparison->variants) {
+			const struct row *row = selection_row(selection, variant, cell, metric);
 
-			if (json_array_size(labels) == MOST_CELLS)
-				break;
-			FOR_EACH(char, variant, comparison->variants) {
-				const struct row *row = selection_row(selection, variant, cell,
-								      metric);
-				double change = row ? estimate_change_pct(&row->estimate) : NAN;
-
-				if (row && isfinite(change))
-					json_array_append_new(
-						series_of(panel, variant),
-						json_pack("[Ifoo]",
-							  (json_int_t)json_array_size(labels),
-							  change,
-							  json_figure(row->interval.low_pct),
-							  json_figure(row->interval.high_pct)));
-			}
-			json_array_append_new(labels, json_text(label));
+			has_change |= row && add_change(panel, row, is_absolute);
 		}
+		if (has_change)
+			json_array_append_new(labels, json_text(label));
+	}
+}
+
+static void describe_changes(json_t *panels, const struct selection *selection)
+{
+	FOR_EACH(char, metric, selection->metrics) {
+		describe_changes_of(panels, selection, metric, false);
+		describe_changes_of(panels, selection, metric, true);
 	}
 }
 

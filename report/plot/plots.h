@@ -5,7 +5,7 @@
 #include "report/layout/history.h"
 
 struct plot {
-	char *title, *svg;
+	char *name, *title, *svg;
 };
 DEFINE_LIST(Plots, struct plot)
 

@@ -16,7 +16,13 @@
 	".listing{font:13px/1.2 ui-monospace,monospace}.listing tr.first td{border:0}\n" \
 	".good{color:#116329}.bad{color:#b3261e;font-weight:600}.doubtful{color:#666}\n" \
 	"pre{background:#f4f5f7;padding:.6rem;white-space:pre-wrap;overflow-wrap:anywhere}img{" \
-	"max-width:100%}\n"
+	"max-width:100%}\n" \
+	"h1{overflow-wrap:anywhere}p,li{overflow-wrap:anywhere}ul{margin:0;padding-left:1.2rem}\n" \
+	"details{border-top:1px solid #ddd;padding:.35rem " \
+	"0}summary{cursor:pointer}details[open]>summary{font-weight:600}\n" \
+	"@media(max-width:40rem){body{font-size:14px;margin:1rem auto;padding:0 " \
+	".6rem}h1{font-size:1.2rem}th,td{padding:.15rem .3rem}" \
+	"table:not(.listing) :is(th,td):first-child{white-space:pre-wrap}}\n"
 
 static void add_escaped(GString *out, const char *text)
 {
@@ -72,38 +78,82 @@ static void add_table(GString *out, const struct block *table)
 	g_string_append(out, "\n</table></div>");
 }
 
-static void add_plot(GString *out, const struct plot *plot)
+static void add_image(GString *out, const struct plot *plot)
 {
 	g_autofree char *base64 = g_base64_encode((const guchar *)plot->svg, strlen(plot->svg));
 
-	add_element(out, "h2", NULL, plot->title);
 	g_string_append(out, "\n<img alt=\"");
 	add_escaped(out, plot->title);
-	g_string_append_printf(out, "\" src=\"data:image/svg+xml;base64,%s\">\n", base64);
+	g_string_append_printf(out, "\" src=\"data:image/svg+xml;base64,%s\">", base64);
 }
 
+/* It is taken out of @plots. */
+static void add_plot(GString *out, Plots *plots, const char *name)
+{
+	FOR_EACH(struct plot, plot, plots) {
+		if (!streq(plot->name, name))
+			continue;
+		add_element(out, "h2", NULL, plot->title);
+		add_image(out, plot);
+		g_ptr_array_remove(plots, plot);
+		return;
+	}
+}
+
+static void add_paragraph(GString *out, const struct block *block, Plots *plots)
+{
+	if (block->role == ROLE_PLOT) {
+		add_plot(out, plots, block->text);
+	} else if (block->role == ROLE_FOLD) {
+		g_string_append(out, "<details>");
+		add_element(out, "summary", NULL, block->text);
+	} else if (block->role == ROLE_FOLD_END) {
+		g_string_append(out, "</details>");
+	} else if (!*block->text) {
+		add_element(out, "div", "gap", "");
+	} else {
+		add_element(out,
+			    block->role == ROLE_HEADING ? "h2" :
+			    block->role == ROLE_ITEM	? "li" :
+			    block->words		? "pre" :
+							  "p",
+			    NULL, block->text);
+	}
+}
+
+/* Plots that have no place of their own come last. Under folds, they are folded too. */
 char *render_html(const Document *document, const Plots *plots)
 {
 	const struct block *title = document->pdata[0];
+	g_autoptr(Plots) left = g_ptr_array_new();
 	GString *out = g_string_new(
 		"<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
 		"<meta name=\"viewport\" content=\"width=device-width\">\n");
+	enum role before = ROLE_HEADING;
 
+	if (plots)
+		g_ptr_array_extend(left, (Plots *)plots, NULL, NULL);
 	add_element(out, "title", NULL, title->text);
 	g_string_append(out, "\n<style>\n" STYLE "</style>\n");
 	FOR_EACH(struct block, block, document) {
+		if ((block->role == ROLE_ITEM) != (before == ROLE_ITEM))
+			g_string_append(out, before == ROLE_ITEM ? "</ul>" : "<ul>");
 		if (!block->text)
 			add_table(out, block);
-		else if (!*block->text)
-			add_element(out, "div", "gap", "");
 		else if (block == title)
-			add_element(out, "h1", NULL, block->text);
+			add_element(out, "h1", class_of(&(struct column){ 0 }, block->tone),
+				    block->text);
 		else
-			add_element(out, block->words ? "pre" : "p", NULL, block->text);
+			add_paragraph(out, block, left);
 		g_string_append_c(out, '\n');
+		before = block->role;
 	}
-	for (guint i = 0; plots && i < plots->len; i++)
-		add_plot(out, plots->pdata[i]);
+	FOR_EACH(struct plot, plot, left) {
+		g_string_append(out, before == ROLE_FOLD_END ? "<details>" : "<details open>");
+		add_element(out, "summary", NULL, plot->title);
+		add_image(out, plot);
+		g_string_append(out, "</details>\n");
+	}
 	g_string_append(out, "</html>\n");
 	return g_string_free(out, FALSE);
 }

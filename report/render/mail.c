@@ -5,6 +5,7 @@
 #define INDENT "  "
 #define TEXT_WIDTH 70
 #define MOST_COLUMN_WIDTH 34
+#define LEAST_NAME_WIDTH 12
 
 /* The columns of a table that go side by side, and how far apart. */
 struct sheet {
@@ -22,19 +23,30 @@ static void add_line(GString *out, const char *text, int length)
 	g_string_append_printf(out, "%s%.*s\n", length ? INDENT : "", length, text);
 }
 
-static void add_paragraph(GString *out, const char *text)
+/* The lines after the first are indented as far as @lead is long. */
+static void add_wrapped(GString *out, const char *lead, const char *text)
 {
 	g_autofree char *ascii = g_strstrip(to_ascii(text));
+	g_autoptr(GString) line = g_string_new(lead);
+	size_t room = TEXT_WIDTH - line->len;
 	const char *rest = ascii;
 
-	while (strlen(rest) > TEXT_WIDTH) {
-		const char *blank = g_strrstr_len(rest, TEXT_WIDTH + 1, " ");
-		int length = blank ? (int)(blank - rest) : TEXT_WIDTH;
+	do {
+		const char *blank = strlen(rest) > room ?
+					    g_strrstr_len(rest, (gssize)room + 1, " ") :
+					    NULL;
+		size_t length = blank ? (size_t)(blank - rest) : MIN(strlen(rest), room);
 
-		add_line(out, rest, length);
+		g_string_append_len(line, rest, (gssize)length);
+		add_line(out, line->str, (int)line->len);
+		g_string_printf(line, "%*s", (int)strlen(lead), "");
 		rest += length + strspn(rest + length, " ");
-	}
-	add_line(out, rest, (int)strlen(rest));
+	} while (*rest);
+}
+
+static void add_paragraph(GString *out, const char *text)
+{
+	add_wrapped(out, "", text);
 }
 
 /* The word in ASCII, in pieces between which it may be broken. @quoted gets each one's state. */
@@ -122,8 +134,10 @@ static int *measure_columns(const struct block *table)
 		for (guint row = 0; row <= table->rows->len; row++) {
 			g_autofree char *text = fit(row ? table_text(table, row - 1, column) :
 							  column_at(table, column)->heading,
-						    column < table->key_count ? G_MAXINT :
-										MOST_COLUMN_WIDTH);
+						    column < table->key_count ||
+								    table->stays_whole ?
+							    G_MAXINT :
+							    MOST_COLUMN_WIDTH);
 
 			widths[column] = MAX(widths[column], (int)strlen(text));
 		}
@@ -273,6 +287,10 @@ static void lay_out_table(GString *out, const struct block *table)
 
 		add_paragraph(out, title);
 	}
+	if (table->stays_whole && !fits(&sheet))
+		sheet.gap = 1;
+	while (table->stays_whole && !fits(&sheet) && widths[0] > LEAST_NAME_WIDTH)
+		widths[0]--;
 	if (table->keeps_keys && !fits(&sheet) &&
 	    fits(&(struct sheet){ table, widths, 0, sheet.first, count, 1 }))
 		sheet.gap = 1;
@@ -332,7 +350,7 @@ char *render_mail(const Document *document)
 		if (block->words)
 			add_command(out, block->words);
 		else if (block->text)
-			add_paragraph(out, block->text);
+			add_wrapped(out, block->role == ROLE_ITEM ? "- " : "", block->text);
 		else if (block->is_listing)
 			add_listing(out, block);
 		else

@@ -9,6 +9,13 @@
 #define FIRST_LINE "  [figures by patchbench]"
 #define LAST_LINE "  [end of figures, %.6s]"
 #define ANY_LAST_LINE "  \\[end of figures, \\w+\\]\\s*"
+/* What git and b4 put after the author's text: a marker, a shortlog, a diffstat, the base or a
+ * signature. */
+#define AFTER_TEXT \
+	"(---|-- ?|\\S.* \\(\\d+\\):| \\S.* \\| +\\d+ [-+]*|base-commit: .*|Signed-off-by: " \
+	".*)\\r?"
+#define TRAILER "[A-Z][\\w-]*: \\S.*"
+#define ENCODED "(?i)Content-(Transfer-Encoding: *(base64|quoted-printable)|Type: *multipart/).*"
 #define MAX_LETTER_BYTES (16 * MIB)
 
 static int find_line(GStrv lines, int from, const char *pattern)
@@ -40,7 +47,35 @@ static bool is_untouched(GStrv lines, int first, int last)
 	return g_str_has_prefix(lines[last], expected);
 }
 
-/* Sets @first and @last to the lines that the report replaces. */
+/* The line before which a report goes in a letter that has no blurb: under the author's text. */
+static bool find_end_of_text(GStrv lines, const char *path, int *place, GError **error)
+{
+	bool is_mail = matches("From[ :].*|[\\w-]+: .*", lines[0]) &&
+		       find_line(lines, 0, "(?i)Subject: .*") >= 0;
+	int body = is_mail ? find_line(lines, 0, "\\r?") + 1 : 0,
+	    encoded = find_line(lines, 0, ENCODED);
+
+	if (encoded >= 0 && encoded < body)
+		return fail_input(
+			error,
+			"%s:%d: its text is encoded; fill the letter in before it is made a mail",
+			path, encoded + 1);
+	*place = find_line(lines, body, AFTER_TEXT);
+	if (*place < 0 && !body)
+		return fail_input(error,
+				  "%s is no cover letter of git or b4; put a line \"" BLURB
+				  "\" where the report should go",
+				  path);
+	if (*place < 0)
+		*place = (int)g_strv_length(lines) - 1;
+	while (*place > body && matches(TRAILER, lines[*place - 1]) &&
+	       matches("Signed-off-by: .*|---\\r?|" TRAILER, lines[*place]))
+		--*place;
+	return true;
+}
+
+/* Sets @first and @last to the lines that the report replaces. If those are none, @last is the
+ * less. */
 static bool find_place(GStrv lines, const char *path, int *first, int *last, GError **error)
 {
 	*first = find_line(lines, 0, "\\Q" FIRST_LINE "\\E\\s*");
@@ -56,11 +91,12 @@ static bool find_place(GStrv lines, const char *path, int *first, int *last, GEr
 			path, *first + 1);
 	}
 	*first = *last = find_line(lines, 0, "\\Q" BLURB "\\E\\s*");
-	return *first >= 0 ||
-	       fail_input(error,
-			  "%s has no line \"" BLURB "\", and no report of ours; put such a "
-			  "line where the report should go",
-			  path);
+	if (*first >= 0)
+		return true;
+	if (!find_end_of_text(lines, path, first, error))
+		return false;
+	*last = *first - 1;
+	return true;
 }
 
 bool cover_letter_fill(const char *path, const char *report, GError **error)
@@ -78,12 +114,13 @@ bool cover_letter_fill(const char *path, const char *report, GError **error)
 	if (!find_place(lines, path, &first, &last, error))
 		return false;
 	for (int i = 0; i <= last; i++) {
-		if (i == first)
-			start = end;
 		end += strlen(lines[i]) + strlen("\n");
+		start = i < first ? end : start;
 	}
-	g_string_append_printf(block, "%s%s\n", report, last_line);
-	if (g_str_has_suffix(lines[first], "\r"))
+	g_string_append_printf(block, "%s%s\n%s", report, last_line, last < first ? "\n" : "");
+	if (last < first && first && !matches("\\s*", lines[first - 1]))
+		g_string_prepend_c(block, '\n');
+	if (g_str_has_suffix(lines[0], "\r"))
 		g_string_replace(block, "\n", "\r\n", 0);
 	g_string_erase(letter, (gssize)start, (gssize)(MIN(end, letter->len) - start));
 	g_string_insert(letter, (gssize)start, block->str);

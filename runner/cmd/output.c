@@ -138,6 +138,18 @@ bool output_plots(const json_t *description, GError **error)
 	return files;
 }
 
+static void advise_on_series(const struct comparison *comparison)
+{
+	const struct setup *setup = comparison->run->setup;
+
+	FOR_EACH(struct variant_facts, variant, setup->variants)
+		if (!setup->steps && variant->patch_ids->len > 1)
+			progress_note(console_progress(),
+				      "note: the patches of %s were measured together; after a run "
+				      "with --each, the letter says what each one buys",
+				      variant->name);
+}
+
 /* A page without its plots is still worth having. */
 static bool print_comparison(const struct comparison *comparison,
 			     const struct report_options *options, json_t *latencies,
@@ -159,8 +171,10 @@ static bool print_comparison(const struct comparison *comparison,
 		return false;
 	text = render_report(comparison, options, format, plots);
 	console_progress_end();
-	if (output_options.cover_letter)
+	if (output_options.cover_letter) {
+		advise_on_series(comparison);
 		return cover_letter_fill(output_options.cover_letter, text, error);
+	}
 	print_data(text);
 	fflush(stdout);
 	return true;
@@ -170,8 +184,7 @@ enum exit_status output_report(struct run *run, struct db *db, bool gate, GError
 {
 	g_auto(GStrv) metrics = chosen_metrics();
 	struct report_options options = { (const char *const *)metrics, gate, output_options.layout,
-					  .packed = output_options.packed,
-					  .has_diff = streq(output_options.format, "html") };
+					  .packed = output_options.packed };
 	g_autoptr(json_t) latencies = NULL;
 	g_autofree char *patch = NULL;
 	g_autoptr(Comparison) comparison = NULL;
@@ -197,7 +210,8 @@ enum exit_status output_report(struct run *run, struct db *db, bool gate, GError
 	comparison = comparison_make(run, options.metrics);
 	if (output_options.percent_only)
 		percent_only_rescale(comparison);
-	if (gate && comparison->vote == VOTE_FAIL && db && !output_options.percent_only) {
+	if (((gate && comparison->vote == VOTE_FAIL) || streq(output_options.format, "html")) &&
+	    db && !output_options.percent_only) {
 		tallies = load_tallies(run, db, error);
 		if (!tallies)
 			return STATUS_BROKEN;

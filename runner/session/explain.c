@@ -99,7 +99,7 @@ Document *explain_session(struct session *session, const char *folder, GError **
 
 	pair.variants = without_control;
 	comparison = comparison_make(&pair, NULL);
-	section_setup(document, comparison, SETUP_FULL);
+	section_setup(document, comparison, true);
 	document_say(document, "Kernel time in each function and what is inlined into it. Noise is "
 			       "the difference between two sets of boots of the baseline");
 	for (guint i = 0; i < session->plan->cells->len; i++)
@@ -126,7 +126,7 @@ Document *explain_run(struct run *run, struct db *db, GError **error)
 	}
 	comparison = comparison_make(run, NULL);
 	document = document_new();
-	section_setup(document, comparison, SETUP_FULL);
+	section_setup(document, comparison, true);
 	culprits_in_full(document, comparison, tallies);
 	return document;
 }

@@ -9,6 +9,7 @@
 #include "runner/session/identify.h"
 #include "runner/session/kinds.h"
 #include "runner/session/repeat.h"
+#include "runner/session/repetition.h"
 #include "runner/session/reproduce.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/misplaced.h"
@@ -252,9 +253,11 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 		session->identity = identify_plan(session->machine);
 	if (earlier && !check_same_identity(earlier, session->identity, error))
 		return NULL;
-	if (!earlier)
+	if (!earlier) {
 		g_ptr_array_add(session->run->setup->reproduce,
 				command_to_reproduce(session->machine));
+		session->run->setup->repetition = repetition_of(session->machine);
+	}
 	pass_on_remarks(session);
 	record_free(session->run->setup->request);
 	session->run->setup->request = request_to_store(session->plan);

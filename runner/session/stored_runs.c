@@ -134,6 +134,7 @@ struct request *request_to_extend(struct run *run, const char *const *variants, 
 	command = strings_of(ARGV("patchbench", "run", "--extend", "latest"));
 	strings_add_all(command, variants);
 	g_ptr_array_add(run->setup->reproduce, command);
+	g_clear_pointer(&run->setup->repetition, record_free);
 	run->setup->extended = true;
 	return request;
 }

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+#pragma once
+
+/* What each patch of a series adds: every step against the one before it. */
+#include "report/layout/selection.h"
+
+struct step {
+	struct run run;
+	struct comparison *comparison;
+	struct selection selection;
+};
+
+/* Whether each variant is the one before it with a patch more. */
+bool comparison_has_steps(const struct comparison *comparison);
+/* Fills @step in for the run's variant at @index, and gives its selection. */
+struct selection *step_compare(struct step *step, const struct selection *whole, guint index);
+void step_clear(struct step *step);
+
+void layout_steps(Document *document, const struct selection *selection);
