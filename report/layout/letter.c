@@ -146,13 +146,13 @@ static void say_worse(Document *document, const struct selection *selection, con
 /* NULL if it shows neither a gain nor a loss. */
 static char *describe_step(const struct selection *whole, guint index)
 {
-	struct step step = { 0 };
-	g_auto(RowFindings) findings = findings_of(step_compare(&step, whole, index),
+	struct series_step step = { 0 };
+	g_auto(RowFindings) findings = findings_of(series_step_compare(&step, whole, index),
 						   whole->comparison->run->variants->pdata[index]);
 	GString *text = g_string_new(NULL);
 
 	append_effects(text, step.comparison, &findings);
-	step_clear(&step);
+	series_step_clear(&step);
 	return g_string_free(text, !text->len);
 }
 

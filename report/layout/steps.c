@@ -20,7 +20,8 @@ bool comparison_has_steps(const struct comparison *comparison)
 	return true;
 }
 
-struct selection *step_compare(struct step *step, const struct selection *whole, guint index)
+struct selection *series_step_compare(struct series_step *step, const struct selection *whole,
+				      guint index)
 {
 	const Strings *variants = whole->comparison->run->variants;
 
@@ -37,7 +38,7 @@ struct selection *step_compare(struct step *step, const struct selection *whole,
 	return &step->selection;
 }
 
-void step_clear(struct step *step)
+void series_step_clear(struct series_step *step)
 {
 	selection_clear(&step->selection);
 	comparison_free(step->comparison);
@@ -51,13 +52,13 @@ void layout_steps(Document *document, const struct selection *selection)
 	for (guint i = 1; i < run->variants->len; i++) {
 		const char *name = run->variants->pdata[i];
 		const struct variant_facts *facts = setup_find_variant(run->setup, name);
-		struct step step;
+		struct series_step step;
 
 		document_gap(document);
 		document_say(document, "What %s adds to %s: %s", name,
 			     strings_vector(run->variants)[i - 1],
 			     facts && facts->title ? facts->title : name);
-		layout_side(document, step_compare(&step, selection, i));
-		step_clear(&step);
+		layout_side(document, series_step_compare(&step, selection, i));
+		series_step_clear(&step);
 	}
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "model/measurement.h"
-#include "runner/device/device.h"
+#include "runner/coverage/addresses.h"
 #include "runner/coverage/watch.h"
-#include "runner/kernel/addresses.h"
+#include "runner/device/device.h"
 
 struct found_worker {
 	bool is_known;

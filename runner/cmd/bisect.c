@@ -2,7 +2,7 @@
 #include "runner/cmd/dry_run.h"
 #include "runner/cmd/output.h"
 #include "runner/cmd/request.h"
-#include "runner/session/bisect.h"
+#include "runner/culprit/bisect.h"
 
 static struct {
 	char *metric, *max_rounds;

@@ -3,7 +3,7 @@
 #include "lib/units.h"
 #include "model/cache.h"
 #include "runner/cmd/command.h"
-#include "runner/session/clean.h"
+#include "runner/tasks/clean.h"
 
 #define USUAL_SIZE "10G"
 

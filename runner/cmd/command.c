@@ -3,9 +3,9 @@
 
 #include "lib/interrupt.h"
 #include "lib/units.h"
-#include "runner/session/patchwork_check.h"
-#include "runner/session/stored_runs.h"
 #include "model/cache.h"
+#include "runner/stored/patchwork_check.h"
+#include "runner/stored/stored_runs.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -3,7 +3,7 @@
 
 #include "report/render/render.h"
 #include "runner/cmd/command.h"
-#include "runner/session/stored_runs.h"
+#include "runner/stored/stored_runs.h"
 
 static char *variants_option;
 

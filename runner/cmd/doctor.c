@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/command.h"
-#include "runner/session/look.h"
+#include "runner/tasks/look.h"
 
 static char *machine_option;
 

@@ -4,11 +4,12 @@
 #include "lib/interrupt.h"
 #include "lib/process.h"
 #include "lib/units.h"
+#include "runner/cmd/command.h"
 #include "runner/device/device.h"
+#include "runner/kernel/build.h"
 #include "runner/plan/needs.h"
 #include "runner/plan/order.h"
 #include "runner/plan/tuning.h"
-#include "runner/cmd/command.h"
 #include <stdio.h>
 
 #define MOST_ROUNDS_SHOWN 8

@@ -3,8 +3,8 @@
 #include "report/render/render.h"
 #include "runner/cmd/dry_run.h"
 #include "runner/cmd/request.h"
-#include "runner/session/explain.h"
-#include "runner/session/stored_runs.h"
+#include "runner/culprit/explain.h"
+#include "runner/stored/stored_runs.h"
 
 static struct {
 	char *baseline, *folded, *run;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/request.h"
-#include "runner/session/fetch.h"
 #include "runner/session/repeat.h"
+#include "runner/tasks/fetch.h"
 
 static enum exit_status fetch(const char *const *arguments, GError **error)
 {

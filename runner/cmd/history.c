@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/render/render.h"
 #include "runner/cmd/output.h"
-#include "runner/session/history.h"
+#include "runner/stored/history.h"
 
 static struct history_filter flags;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* label, delete and derive: small changes to stored runs. */
 #include "runner/cmd/command.h"
-#include "runner/session/stored_runs.h"
+#include "runner/stored/stored_runs.h"
 
 static enum exit_status label(const char *const *arguments, GError **error)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/command.h"
-#include "runner/session/merge.h"
+#include "runner/stored/merge.h"
 
 static enum exit_status merge(const char *const *arguments, GError **error)
 {

@@ -7,9 +7,9 @@
 #include "report/analysis/percent_only.h"
 #include "report/render/render.h"
 #include "runner/cmd/cover_letter.h"
-#include "runner/session/latencies.h"
-#include "runner/session/patchwork_check.h"
-#include "runner/session/tallies.h"
+#include "runner/stored/latencies.h"
+#include "runner/stored/patchwork_check.h"
+#include "runner/stored/tallies.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* report and gate: the same table from a stored run, without and with the votes. */
 #include "runner/cmd/output.h"
-#include "runner/session/stored_runs.h"
+#include "runner/stored/stored_runs.h"
 
 static char *baseline_option, *variants_option;
 static gboolean force;

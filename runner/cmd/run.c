@@ -3,9 +3,9 @@
 #include "runner/cmd/dry_run.h"
 #include "runner/cmd/output.h"
 #include "runner/cmd/request.h"
-#include "runner/session/repeat.h"
-#include "runner/session/stored_runs.h"
 #include "runner/plan/modes.h"
+#include "runner/session/repeat.h"
+#include "runner/stored/stored_runs.h"
 
 static struct {
 	char *baseline, *max_rounds, *resume, *extend, *shard, *from;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/request.h"
-#include "runner/session/shell.h"
+#include "runner/tasks/shell.h"
 
 #include <sys/ioctl.h>
 #include <termios.h>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/cmd/command.h"
 #include "runner/plan/location.h"
-#include "runner/session/look.h"
+#include "runner/tasks/look.h"
 
 static struct {
 	char *machine, *device;

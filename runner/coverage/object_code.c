@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "runner/kernel/elf_file.h"
+#include "runner/coverage/elf_file.h"
 
 #define DISPLACEMENT_BYTES 4
 /* Tables of places in the code and of names, which say nothing of what runs. */

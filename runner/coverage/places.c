@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Where the linker put an object's code. Names alone cannot say, since static functions share them.
  */
+#include "runner/coverage/addresses.h"
 #include "runner/coverage/builds.h"
-#include "runner/kernel/addresses.h"
 
 static GHashTable *symbols_of(struct build *build, const char *binary)
 {

@@ -8,7 +8,7 @@
 #include "runner/kernel/source.h"
 #include "runner/plan/plan.h"
 
-/* Turns variants into kernels for one machine, from one source, one config and one compiler. */
+/* What one machine's kernels are made of: one source, one config and one compiler. */
 struct builder {
 	const struct plan *plan;
 	const struct machine_spec *machine;
@@ -45,15 +45,18 @@ char *builder_identity(const struct builder *builder, const struct variant *vari
 bool builder_has(const struct builder *builder, const struct variant *variant);
 /* The .config of the variant's kernel; NULL if that has not been built. */
 char *builder_cached_config(const struct builder *builder, const struct variant *variant);
-/* A guess at how long builder_build() will take. */
-double builder_seconds(const struct builder *builder, const Variants *variants);
-/* A struct kernel for each variant. Every patch and config is tried before anything is compiled. */
-Kernels *builder_build(const struct builder *builder, const Variants *variants, GError **error);
+/* Its kernel in the cache; NULL if that has not been built. */
+struct kernel *builder_find(const struct builder *builder, const struct variant *variant);
+bool builder_needs_source_map(const struct builder *builder, const struct variant *variant);
 
-/* The steps that a trial shares with a build. Configuring is skipped where nothing has changed. */
+/* A hash of all that makes the variant's .config. */
+char *builder_config_identity(const struct builder *builder, const struct variant *variant);
+/* @base, with the required lines and the variant's own after it, for the variant's version of
+ * Linux. */
+char *builder_config_lines(const struct builder *builder, const struct variant *variant,
+			   const char *base);
+/* All the lines that go into the variant's config, before Kconfig settles the rest. */
+char *config_asked_lines(const struct builder *builder, const struct variant *variant);
+
 struct kbuild builder_kbuild(const struct builder *builder, const struct build_tree *build_tree,
 			     const char *objects, const struct variant *variant, GString *log);
-bool builder_configure(const struct builder *builder, const struct variant *variant,
-		       struct kbuild *kbuild, GError **error);
-/* What that takes a variant to need, once its source has been built. */
-#define INCREMENTAL_BUILD_SECONDS 15.0

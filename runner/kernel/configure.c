@@ -5,28 +5,15 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
+#include "runner/kernel/object_tree.h"
 #include "runner/kernel/tools.h"
-#include "runner/plan/tuning.h"
 #include "runner/plan/needs.h"
-
-static char *lines_for(const struct builder *builder, const struct variant *variant,
-		       const char *base)
-{
-	g_autofree char *own = variant_kconfig(variant);
-	g_autofree char *all = g_strjoin("\n\n", base, builder->kconfig.required, own, NULL);
-
-	return kconfig_for_version(all, source_version(builder_source(builder, variant)));
-}
+#include "runner/plan/tuning.h"
 
 /* The lines without which the run is not what was asked for. */
 static char *needed_lines(const struct builder *builder, const struct variant *variant)
 {
-	return lines_for(builder, variant, "");
-}
-
-char *config_asked_lines(const struct builder *builder, const struct variant *variant)
-{
-	return lines_for(builder, variant, builder->kconfig.base);
+	return builder_config_lines(builder, variant, "");
 }
 
 /* Adds @lines to the .config that is there, and lets Kconfig settle the rest. */
@@ -52,8 +39,8 @@ static bool trim_modules(const struct builder *builder, struct kbuild *kbuild, G
 	       kbuild_make(kbuild, ARGV(setting, "localmodconfig"), error);
 }
 
-bool configure_variant(const struct builder *builder, const struct variant *variant,
-		       struct kbuild *kbuild, GError **error)
+static bool write_config(const struct builder *builder, const struct variant *variant,
+			 struct kbuild *kbuild, GError **error)
 {
 	g_autofree char *path = path_join(kbuild->objects, ".config");
 	g_autofree char *asked = config_asked_lines(builder, variant);
@@ -133,4 +120,29 @@ bool config_check_buildable(const struct builder *builder, const struct variant 
 		progress_note(builder->progress, "warning: \"make olddefconfig\" did not keep %s",
 			      lost_text);
 	return tools_check(asked, config, builder->progress, error);
+}
+
+bool configure_variant(const struct builder *builder, const struct variant *variant,
+		       struct kbuild *kbuild, GError **error)
+{
+	g_autofree char *path = path_join(kbuild->objects, ".config");
+	g_autofree char *stamp = path_join(kbuild->objects, ".config.identity");
+	g_autofree char *identity = builder_config_identity(builder, variant);
+	g_autofree char *present = NULL;
+	g_autofree char *config = NULL;
+
+	if (!object_tree_recover(kbuild->objects, error) ||
+	    (kbuild->runs_patched_code && !object_tree_use_copy(kbuild->objects, error)))
+		return false;
+	present = read_file_or_null(stamp);
+	if (streq(present, identity) && file_exists(path)) {
+		config = read_file_or_null(path);
+		return config_check_needs(builder, variant, config ?: "", error);
+	}
+	remove(stamp);
+	if (!write_config(builder, variant, kbuild, error))
+		return false;
+	config = read_file_or_null(path);
+	return config_check_buildable(builder, variant, config ?: "", error) &&
+	       write_file(stamp, identity, -1, error);
 }

@@ -4,11 +4,10 @@
 /* From the lines that were asked for to a variant's .config, and whether that is good enough. */
 #include "runner/kernel/builder.h"
 
-/* All the lines that go into the variant's config, before Kconfig settles the rest. */
-char *config_asked_lines(const struct builder *builder, const struct variant *variant);
 #include "runner/kernel/kbuild.h"
 
-/* Writes .config in the object tree, from a build tree that has the variant's patches. */
+/* Writes .config in the object tree unless it is there, from a build tree with the variant's
+ * patches. */
 bool configure_variant(const struct builder *builder, const struct variant *variant,
 		       struct kbuild *kbuild, GError **error);
 /* @config has all that is required, and the schedulers that the run asks for. */

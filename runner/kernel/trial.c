@@ -44,7 +44,7 @@ static bool try_config(const struct builder *builder, const struct variant *vari
 	g_autofree char *config = NULL;
 
 	kbuild.is_trial = true;
-	if (!builder_configure(builder, variant, &kbuild, error))
+	if (!configure_variant(builder, variant, &kbuild, error))
 		return false;
 	config = read_file_or_null(path);
 	write_file(memo, config ?: "", -1, NULL);

@@ -2,6 +2,7 @@
 #include "runner/machine/machine.h"
 
 #include "lib/interrupt.h"
+#include "runner/kernel/build.h"
 #include "runner/kernel/trial.h"
 #include "runner/machine/modules.h"
 #include "runner/plan/tuning.h"

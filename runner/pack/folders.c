@@ -180,6 +180,14 @@ static bool write_variants(const struct recipe *recipe, const char *dir, struct 
 	return true;
 }
 
+/* Packs of format 1 may have this key, which no longer means anything. */
+static void drop_steady_keys(Ini *experiment)
+{
+	for (guint i = experiment->len; i--;)
+		if (streq(((struct ini_entry *)experiment->pdata[i])->key, "steady"))
+			g_ptr_array_remove_index(experiment, i);
+}
+
 bool recipe_write(const struct recipe *recipe, const char *dir, struct request *request,
 		  GError **error)
 {
@@ -204,6 +212,7 @@ bool recipe_write(const struct recipe *recipe, const char *dir, struct request *
 	request->max_rounds = recipe->max_rounds;
 	request->gate = recipe->gate;
 	request->no_verify = recipe->no_verify;
+	drop_steady_keys(experiment);
 	text = ini_to_text(experiment);
 	if (!write_in(dir, "packed.ini", text, &request->experiment, error))
 		return false;

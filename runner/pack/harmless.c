@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "runner/pack/harmless.h"
 
-#include "runner/kernel/configure.h"
 #include "runner/plan/needs.h"
 
 #define PLAIN "[\\w%:,.=^+ -]*"

@@ -2,22 +2,22 @@
 #include "runner/plan/plan.h"
 
 #include "collectors/collector.h"
-#include "model/metric.h"
 #include "lib/process.h"
 #include "lib/settings.h"
 #include "lib/units.h"
+#include "model/metric.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/given_job.h"
 #include "runner/plan/lineup.h"
 #include "runner/plan/misplaced.h"
-#include "runner/plan/tuning.h"
 #include "runner/plan/modes.h"
-#include "runner/plan/searching.h"
-#include "runner/plan/writes.h"
-#include "runner/plan/stack_spec.h"
-#include "runner/plan/unused_layers.h"
 #include "runner/plan/pasted.h"
 #include "runner/plan/robot_job.h"
+#include "runner/plan/searching.h"
+#include "runner/plan/stack_spec.h"
+#include "runner/plan/tuning.h"
+#include "runner/plan/unused_layers.h"
+#include "runner/plan/writes.h"
 
 #define DEFAULT_EXPERIMENT "nvme-tcp-poll"
 #define MAX_ROUNDS 10000
@@ -97,21 +97,6 @@ static bool load_experiment(struct plan *plan, const Strings *files, GError **er
 		plan->file = config_file_load("experiment", reference, &plan->experiment, error);
 	}
 	return plan->file;
-}
-
-/* It took the vote from most counts of a case. */
-static void drop_steady_keys(struct plan *plan)
-{
-	for (guint i = plan->file->len; i--;) {
-		const struct ini_entry *entry = plan->file->pdata[i];
-
-		if (!streq(entry->key, "steady") ||
-		    !g_str_has_prefix(entry->section, CASE_SECTION_PREFIX))
-			continue;
-		strings_add(plan->notes, "%s: steady has no effect; remove the line",
-			    entry->origin);
-		g_ptr_array_remove_index(plan->file, i);
-	}
 }
 
 static bool check_words(const struct ini_entry *list,
@@ -195,7 +180,6 @@ static bool complete_file(struct plan *plan, const Strings *files, GError **erro
 {
 	bool is_of_robot = is_robot_job(plan->experiment_reference);
 
-	drop_steady_keys(plan);
 	pasted_choose_kinds(plan);
 	lay_flags_over_file(plan);
 	if (!choose_workload(plan, error) || !check_sections(plan, error) ||

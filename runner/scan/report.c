@@ -3,7 +3,7 @@
 
 #include "report/render/render.h"
 #include "runner/intake/git.h"
-#include "runner/session/tallies.h"
+#include "runner/stored/tallies.h"
 
 #define NOT_MEASURED "to be measured"
 #define MOST_SUBJECT 160

@@ -4,7 +4,8 @@
 #include "lib/interrupt.h"
 #include "model/cache.h"
 #include "model/setup_json.h"
-#include "runner/session/tallies.h"
+#include "runner/kernel/build.h"
+#include "runner/stored/tallies.h"
 
 void step_clear(struct step *step)
 {

@@ -5,15 +5,15 @@
 
 #include "lib/interrupt.h"
 #include "report/analysis/gate.h"
-#include "runner/bench/kernel_warnings.h"
-#include "runner/pack/recipes.h"
-#include "runner/session/describe.h"
-#include "runner/session/latencies.h"
-#include "runner/session/reuse.h"
-#include "runner/session/tallies.h"
-#include "runner/session/prepare.h"
-#include "runner/session/changes.h"
 #include "report/layout/so_far.h"
+#include "runner/bench/kernel_warnings.h"
+#include "runner/facts/changes.h"
+#include "runner/facts/describe.h"
+#include "runner/pack/recipes.h"
+#include "runner/session/prepare.h"
+#include "runner/session/reuse.h"
+#include "runner/stored/latencies.h"
+#include "runner/stored/tallies.h"
 
 #define SECONDS_BETWEEN_FIGURES 1.0
 

@@ -3,9 +3,9 @@
 
 #include "model/coverage.h"
 #include "runner/coverage/symbols.h"
-#include "runner/session/changes.h"
-#include "runner/session/identify.h"
-#include "runner/session/search.h"
+#include "runner/facts/changes.h"
+#include "runner/facts/identify.h"
+#include "runner/search/search.h"
 
 /* A file's symbol may bring in lines that stand under others. */
 #define MOST_REBUILDS 2
@@ -97,13 +97,16 @@ bool session_prepare(struct session *session, GError **error)
 	g_autoptr(Strings) programs = bench_programs(session->plan);
 	g_autoptr(Ini) choice = ini_new();
 	struct setup *setup = session->run->setup;
+	struct search_site site;
 
 	if (!machine_prepare(session->machine, strings_vector(programs), error) ||
 	    !session_build(session, choice, error))
 		return false;
 	if (!session->plan->search)
 		return true;
-	if (!search_cells(session, choice, error) ||
+	site = (struct search_site){ session->plan, session->machine, session->watches,
+				     session->options.progress, setup->lacks };
+	if (!search_cells(&site, choice, error) ||
 	    !plan_take_choice(session->plan, choice, &session->machine->survey, error))
 		return false;
 	setup->searched = true;

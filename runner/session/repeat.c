@@ -8,7 +8,7 @@
 #include "runner/pack/recipes.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/needs.h"
-#include "runner/session/stored_runs.h"
+#include "runner/stored/stored_runs.h"
 
 /* The author may have given some of them as flags. The vote table is never a stranger's. */
 static void take_gate_rules(struct gate_rules *rules, const struct gate_rules *packed)

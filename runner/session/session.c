@@ -2,20 +2,20 @@
 /* From a request to a plan, and to the run that will hold its results. */
 #include "runner/session/session.h"
 
-#include "model/metric.h"
 #include "model/cache.h"
+#include "model/metric.h"
 #include "report/analysis/gate.h"
 #include "report/analysis/vote_table.h"
-#include "runner/session/identify.h"
-#include "runner/session/kinds.h"
-#include "runner/session/repeat.h"
-#include "runner/session/repetition.h"
-#include "runner/session/reproduce.h"
+#include "runner/facts/identify.h"
+#include "runner/facts/repetition.h"
+#include "runner/facts/reproduce.h"
+#include "runner/plan/chooser.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/misplaced.h"
-#include "runner/plan/needs.h"
 #include "runner/plan/modes.h"
-#include "runner/plan/chooser.h"
+#include "runner/plan/needs.h"
+#include "runner/session/kinds.h"
+#include "runner/session/repeat.h"
 
 void session_free(struct session *session)
 {
@@ -262,4 +262,20 @@ struct session *session_plan(const struct request *request, struct run *earlier,
 	record_free(session->run->setup->request);
 	session->run->setup->request = request_to_store(session->plan);
 	return g_steal_pointer(&session);
+}
+
+bool session_check_new_names(const struct session *session, GError **error)
+{
+	const Variants *variants = session->plan->variants;
+
+	FOR_EACH(struct variant, variant, variants) {
+		bool is_baseline = variants->len > 1 && variant == variants->pdata[0];
+
+		if (!is_baseline && strings_have(session->run->variants, variant->name))
+			return fail_input(error,
+					  "the run has a variant '%s' already; give this one a "
+					  "name with NAME=VARIANT",
+					  variant->name);
+	}
+	return true;
 }

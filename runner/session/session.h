@@ -44,6 +44,8 @@ bool session_measure(struct session *session, GError **error);
 bool session_restore(struct session *session, bool succeeded, GError **error);
 /* Whether a report of a run that broke would say anything. */
 bool session_has_results(const struct session *session);
+/* Refuses to extend a run by a variant that it has. */
+bool session_check_new_names(const struct session *session, GError **error);
 void session_free(struct session *session);
 
 typedef struct session Session;

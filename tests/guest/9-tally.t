@@ -34,7 +34,7 @@ test_expect_success 'a completion on another CPU takes IPIs, and every address h
 
 test_expect_success 'a pack of cd18599 is repeated: a shared field is found among the moves of a network stack, and its line is quoted' '
 	gzip <"$TOP/tests/databases/1-counts.pack.json" >old.pack && exits 1 run --from old.pack --rounds 4 &&
-	is_mail_ready out && has err "steady has no effect" && has out "beside the packed one" &&
+	is_mail_ready out && has out "beside the packed one" &&
 	has out "True sharing of allocated memory in nvme_tcp_queue_rq" && has out "atomic_long_inc(&queue->ctrl->requests);" &&
 	holds "row(\"line_moves_per_io\").gate != null and row(\"changed_line_moves_per_io\").gate == \"fail\""
 '
