@@ -154,7 +154,7 @@ test: test-setup $(TEST_BUILD)/t-io_uring
 # These reboot boxes, use the real clock or build large kernels, so CI leaves them out.
 test-kernels: test-setup $(TEST_BUILD)/t-io_uring
 	$(Q)scripts/install-packages kernels
-	$(Q)$(PROVE) $(wildcard tests/box/*.t tests/kernels/*.t)
+	$(Q)$(PROVE) $(wildcard tests/box/*.t tests/nested/*.t tests/kernels/*.t)
 
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 600
@@ -184,7 +184,7 @@ simulate: $(BUILD)/tests/gate-simulation
 collector-cost: all
 	$(Q)tests/collector-cost.sh
 
-SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t tests/*/*.sh tests/box/make-* docs/completion.bash)
+SHELL_FILES = .ci/run $(wildcard scripts/* configs/ci/*.sh tests/*.sh tests/*/*.t tests/*/*.sh tests/box/make-* tests/nested/*init tests/nested/unpack docs/completion.bash)
 PYTHON_SOURCES = $(wildcard report/plot/*.py)
 HEADERS = $(wildcard */*.h */*/*.h runner/*/*/*.h)
 

@@ -116,14 +116,21 @@ double row_size(const struct row *row)
 	return fmax(fabs(row->estimate.baseline), fabs(row->estimate.value));
 }
 
+static bool is_next_to_none(const struct row *row, double figure)
+{
+	return !row->is_relative && fabs(figure) < NEXT_TO_NONE && !*row->about.unit &&
+	       g_str_has_suffix(row->metric, "_per_io");
+}
+
 bool starts_near_zero(const struct row *row)
 {
-	double baseline = fabs(row->estimate.baseline);
+	return !row->estimate.baseline || is_next_to_none(row, row->estimate.baseline) ||
+	       (!row->is_relative && fabs(estimate_change_pct(&row->estimate)) > MOST_PERCENT);
+}
 
-	return !baseline ||
-	       (!row->is_relative && ((baseline < NEXT_TO_NONE && !*row->about.unit &&
-				       g_str_has_suffix(row->metric, "_per_io")) ||
-				      fabs(estimate_change_pct(&row->estimate)) > MOST_PERCENT));
+bool stays_near_zero(const struct row *row)
+{
+	return is_next_to_none(row, row_size(row));
 }
 
 double size_of_change(const struct row *row)

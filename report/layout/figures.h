@@ -38,6 +38,8 @@ char *format_percent(double percent);
 
 /* A percentage of its baseline would say nothing, so its change is given in the metric's unit. */
 bool starts_near_zero(const struct row *row);
+/* A count that is next to none on both sides, and so mostly of what goes on beside the I/O. */
+bool stays_near_zero(const struct row *row);
 /* For a sentence, where no heading has the unit. */
 char *format_change_alone(const struct row *row);
 char *metric_in_words(const struct row *row);

@@ -3,6 +3,7 @@
 
 #include "model/tally.h"
 #include "report/analysis/ranking.h"
+#include "report/layout/figures.h"
 
 #include <math.h>
 
@@ -75,7 +76,8 @@ static bool stands_out(const struct row *row, guint figures)
 /* NULL if it says nothing either way. */
 static Rows *list_for(const struct findings *findings, const struct row *row)
 {
-	if (row->about.better == BETTER_NEITHER || row->estimate.method == METHOD_NONE)
+	if (row->about.better == BETTER_NEITHER || row->estimate.method == METHOD_NONE ||
+	    (stays_near_zero(row) && row->vote != VOTE_FAIL))
 		return NULL;
 	if (findings->is_untested ? gain_of(row) != 0 : stands_out(row, findings->all->len))
 		return gain_of(row) > 0 ? findings->gains : findings->losses;
@@ -91,12 +93,19 @@ static double weight_of(const struct row *row)
 	return isnan(row_weight(row)) ? INFINITY : row_weight(row);
 }
 
+/* A percentile strays most. Among possible losses, only that would ever be named. */
+static int comes_last(const struct row *row)
+{
+	return row->about.percentile > 0 && row->verdict != VERDICT_WORSE;
+}
+
 static int heaviest_first(const void *a, const void *b)
 {
-	double first = weight_of(*(const struct row *const *)a),
-	       second = weight_of(*(const struct row *const *)b);
+	const struct row *first = *(const struct row *const *)a,
+			 *second = *(const struct row *const *)b;
+	double lead = weight_of(second) - weight_of(first);
 
-	return (first < second) - (first > second);
+	return comes_last(first) - comes_last(second) ?: (lead > 0) - (lead < 0);
 }
 
 static int worst_first(const void *a, const void *b)

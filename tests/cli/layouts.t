@@ -61,9 +61,12 @@ test_expect_success 'a summary names what got worse, even if other metrics were 
 '
 
 test_expect_success 'any variant can be the baseline, and a mixed job shows both directions' '
-	awkward_samples >awkward.csv && exits 0 import awkward.csv && for layout in $LAYOUTS; do
+	awkward_samples >awkward.csv && exits 0 import awkward.csv && for layout in ${LAYOUTS% brief}; do
 		exits 0 report --layout $layout --baseline "=cmd|diff -u \$x\$" && has out "read IOPS" && has out "write IOPS" || return 1
-	done
+	done &&
+	{ echo variant,round,paired,metric,value && for round in 1 2 3; do
+		printf "%s,$round,1,%s,%s$round\n" a iops 200 a read_iops 100 a write_iops 100 b iops 200 b read_iops 120 b write_iops 80
+	done; } >mixed.csv && exits 0 compare mixed.csv --layout brief && has out "raises read IOPS by 20.0%, but cuts write IOPS by 20.0%"
 '
 
 test_expect_success 'every layout comes through git unchanged, and passes checkpatch' '
@@ -85,7 +88,17 @@ test_expect_success 'the blurb of a cover letter is filled, and later refreshed 
 	LC_ALL=C sed "/figures by patchbench/,/end of figures/d" letter | cmp own - &&
 	exits 0 report --cover-letter letter && cmp first letter &&
 	sed -i "s/^  .end of figures/  Mine.\n&/" letter && cp letter edited && exits 2 report --cover-letter letter &&
-	has err "would be lost" && cmp edited letter && exits 2 report --cover-letter own
+	has err "would be lost" && cmp edited letter
+'
+
+test_expect_success 'a cover without the blurb gets it under its text, and any other file is refused' '
+	exits 0 report --cover-letter own && LC_ALL=C sed "/figures by patchbench/,/end of figures/d" own | LC_ALL=C grep -a -B4 "^Tester (1):" >above &&
+	has above "My words below." && sed "1,/end of figures/d" own | grep "^Tester (1):" &&
+	printf "Subject: [PATCH 0/2] x\n\nWhy: it is slow.\n\nLink: https://example.org/\nSigned-off-by: Tester <tester@example.org>\n---\nbase-commit: 1\n" >b4 &&
+	exits 0 report --cover-letter b4 && cp b4 once && exits 0 report --cover-letter b4 && cmp once b4 &&
+	test "$(sed "/figures by patchbench/,/end of figures/c HERE" b4 | cut -c 1-4 | xargs)" = "Subj Why: HERE Link Sign --- base" &&
+	printf "Subject: x\nContent-Transfer-Encoding: base64\n\neAo=\n" >encoded && exits 2 report --cover-letter encoded && has err "encoded:2:" &&
+	echo "int x;" >x.c && exits 2 report --cover-letter x.c && has err "x.c is no cover letter"
 '
 
 test_expect_success 'a cover letter keeps its mode, and a link to it stays a link' '
@@ -93,17 +106,48 @@ test_expect_success 'a cover letter keeps its mode, and a link to it stays a lin
 	test -L link && test "$(stat -c %a private)" = 600 && has private "figures by patchbench"
 '
 
-test_expect_success 'the brief layout has every loss and the largest gains, and counts the rest' '
-	{
-		echo variant,cell,round,paired,metric,value
-		for round in 1 2 3; do for qd in $(seq 40); do
-			case $qd in 7 | 31) change=-50 ;; 1?) change=$((qd * 10)) ;; *) change=0 ;; esac
-			echo "old,qd=$qd,$round,1,iops,$((1000 + round))" && echo "new,qd=$qd,$round,1,iops,$((1000 + round + change))"
-		done; done
-	} >many.csv && exits 0 compare many.csv --layout brief && is_mail_ready out && test "$(wc -l <out)" -lt 25 &&
-	test "$(grep " worse$" out | cut -d " " -f 3 | xargs)" = "QD7 QD31" &&
-	test "$(grep " better$" out | cut -d " " -f 3 | xargs)" = "QD14 QD15 QD16 QD17 QD18 QD19" &&
-	has out "Better: IOPS +10..+19% in 10 of 40 cells. Worse: IOPS -5.0% in 2 of 40 cells." && has out "not shown: 4 better, 28 the same"
+# changes CHANGE...: a cell for each, whose IOPS move by so many tenths of a percent. One may be a sum with the round.
+# shellcheck disable=SC2004
+changes() {
+	echo variant,cell,round,paired,metric,value
+	for round in 1 2 3 4; do
+		qd=0
+		for change; do
+			qd=$((qd + 1))
+			echo "old,qd=$qd,$round,1,iops,$((1000 + round))" && echo "new,qd=$qd,$round,1,iops,$((1000 + round + ($change)))"
+		done
+	done
+}
+
+test_expect_success 'a letter has the claim, the largest changes, and the worst of many losses with their count, in 30 lines' '
+	changes $(seq -200 10 -10) 0 0 $(seq 10 10 190) >many.csv && echo "*** BLURB HERE ***" >letter && exits 0 compare many.csv --cover-letter letter &&
+	is_mail_ready letter && test "$(wc -l <letter)" -le 30 &&
+	has letter "] new raises IOPS by 19.0% in QD41, but cuts IOPS by 20.0% in QD1. - " &&
+	has letter "Worse: 20 of 41 figures; the worst is IOPS -20.0% +- 0.1% in QD1."
+'
+
+test_expect_success 'it does not call worse what one of so many figures shows by chance' '
+	changes $(seq 20 | sed s/.*/0/) "-33 - (round % 2 * 30 - 15)" >chance.csv && exits 0 compare chance.csv && grep "worse$" out &&
+	exits 0 compare chance.csv --layout brief && has out "new shows no gain and no loss beyond the noise." &&
+	has out "Worse: none of 21 figures is shown to be. Too noisy to tell: 1, namely IOPS -3.3%"
+'
+
+test_expect_success 'a change from next to nothing is absolute in every layout' '
+	{ echo variant,round,paired,metric,value && printf "%s,%s,1,fio_ctx_per_io,%s\n" a 1 0.0002 a 2 0.0002 a 3 0.0002 b 1 1.9 b 2 1.901 b 3 1.9; } >rare.csv &&
+	for layout in $LAYOUTS; do
+		exits 0 compare rare.csv --layout $layout && has out "+1.90 +- 0.001" && ! grep -E "[0-9]{4}(\.[0-9])?%" out || return 1
+	done
+'
+
+test_expect_success 'on the counted clock the instructions come first, and a rate says that it is counted' '
+	exits 0 compare "$TOP/tests/databases/1-counts.csv" --layout brief && grep -m 1 before out | grep "^  kernel instructions/op" &&
+	exits 0 compare "$TOP/tests/databases/1-counts.csv" && has out "counted IOPS [k]"
+'
+
+test_expect_success 'a letter has the experiment in a few lines, and no name of a file' '
+	exits 0 report --layout brief --db real.db && ! grep -e "$PWD" -e "/e\.ini" -e a-long-name out &&
+	sed "1,/To repeat/d; /patchbench run/,\$d" out | sed -n "/printf/,\$p" | sh && has test.ini "ioengine=psync direct=0 runtime=50ms" &&
+	has out "--experiment ./test.ini --machine ./machine.ini --rounds 2"
 '
 
 test_expect_success '--percent-only leaves no absolute figure, in any format' '
@@ -128,11 +172,12 @@ test_expect_success 'plots are saved as SVG and PNG' '
 test_expect_success 'a browser shows the page and its plots, and names stay text' '
 	exits 0 report --format html && ! grep -E "(src|href)=\"[^d]" out && cp out page.html && cat >>page.html <<-\END &&
 	<script>onload = () => document.title = JSON.stringify([[...document.images].filter(image => image.naturalWidth).length,
-		document.scripts.length, document.querySelectorAll("b").length, document.body.innerText.includes("<b>bold</b> & \"quoted\"")])</script>
+		document.scripts.length, document.querySelectorAll("b").length, document.body.innerText.includes("<b>bold</b> & \"quoted\""),
+		[...document.querySelectorAll("summary")].filter(fold => fold.innerText.startsWith("randrw") && !fold.parentNode.open).length])</script>
 	END
 	timeout 120 chromium --headless --no-sandbox --disable-gpu --no-first-run --disable-background-networking --disable-component-update \
 		--host-resolver-rules="MAP * ~NOTFOUND" --user-data-dir="$PWD/browser" --dump-dom page.html >dom 2>err &&
-	has dom "<title>[4,1,0,true]</title>"
+	has dom "<title>[4,1,0,true,2]</title>"
 '
 
 test_expect_success 'so they do in XML, Markdown and CSV' '

@@ -132,6 +132,17 @@ test_expect_success 'mistakes in a machine file are named' '
 	bad_machine "expected a name such as /sys" "[machine]\n[sysfs]\n/sys/../etc/passwd = x"
 '
 
+test_expect_success 'a drive for a guest is named by its address, and has to be there' '
+	bad_machine "bad.ini:3: pci = nvme0: expected an address" "[machine]\n[device]\npci = nvme0" &&
+	bad_machine "name it with path" "[machine]\ntype = local\n[device]\npci = 0000:03:00.0" &&
+	bad_machine "cannot keep the counted clock" "[machine]\nclock = counted\n[device]\npci = 0000:03:00.0" &&
+	bad_machine "bad.ini:3: pci = ffff:ff:1f.7: this host has no NVMe drive there" "[machine]\n[device]\npci = ffff:ff:1f.7"
+'
+
+test_expect_success 'a host of another architecture says at once what works there' '
+	test_expect_code 2 setarch i686 patchbench run baseline 2>err && has err "this host is i686. What works here: a box over ssh"
+'
+
 test_expect_success 'a box that cannot be reached gets what ssh said' '
 	printf "[machine]\ntype = ssh\nhost = ssh://127.0.0.1:1\nssh_config = /dev/null\n" >gone.ini &&
 	exits 4 doctor --machine ./gone.ini && has err "Connection refused"

@@ -36,16 +36,18 @@ test_expect_success 'a run that stopped while it copied the baseline is resumed,
 	is_all_reused stopped.db && holds "row(\"iops\") | .n == 2 and .baseline_n == 2" --db stopped.db
 '
 
-test_expect_success 'a cover letter has about 30 lines, with the settings and the loss' '
-	echo "*** BLURB HERE ***" >letter && exits 0 report --cover-letter letter && is_mail_ready letter && test "$(wc -l <letter)" -lt 40 &&
-	has letter "queues=1/0/0" && grep "IOPS .* worse$" letter
+test_expect_success 'a cover letter has at most 30 lines, with the loss, its coverage, and the patches by their IDs' '
+	echo "*** BLURB HERE ***" >letter && exits 0 report --cover-letter letter && is_mail_ready letter && test "$(wc -l <letter)" -le 30 &&
+	has letter "] This patch raises kernel instructions per operation by 2." && has letter "1/0/0 default/read/poll queues" &&
+	has letter "Worse: 3 of" && grep -E "Coverage: ([0-9]+) of \1 changed lines" letter && ! grep -e second -e "$TOP" -e first- letter &&
+	has letter "PATCHES is a folder with patch-id:$(git patch-id --stable <second.patch | cut -c 1-12)."
 '
 
 test_expect_success 'its pack repeats it, with another database and without the patch' '
 	exits 0 pack second.pack && patchbench report --format json >packed.json && rm second.patch &&
 	! gzip -dc second.pack | grep -F -e "$PWD" -e "$TOP" &&
 	exits 0 run --from second.pack --db reviewer.db && is_mail_ready out && ! grep reused out &&
-	has out "The set-up is that of the packed run" && has out "beside the packed one" &&
+	has out "This run agrees with the pack" && has out "The set-up is that of the packed run" && has out "beside the packed one" &&
 	holds "row(\"iops\").value / $(jq ".rows[] | select(.metric == \"iops\").value" packed.json) - 1 | fabs < 0.005" --db reviewer.db
 '
 
