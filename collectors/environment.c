@@ -9,9 +9,14 @@ static char *tidy_cpu_name(const char *cpuinfo)
 	g_autoptr(GRegex) clutter =
 		g_regex_new("\\((R|TM|tm)\\)| \\(.*\\)$| CPU| Processor|(?<= ) +", 0, 0, NULL);
 	g_autofree char *name = first_match("^model name\\s*: *(.*)$", cpuinfo);
+	/* arm64 has only these numbers. */
+	g_autofree char *maker = first_match("^CPU implementer\\s*: *(\\w+)$", cpuinfo);
+	g_autofree char *part = first_match("^CPU part\\s*: *(\\w+)$", cpuinfo);
 
-	return name ? g_regex_replace_literal(clutter, name, -1, 0, "", 0, NULL) :
-		      g_strdup("unknown CPU");
+	if (name)
+		return g_regex_replace_literal(clutter, name, -1, 0, "", 0, NULL);
+	return maker && part ? g_strdup_printf("CPU part %s of implementer %s", part, maker) :
+			       g_strdup("unknown CPU");
 }
 
 /* These are reported as mitigations whatever the kernel was told, or built with. */

@@ -231,7 +231,7 @@ static struct fio_group *make_group(json_t *document, bool keep_evidence)
 	group->options = options_of(document);
 	group->shape = shape_of(result);
 	group->trouble = why_left_out(result);
-	group->doubts = strings_of(ARGV(json_get_text(document, "doubt")));
+	group->doubts = strings_new();
 	identify(group, result);
 	if (!group->trouble)
 		fio_group_doubt(group, result);

@@ -121,10 +121,17 @@ static bool starts_another_run(json_t *document, const json_t *job, const char *
 		if (has_group_to_itself(job, fio_direction_names[i]) &&
 		    has_group_to_itself(last, fio_direction_names[i]))
 			return true;
-	if (same_group && !*disks && !(fio_job_total(job, "bw_agg") > 0))
-		json_set_text(document, "doubt",
-			      "its terse lines were taken for jobs that ran together; if they are "
-			      "repeats, give each its own file");
+	return false;
+}
+
+/* It has neither a share of its group's bandwidth nor statistics of disks to tell by. */
+static bool could_be_repeat(const json_t *document, const json_t *job)
+{
+	JSON_FOR_EACH(earlier, json_object_get(document, "jobs"))
+		if (json_get_int(earlier, "groupid") == json_get_int(job, "groupid") &&
+		    streq(json_get_text(earlier, "jobname"), json_get_text(job, "jobname")))
+			return !*json_get_text(document, "disks") &&
+			       !(fio_job_total(job, "bw_agg") > 0);
 	return false;
 }
 
@@ -162,6 +169,16 @@ json_t *fio_terse_read(const char *text, GError **error)
 			json_set_text(document, "source", FIO_SOURCE_TERSE);
 			json_array_append_new(documents, document);
 			is_interrupted = false;
+		}
+		if (could_be_repeat(document, job)) {
+			json_decref(job);
+			fail_input(error,
+				   "%d: nothing shows whether this job ran with the one above or "
+				   "after it; give each "
+				   "repeat its own file, and run jobs that belong together with "
+				   "group_reporting",
+				   i + 1);
+			return NULL;
 		}
 		json_array_append_new(json_object_get(document, "jobs"), job);
 	}

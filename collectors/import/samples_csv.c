@@ -287,6 +287,13 @@ static void separate_runs(struct importer *importer)
 	}
 }
 
+/* A CSV does not record the clock, but no other gives these. */
+static bool counts_instructions(const struct measurement *measurement)
+{
+	return measurement_find(measurement, "insns_per_io") ||
+	       measurement_find(measurement, "kernel_insns_per_io");
+}
+
 static void finish_run(struct run *run)
 {
 	bool counted = true;
@@ -296,7 +303,8 @@ static void finish_run(struct run *run)
 			run->baseline = g_strdup(name);
 	run->baseline = run->baseline ?: g_strdup(run->variants->pdata[0]);
 	FOR_EACH(struct measurement, measurement, run->measurements)
-		counted &= streq(measurement->machine, "counted");
+		counted &= streq(measurement->machine, "counted") ||
+			   counts_instructions(measurement);
 	if (counted)
 		text_set(&run->setup->clock, CLOCK_COUNTED);
 	text_set(&run->setup->title, "Imported samples");

@@ -8,10 +8,16 @@
 #define ON_TARGET "on the target: "
 #define MOST_DESCRIBED 8
 
-static bool is_allowed(const struct plan *plan, const char *text)
+static bool is_allowed(const struct plan *plan, const char *cell_name, const char *text)
 {
-	FOR_EACH(GRegex, pattern, plan->allowed_warnings)
-		if (g_regex_match(pattern, text, 0, NULL))
+	const char *device = NULL;
+
+	FOR_EACH(struct cell, cell, plan->cells)
+		if (streq(cell->name, cell_name))
+			device = device_spec_name(&cell->device);
+	FOR_EACH(struct allowance, allowance, plan->allowed_warnings)
+		if ((!allowance->device || streq(allowance->device, device)) &&
+		    g_regex_match(allowance->pattern, text, 0, NULL))
 			return true;
 	return false;
 }
@@ -33,7 +39,7 @@ struct reading {
 static void note_complaint(struct reading *reading, const struct complaint *complaint)
 {
 	g_autofree char *text = g_strconcat(reading->prefix, complaint->text, NULL);
-	bool allowed = is_allowed(reading->plan, complaint->text);
+	bool allowed = is_allowed(reading->plan, reading->measurement->cell, complaint->text);
 
 	if (!g_hash_table_add(reading->seen, complaint_key(text)))
 		return;

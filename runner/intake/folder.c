@@ -120,7 +120,7 @@ struct series *folder_load_file(const char *path, GError **error)
 
 	mail_free(tags);
 	if (is_cover) {
-		series->base = first_match("^base-commit: ([0-9a-f]{7,64})$", text);
+		series_take_base(series, text);
 		series->cover = g_steal_pointer(&text);
 	}
 	return series;

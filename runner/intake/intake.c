@@ -68,6 +68,12 @@ bool intake_settle_base(struct intake *intake, const struct series *series, cons
 			      series->base, intake->kernel ?: "the default source");
 		return true;
 	}
+	if (series->has_prerequisites)
+		return fail_input(error,
+				  "%s needs other patches on its base %.12s, as its "
+				  "prerequisite-patch-id lines say; "
+				  "apply those, and name the result with --kernel %s@REF",
+				  name, series->base, tree);
 	*base = git_commit(tree, series->base, NULL);
 	return *base || fail_input(error,
 				   "%s is based on %s, which %s does not have; fetch it, or choose "

@@ -66,3 +66,14 @@ bool has_diff(const char *text)
 	       strstr(text, "\nnew mode ") || strstr(text, "\nnew file mode ") ||
 	       strstr(text, "\ndeleted file mode ");
 }
+
+void series_take_base(struct series *series, const char *text)
+{
+	g_autofree char *prerequisite = NULL;
+
+	if (series->base)
+		return;
+	series->base = first_match("^base-commit: ([0-9a-f]{7,64})\\s*$", text);
+	prerequisite = first_match("^prerequisite-patch-id: ([0-9a-f]{40})", text);
+	series->has_prerequisites = series->base && prerequisite;
+}

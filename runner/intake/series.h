@@ -10,6 +10,7 @@ struct series {
 	Patches *patches;
 	char *cover; /* the text of its cover letter, or NULL */
 	char *base; /* the commit that they go on, as the source names it; or NULL */
+	bool has_prerequisites; /* other patches lie between that and these */
 	char *by_content; /* for a git source, a reference that means the same tomorrow; or NULL */
 	bool is_uncommitted;
 	bool is_whole_tree; /* no patches: the base itself is what is meant */
@@ -27,3 +28,6 @@ void series_add(struct series *series, const char *origin, const char *subject, 
 /* Letters, digits and hyphens, whatever @text is. */
 char *slug_of(const char *text, size_t most);
 bool has_diff(const char *text);
+
+/* Takes what "git format-patch --base" wrote into @text, unless the series has a base. */
+void series_take_base(struct series *series, const char *text);

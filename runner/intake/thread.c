@@ -6,11 +6,10 @@
 #define MOST_NAME_LENGTH 40
 #define MOST_LISTED 12
 
-static char *base_commit_in(const struct mail *mail)
+static void take_base(struct series *series, const struct mail *mail)
 {
-	const char *pattern = "^base-commit: ([0-9a-f]{7,64})\\s*$";
-
-	return first_match(pattern, mail->diff) ?: first_match(pattern, mail->message);
+	series_take_base(series, mail->diff);
+	series_take_base(series, mail->message);
 }
 
 /* @cover may be NULL, and so may some of @parts. */
@@ -21,14 +20,14 @@ static struct series *make_series(const struct mail *cover, const Mails *parts, 
 	if (cover) {
 		series->title = g_strdup(cover->title);
 		series->cover = g_strdup(cover->message);
-		series->base = base_commit_in(cover);
+		take_base(series, cover);
 	}
 	FOR_EACH(struct mail, part, parts) {
 		if (!part)
 			continue;
 		series_add(series, origin, part->title, part->message, part->diff);
 		series->title = series->title ?: g_strdup(part->title);
-		series->base = series->base ?: base_commit_in(part);
+		take_base(series, part);
 	}
 	series->name = slug_of(series->title ?: "", MOST_NAME_LENGTH);
 	return series;

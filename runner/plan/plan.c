@@ -252,22 +252,36 @@ static bool check_one_cell(const struct plan *plan, GError **error)
 			  plan->cells->len, first->name);
 }
 
+static void allowance_free(void *allowance)
+{
+	g_regex_unref(((struct allowance *)allowance)->pattern);
+	g_free(allowance);
+}
+
 static bool read_allowed_warnings(struct plan *plan, const Ini *ini, GError **error)
 {
-	const struct ini_entry *allow = NULL;
-	const struct setting table[] = { { "allow", 0, SETTING_ENTRY }, { 0 } };
+	struct log_keys {
+		const struct ini_entry *allow;
+		const char *on;
+	} keys = { 0 };
+	const struct setting table[] = { SETTING(log_keys, allow, SETTING_ENTRY),
+					 SETTING(log_keys, on, SETTING_TEXT),
+					 { 0 } };
+	const struct ini_entry *allow;
 	g_autoptr(GError) cause = NULL;
 	GRegex *pattern;
 
-	if (!settings_read(ini, "kernel log", table, &allow, error))
+	if (!settings_read(ini, "kernel log", table, &keys, error))
 		return false;
+	allow = keys.allow;
 	if (!allow)
 		return true;
 	pattern = g_regex_new(allow->value, 0, 0, &cause);
 	if (!pattern)
 		return fail_input(error, "%s: allow takes a regular expression: %s", allow->origin,
 				  cause->message);
-	g_ptr_array_add(plan->allowed_warnings, pattern);
+	g_ptr_array_add(plan->allowed_warnings, g_memdup2(&(struct allowance){ pattern, keys.on },
+							  sizeof(struct allowance)));
 	if (!allow->raw || g_regex_match(pattern, "", 0, NULL))
 		return fail_input(error,
 				  "%s: this would allow every warning; give words of the one that "
@@ -308,11 +322,12 @@ struct plan *plan_read(const struct request *request, const struct kinds *kinds,
 	plan->notes = strings_new();
 	plan->implied_flags = strings_new();
 	plan->settings = ini_new();
-	plan->allowed_warnings = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref);
+	plan->allowed_warnings = g_ptr_array_new_with_free_func(allowance_free);
 	plan->overrides = config_overrides(strings_vector(request->overrides), error);
 	if (!plan->overrides || !lineup_make(plan, request, error))
 		return NULL;
-	if (read_experiment(plan, error) && read_allowed_warnings(plan, plan->settings, error) &&
+	if (read_experiment(plan, error) && read_allowed_warnings(plan, plan->file, error) &&
+	    read_allowed_warnings(plan, plan->overrides, error) &&
 	    read_allowed_warnings(plan, plan->machine->ini, error) &&
 	    read_shard(plan, request->shard, error) && add_common_kconfig(plan, error))
 		return g_steal_pointer(&plan);

@@ -8,7 +8,12 @@
 #include "runner/plan/variant.h"
 #include "runner/posted/line.h"
 
-DEFINE_LIST(Patterns, GRegex)
+/* A kernel's warning that is to count against nothing. */
+struct allowance {
+	GRegex *pattern;
+	const char *device; /* only in cells of this type; NULL for all */
+};
+DEFINE_LIST(Allowances, struct allowance)
 
 /* Everything about a run that can be known and checked before a kernel is built. */
 struct plan {
@@ -36,7 +41,7 @@ struct plan {
 	const struct ini_entry *metrics; /* for the table; NULL for the usual ones */
 	const struct ini_entry *collect, *perf_events, *threads;
 
-	Patterns *allowed_warnings; /* [kernel log] allow, of experiment and machine */
+	Allowances *allowed_warnings; /* [kernel log] allow, of experiment and machine */
 
 	struct hooks hooks;
 	struct machine_spec *machine;

@@ -29,6 +29,14 @@ static void check_exit(struct measurement *measurement)
 				       complaint);
 }
 
+/* fio counts towards its deadline before it begins to time its I/O. A stall between the two
+ * shortens the latter. */
+static bool was_held_up(const json_t *result, double asked_ms)
+{
+	return json_get_figure(result, "job_runtime") >= LEAST_RUNTIME_SHARE * asked_ms &&
+	       fio_job_runtime_ms(result) >= asked_ms / 2;
+}
+
 static void check_job(struct measurement *measurement, const json_t *result, const struct job *job)
 {
 	double asked_ms = (double)job->runtime / 1000, ran_ms = fio_job_runtime_ms(result);
@@ -43,7 +51,7 @@ static void check_job(struct measurement *measurement, const json_t *result, con
 		return;
 	else if (!(fio_job_total(result, "total_ios") > 0))
 		measurement_invalidate(measurement, "fio's job completed no I/O");
-	else if (!(ran_ms >= LEAST_RUNTIME_SHARE * asked_ms))
+	else if (!(ran_ms >= LEAST_RUNTIME_SHARE * asked_ms) && !was_held_up(result, asked_ms))
 		measurement_invalidate(measurement, "fio ran for %.0f ms of %.0f", ran_ms,
 				       asked_ms);
 	else if (job->depth > 1 &&

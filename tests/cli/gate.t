@@ -108,4 +108,8 @@ test_expect_success 'the arithmetic agrees with SciPy' '
 	/usr/bin/python3 "$TOP/tests/check-against-scipy.py"
 '
 
+test_expect_success 'samples of the counted clock get its threshold, whatever their machine is called' '
+	sed "s/,counted,/,mine,/" "$TOP/tests/databases/1-counts.csv" >mine.csv && exits 0 import mine.csv && holds ".setup.clock == \"counted\""
+'
+
 test_done

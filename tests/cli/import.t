@@ -39,6 +39,11 @@ test_expect_success 'one run in all four formats gives the same figures' '
 	done && cmp plus.json.figures all.txt.figures && grep " clat_p99_us" plus.json.figures && ! grep " clat_p99_us" plain.json.figures
 '
 
+test_expect_success 'terse lines that could be repeats or clones are refused, and not added up' '
+	job --rw=read --output-format=terse --disk_util=0 --disable_bw=1 | grep "^3;" >one.terse && cat one.terse one.terse >two.terse &&
+	exits 2 import a=two.terse && has err "two.terse:2: nothing shows whether"
+'
+
 test_expect_success 'every version of terse output is read' '
 	for version in 2 3 4 5; do
 		job --rw=write --fsync=8 --output-format=json,terse --terse-version=$version >both && grep "^$version;" both >terse &&

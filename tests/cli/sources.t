@@ -59,6 +59,11 @@ test_expect_success 'of a thread it takes the highest revision in order, or the 
 	refuses 2 incomplete.mbox "lacks patch 2/2" && refuses 2 cover.mbox "lacks patch 1/2, 2/2"
 '
 
+test_expect_success 'a patch whose base lacks its prerequisites is not measured without them' '
+	git -C linux format-patch -1 --stdout --base=base new >dependent.patch && exits 2 run dependent.patch --kernel linux --dry-run &&
+	has err "prerequisite-patch-id" && exits 0 run dependent.patch --kernel linux@first --dry-run
+'
+
 test_expect_success 'a base commit is honoured, and is the baseline; git:REF is compared to its parent' '
 	exits 0 run thread.mbox --kernel linux --dry-run && has out "base: $(git -C linux rev-parse base)" && ! has out "base: $(git -C linux rev-parse new)" 9>/dev/null &&
 	exits 4 run v2 --kernel linux@first --dry-run && has err "but goes on linux@first" && has err "does not apply" &&

@@ -39,12 +39,12 @@ set_up "starting the box" await "ssh -F ssh_config -oConnectTimeout=10 arm true"
 test_expect_success 'a setting is measured there, and put back' '
 	write_experiments && mkdir unmerged && printf "[queue]\nnomerges = 2\n" >unmerged/variant.ini &&
 	exits 0 run ./unmerged --machine ./arm.ini --experiment ./short.ini --set fio.runtime=2s &&
-	holds "(.setup.environment.arch == \"arm64\"), (row(\"iops\") | .value > 0 and .baseline_value > 0)" &&
+	holds "(.setup.environment | .arch == \"arm64\" and .virtual and (.cpu | test(\"0xd0c\"))), (row(\"iops\") | .value > 0 and .baseline_value > 0)" &&
 	test "$(ssh -F ssh_config arm "cat /proc/sys/net/core/busy_poll; grep -c null_blk /proc/modules" | xargs)" = "0 0"
 '
 
 test_expect_success 'a patch and the config of the box are tried with the cross compiler' '
-	exits 0 run "$VARIANTS/one-line.patch" --machine ./arm.ini --experiment ./short.ini --dry-run && has out aarch64
+	exits 0 run "$VARIANTS/one-line.patch" --machine ./arm.ini --experiment ./short.ini --dry-run && has err "trying the patches and the config"
 '
 
 test_done

@@ -1,6 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Runs on the workstation. It only records what happens; 1-workstation.t judges that.
+PATH=$PATH:/usr/sbin
 DRIVE=/sys/bus/pci/devices/0000:01:00.0
 
 # tries NAME ARGUMENTS: leaves NAME.out and NAME.status.

@@ -12,7 +12,7 @@ make_workstation() {
 		awk '$1 == "insmod" && !seen[$2]++ { print $2 }' | while read -r module; do
 		cp "$module" initrd && basename "$module"
 	done >initrd/modules
-	printf '%s\n' "$PWD" "$PATCHBENCH_CACHE" "$PATCHBENCH_BUILD" >initrd/folders &&
+	pwd >initrd/folder && export -p >environment &&
 		(cd initrd && find . | busybox cpio -o -H newc) >workstation.initrd
 }
 

@@ -169,9 +169,11 @@ static void note_facts(struct box *box)
 	g_autofree char *hints = NULL;
 	g_autofree char *sign = NULL;
 
-	agent_read(box->agent, "{/proc/cpuinfo,/sys/class/dmi/id/sys_vendor,/sys/hypervisor/type}",
+	agent_read(box->agent,
+		   "{/proc/cpuinfo,/sys/class/dmi/id/sys_vendor,/sys/hypervisor/type,/proc/"
+		   "device-tree/compatible}",
 		   &hints, NULL);
-	sign = first_match("(\\bhypervisor\\b|^QEMU|^Amazon EC2|^Google)", hints);
+	sign = first_match("(\\bhypervisor\\b|^QEMU|^Amazon EC2|^Google|^linux,dummy-virt)", hints);
 	box->facts->perf = first_match("version (\\S+)", perf);
 	box->facts->arch = g_strdup(box->arch ? box->arch->name : NULL);
 	box->facts->is_virtual = sign;
