@@ -10,8 +10,8 @@ patchbench - measure what a kernel patch does to I/O performance
 
 # DESCRIPTION
 
-patchbench builds a kernel with and without a patch, boots each several times in QEMU or on your machines, runs a fio
-matrix, and prints each change with its 95% interval, ready for a mail. It also compares existing output of fio.
+patchbench builds a kernel with and without a patch, boots each several times in QEMU or on your machines, measures the
+workloads that run the changed lines, and prints each change with its 95% interval, ready for a mail. It also compares existing output of fio.
 
 To try it, in an empty folder:
 

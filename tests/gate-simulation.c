@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Drives the real comparison and gate over made-up runs of the default gate with a known truth, and
- * prints how often they are right, as TAP. docs/statistics.md has the table.
+ * prints how often they are right, as TAP. docs/method.md has the table.
  */
 #include "report/analysis/gate.h"
 #include "lib/process.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* The arithmetic of one comparison; docs/statistics.md gives the reasons. What is undefined is NaN.
+/* The arithmetic of one comparison; docs/method.md gives the reasons. What is undefined is NaN.
  */
 #include <stdbool.h>
 

@@ -13,7 +13,7 @@
 /* However far the baseline's boots stray, a count may not double. */
 #define MOST_SCATTER_PCT 100
 
-/* docs/contention.md and docs/microbenchmarks.md give the reason for each figure. */
+/* docs/method.md and docs/metrics.md give the reason for each figure. */
 static const struct {
 	unsigned int kinds;
 	const char *metric;

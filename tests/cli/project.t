@@ -67,6 +67,14 @@ test_expect_success 'every command has an example, and its flags are in the manu
 	done
 '
 
+test_expect_success 'every link of the manual leads to a page, and to a heading of that' '
+	(cd "$TOP" && grep -oE "\]\([a-z/-]*(\.md)?(#[a-z0-9_-]+)?\)" README.md CHANGELOG.md docs/*.md) | tr -d "]()" | sort -u >links && test -s links &&
+	while IFS=":#" read -r from page heading; do
+		page=$TOP/$(dirname "$from")/${page:-$(basename "$from")} && test -e "$page" && { test -z "$heading" ||
+			sed -n "s/^##* //p" "$page" | tr "A-Z " a-z- | tr -cd "a-z0-9_\n-" | grep -qx -- "$heading"; } || echo "$from: $page $heading"
+	done <links >broken && test_must_be_empty broken
+'
+
 test_expect_success 'the include rules catch a breach' '
 	mkdir tree && cp -R "$TOP/lib" "$TOP/model" "$TOP/collectors" "$TOP/db" "$TOP/report" "$TOP/runner" tree &&
 	"$TOP/scripts/check-includes" tree &&
@@ -78,7 +86,7 @@ test_expect_success 'the include rules catch a breach' '
 	test_must_fail "$TOP/scripts/check-includes" tree 2>err && has err "runner/new has no place"
 '
 
-test_expect_success 'the CI recipes are YAML, keep the cache and the baseline, let the patch choose, and forgive no verdict' '
+test_expect_success 'the files for CI are YAML, keep the cache and the baseline, let the patch choose, and forgive no verdict' '
 	for recipe in "$TOP"/configs/ci/*.yml; do
 		/usr/bin/python3 -c "import json, sys, yaml; print(json.dumps(yaml.safe_load(sys.stdin)))" <"$recipe" >out &&
 		has out configs/ci/gate.sh && has out .patchbench-cache && has out patchbench-results/results.db &&

@@ -77,7 +77,7 @@ for version in ${LINUX_VERSIONS:-6.1 7.3}; do
 	done
 done
 
-# The page docs/posted-changes.md has the figures.
+# The page docs/threads.md has the figures.
 use_linux 7.3
 for name in bio-cache plug-by-queue ublk-batches; do
 	test_expect_success "7.3: a posted change is measured again: $name" '

@@ -6,7 +6,7 @@ test_description='Merged changes that are taken out again'
 # shellcheck source=tests/kernels/kernels.sh
 . "$TOP/tests/kernels/kernels.sh"
 
-# The page docs/posted-changes.md has the figures.
+# The page docs/threads.md has the figures.
 use_linux 7.3
 # Those that change a header come last, since they rebuild much of the tree.
 for case in nvme-batches:kernel_insns batched-tags:kernel_insns short-plug-scan:kernel_insns rough-timeouts:kernel_insns \

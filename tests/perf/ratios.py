@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-"""The ratios of docs/speed.md, both sides of each in turn. Name some parts to skip the rest."""
+"""The ratios of docs/code.md, both sides of each in turn. Name some parts to skip the rest."""
 import json
 import os
 import re
