@@ -6,7 +6,8 @@
 #include "model/setup_json.h"
 
 #define PRIVATE_OVERRIDES \
-	"(machine|target|device)\\.(host|address|path|pci|nqn|hostnqn|ssh_\\w+|console|dir|" \
+	"(machine|target|device)\\.(host|address|path|pci|serial|nqn|hostnqn|ssh_\\w+|console|" \
+	"dir|" \
 	"config|" \
 	"\\w+_command)=.*"
 

@@ -64,21 +64,28 @@ void section_commands(Document *document, const struct comparison *comparison)
 		document_command(document, strings_vector(words));
 }
 
-void section_repetition(Document *document, const struct comparison *comparison)
+void section_repetition(Document *document, const struct comparison *comparison,
+			bool leaves_files_out)
 {
 	const struct repetition *repetition = comparison->run->setup->repetition;
-	g_autofree char *terms = repetition ? strings_join(repetition->terms, " ") : NULL;
+	g_autoptr(GString) text = g_string_new("To repeat it:");
 
 	document_gap(document);
 	if (!repetition) {
 		section_identity(document, comparison);
 		return;
 	}
-	document_say(document, "To repeat it%s%s", *terms ? ": " : ":", terms);
+	FOR_EACH(char, term, repetition->terms)
+		list_append(text, " ", term);
+	FOR_EACH(Strings, file, repetition->files)
+		if (file->len && leaves_files_out)
+			g_string_append_printf(text, " Ask the author for %s.",
+					       strings_vector(file)[0]);
+	document_say(document, "%s", text->str);
 	if (repetition->base)
 		document_say(document, "base-commit: %s", repetition->base);
 	FOR_EACH(Strings, file, repetition->files)
-		if (file->len)
+		if (file->len && !leaves_files_out)
 			document_file(document, strings_vector(file)[0], strings_vector(file) + 1);
 	document_command(document, strings_vector(repetition->command));
 }

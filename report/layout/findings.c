@@ -81,10 +81,13 @@ static Rows *list_for(const struct findings *findings, const struct row *row)
 		return NULL;
 	if (findings->is_untested ? gain_of(row) != 0 : stands_out(row, findings->all->len))
 		return gain_of(row) > 0 ? findings->gains : findings->losses;
-	return row->vote == VOTE_PASS || row_is_no_worse(row) ||
-			       !(gain_of(row) < 0 || estimate_has_interval(&row->estimate)) ?
-		       NULL :
-		       findings->possible_losses;
+	if (row->vote == VOTE_PASS || row_is_no_worse(row))
+		return NULL;
+	/* Some figure that does not vote is always unclear, such as the highest percentile. */
+	return row->vote || row->verdict == VERDICT_WORSE ||
+			       (row->verdict != VERDICT_UNCLEAR && gain_of(row) < 0) ?
+		       findings->possible_losses :
+		       NULL;
 }
 
 /* A change from 0 has no percentage, and is larger than any other. */
@@ -126,6 +129,7 @@ struct findings findings_of(const struct selection *selection, const char *varia
 	FOR_EACH(struct row, row, findings.all) {
 		Rows *list = list_for(&findings, row);
 
+		findings.compared += row->estimate.method != METHOD_NONE;
 		findings.missing += row->missing != NULL;
 		if (list)
 			g_ptr_array_add(list, row);

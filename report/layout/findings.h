@@ -12,7 +12,7 @@ struct findings {
 	Rows *all; /* in the order of a table */
 	Rows *gains, *losses;
 	Rows *possible_losses; /* neither shown nor ruled out */
-	int missing;
+	int compared, missing; /* figures that have both sides, and that lack a sample */
 	bool is_untested; /* there are too few samples for any interval */
 };
 

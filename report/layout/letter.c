@@ -13,8 +13,9 @@
 
 #include <math.h>
 
-#define MOST_VARIANTS 3
-#define MOST_STEPS_NAMED 4
+/* Of the variants of a run, or the patches of a series. */
+#define MOST_TOLD 4
+#define LEAST_TOLD 2
 
 static void append_place(GString *text, const struct comparison *comparison, const struct row *row)
 {
@@ -96,14 +97,16 @@ static void say_claim(Document *document, const struct selection *selection, con
 		return;
 	}
 	append_effects(text, comparison, &findings);
-	if (!findings.all->len)
+	if (!findings.compared)
 		g_string_append(text, facts && facts->has_same_effect ?
 					      " compiles to the same code as its base" :
 					      " has no figures");
 	else if (!has_change)
 		g_string_append(text, " shows no gain and no loss beyond the noise");
+	if (findings.is_untested && has_change)
+		g_string_append(text, ", on too few samples to test");
 	document_say(document, "%s%s.", text->str,
-		     findings.is_untested && has_change ? ", on too few samples to test" : "");
+		     findings.compared && findings.missing ? "; some samples are missing" : "");
 }
 
 static void append_losses(GString *text, const struct comparison *comparison,
@@ -112,13 +115,12 @@ static void append_losses(GString *text, const struct comparison *comparison,
 	const Rows *losses = findings->losses;
 	g_autofree char *worst = losses->len ? describe_figure(comparison, losses->pdata[0]) : NULL;
 
-	if (!worst)
-		g_string_append_printf(text, "none of %u figures is shown to be.",
-				       findings->all->len);
-	else
-		g_string_append_printf(text, "%u of %u figures%s %s.", losses->len,
-				       findings->all->len, losses->len > 1 ? "; the worst is" : ",",
+	g_string_append_printf(text, "%u of %d figure%s", losses->len, findings->compared,
+			       plural(findings->compared));
+	if (worst)
+		g_string_append_printf(text, "%s %s", losses->len > 1 ? "; the worst is" : ",",
 				       worst);
+	g_string_append_c(text, '.');
 }
 
 static void say_worse(Document *document, const struct selection *selection, const char *variant,
@@ -131,7 +133,7 @@ static void say_worse(Document *document, const struct selection *selection, con
 						   NULL;
 	g_autoptr(GString) text = g_string_new(NULL);
 
-	if (!findings.all->len || is_same_kernel(comparison->run, variant))
+	if (!findings.compared || is_same_kernel(comparison->run, variant))
 		return;
 	g_string_printf(text, "Worse%s%s: ", is_alone ? "" : " with ", is_alone ? "" : variant);
 	append_losses(text, comparison, &findings);
@@ -143,8 +145,19 @@ static void say_worse(Document *document, const struct selection *selection, con
 	document_say(document, "%s", text->str);
 }
 
-/* NULL if it shows neither a gain nor a loss. */
-static char *describe_step(const struct selection *whole, guint index)
+enum outcome { LOSES, HAS_NO_FIGURES, GAINS, SHOWS_NOTHING, OUTCOMES };
+
+static enum outcome outcome_of(const struct findings *findings)
+{
+	if (!findings->compared)
+		return HAS_NO_FIGURES;
+	if (findings->losses->len)
+		return LOSES;
+	return findings->gains->len ? GAINS : SHOWS_NOTHING;
+}
+
+/* Adds what the patch does to @effects. */
+static enum outcome describe_step(const struct selection *whole, guint index, Strings *effects)
 {
 	struct series_step step = { 0 };
 	g_auto(RowFindings) findings = findings_of(series_step_compare(&step, whole, index),
@@ -152,31 +165,48 @@ static char *describe_step(const struct selection *whole, guint index)
 	GString *text = g_string_new(NULL);
 
 	append_effects(text, step.comparison, &findings);
+	strings_take(effects, g_string_free(text, FALSE));
 	series_step_clear(&step);
-	return g_string_free(text, !text->len);
+	return outcome_of(&findings);
 }
 
-static void say_steps(Document *document, const struct selection *selection)
+/* Where not all fit, those that lose are told first. The others are only numbered. */
+static void say_steps(Document *document, const struct selection *selection, guint most_told)
 {
-	guint count = selection->comparison->variants->len, first = document->len, unnamed = 0;
-	g_autoptr(GString) idle = g_string_new(NULL);
+	static const char *const remarks[] = { [LOSES] = "some loss",
+					       [HAS_NO_FIGURES] = "no figures",
+					       [GAINS] = "some gain",
+					       [SHOWS_NOTHING] = "no change beyond the noise" };
+	guint count = selection->comparison->variants->len, first = document->len, losing = 0;
+	g_autofree enum outcome *outcomes = g_new(enum outcome, count);
+	g_autoptr(Strings) effects = strings_new();
+	guint room[OUTCOMES] = { 0 };
 
-	for (guint i = 1; i <= count; i++) {
-		g_autofree char *effect = describe_step(selection, i);
-		g_autofree char *number = g_strdup_printf("%u", i);
-
-		if (!effect)
-			list_append(idle, ", ", number);
-		else if (document->len - first < MOST_STEPS_NAMED)
-			document_say(document, "Patch %u%s", i, effect);
-		else
-			unnamed++;
+	for (guint i = 0; i < count; i++) {
+		outcomes[i] = describe_step(selection, i + 1, effects);
+		losing += outcomes[i] == LOSES;
 	}
-	if (unnamed)
-		document_say(document, "%u later patches change a figure too", unnamed);
-	if (idle->len)
-		document_say(document, "Patch%s %s: no change beyond the noise",
-			     strchr(idle->str, ',') ? "es" : "", idle->str);
+	room[LOSES] = MIN(losing, most_told);
+	room[GAINS] = most_told - room[LOSES];
+	for (guint i = 0; i < count; i++) {
+		if (!room[outcomes[i]])
+			continue;
+		room[outcomes[i]]--;
+		outcomes[i] = OUTCOMES;
+		document_say(document, "Patch %u%s", i + 1, strings_vector(effects)[i]);
+	}
+	for (enum outcome outcome = 0; outcome < OUTCOMES; outcome++) {
+		g_autoptr(GString) numbers = g_string_new(NULL);
+
+		for (guint i = 0; i < count; i++)
+			if (outcomes[i] == outcome)
+				g_string_append_printf(numbers, "%s%u", numbers->len ? ", " : "",
+						       i + 1);
+		if (numbers->len)
+			document_say(document, "Patch%s %s: %s",
+				     strchr(numbers->str, ',') ? "es" : "", numbers->str,
+				     remarks[outcome]);
+	}
 	document_make_list(document, first);
 }
 
@@ -207,8 +237,9 @@ static void append_lines(GString *text, const struct run *run, const char *varia
 		g_string_append_printf(text, "; %d %s no storage code", outside,
 				       outside == 1 ? "is" : "are");
 	if (first_unseen)
-		g_string_append_printf(text, "; not seen: %s:%d", first_unseen->file,
-				       first_unseen->line);
+		g_string_append_printf(text, "; not seen: %s:%d%s", first_unseen->file,
+				       first_unseen->line,
+				       first_unseen->is_removed ? " (removed)" : "");
 	if (unseen > 1)
 		g_string_append_printf(text, " and %d more", unseen - 1);
 }
@@ -232,22 +263,37 @@ static void say_coverage(Document *document, const struct run *run, const char *
 		     text->str);
 }
 
-/* Of a series that was measured patch by patch, the whole. */
-static Strings *variants_to_tell(const struct comparison *comparison)
+/* Of a series that was measured patch by patch, the whole. Of too many, those that lose. */
+static Strings *variants_to_tell(const struct selection *selection, guint most,
+				 guint *untold_losing)
 {
-	const Strings *all = comparison->variants;
+	const Strings *all = selection->comparison->variants;
 	Strings *told = strings_new();
 
-	for (guint i = comparison_has_steps(comparison) ? all->len - 1 : 0;
-	     i < all->len && told->len < MOST_VARIANTS; i++)
-		strings_add(told, "%s", strings_vector(all)[i]);
+	if (comparison_has_steps(selection->comparison) && all->len) {
+		strings_add(told, "%s", strings_vector(all)[all->len - 1]);
+		return told;
+	}
+	FOR_EACH(char, variant, all) {
+		g_auto(RowFindings) findings = findings_of(selection, variant);
+		bool loses = outcome_of(&findings) < GAINS;
+
+		if (told->len < most && (loses || all->len <= most))
+			strings_add(told, "%s", variant);
+		else
+			*untold_losing += loses;
+	}
+	FOR_EACH(char, variant, all)
+		if (told->len < most)
+			strings_add_once(told, variant);
 	return told;
 }
 
 void letter_summary(Document *document, struct selection *selection, int most_rows)
 {
 	const struct comparison *comparison = selection->comparison;
-	g_autoptr(Strings) variants = variants_to_tell(comparison);
+	guint most_told = most_rows > LEAST_LETTER_ROWS ? MOST_TOLD : LEAST_TOLD, untold_losing = 0;
+	g_autoptr(Strings) variants = variants_to_tell(selection, most_told, &untold_losing);
 	bool is_alone = variants->len == 1;
 
 	FOR_EACH(char, variant, variants)
@@ -255,8 +301,10 @@ void letter_summary(Document *document, struct selection *selection, int most_ro
 	if (!variants->len)
 		document_say(document, "There is no variant to compare with the baseline.");
 	if (!comparison_has_steps(comparison) && comparison->variants->len > variants->len)
-		document_say(document, "%u more variants were measured.",
-			     comparison->variants->len - variants->len);
+		document_say(document,
+			     "Variants that are left out here: %u, of which %u with a loss or no "
+			     "figures.",
+			     comparison->variants->len - variants->len, untold_losing);
 	document_gap(document);
 	section_setup_list(document, comparison, !is_alone);
 	letter_table(document, selection, variants, most_rows);
@@ -264,7 +312,7 @@ void letter_summary(Document *document, struct selection *selection, int most_ro
 		selection_say_note(selection, document, i);
 	document_gap(document);
 	if (comparison_has_steps(comparison) && comparison->variants->len > 1)
-		say_steps(document, selection);
+		say_steps(document, selection, most_told);
 	FOR_EACH(char, variant, variants)
 		say_worse(document, selection, variant, is_alone);
 	FOR_EACH(char, variant, variants)

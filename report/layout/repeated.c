@@ -81,6 +81,12 @@ void layout_repeated(Document *document, const struct selection *selection)
 		document_say(document, "The packed run and this one differ in %s", difference);
 }
 
+static bool have_opposite_verdicts(const struct row *a, const struct row *b)
+{
+	return (a->verdict == VERDICT_BETTER && b->verdict == VERDICT_WORSE) ||
+	       (a->verdict == VERDICT_WORSE && b->verdict == VERDICT_BETTER);
+}
+
 /* How many thresholds lie between their intervals, or between their changes if they have none. */
 static double distance_between(const struct row *packed, const struct row *row)
 {
@@ -95,20 +101,27 @@ static double distance_between(const struct row *packed, const struct row *row)
 				    estimate_change_pct(&row->estimate) -
 					    estimate_change_pct(&packed->estimate);
 
-	if (apart <= 0 || (row->is_relative && is_absolute))
+	if (apart <= 0)
 		return 0;
-	return fabs(difference) / row->threshold.amount;
+	/* A gain against a loss is no agreement, however small both are. */
+	return fabs(difference) / row->threshold.amount + have_opposite_verdicts(packed, row);
 }
 
 struct agreement {
-	int compared, differing, unconfirmed;
+	int compared, lacking, differing, unconfirmed;
 	const struct row *packed, *row; /* the pair that differs most */
 };
 
 static void weigh(struct agreement *agreement, const struct row *packed, const struct row *row)
 {
-	if (!row || packed->estimate.method == METHOD_NONE || row->estimate.method == METHOD_NONE)
+	if (packed->estimate.method == METHOD_NONE)
 		return;
+	/* --percent-only has taken this run's absolute figures away. */
+	if (!row || row->estimate.method == METHOD_NONE ||
+	    (row->is_relative && (row->threshold.absolute || !packed->estimate.baseline))) {
+		agreement->lacking++;
+		return;
+	}
 	agreement->compared++;
 	if (!(distance_between(packed, row) > 1)) {
 		agreement->unconfirmed += row_shown_change(packed) &&
@@ -165,7 +178,10 @@ void say_whether_pack_agrees(Document *document, const struct selection *selecti
 			     agreement.unconfirmed);
 	else
 		document_say(document,
-			     "This run agrees with the pack in all %d figures, within their "
+			     "This run agrees with the pack in %d figures, within their "
 			     "intervals or thresholds.",
 			     agreement.compared);
+	if (agreement.compared && agreement.lacking)
+		document_say(document, "Another %d of the pack's figures could not be compared.",
+			     agreement.lacking);
 }

@@ -116,7 +116,7 @@ static void add_letter(Document *document, struct selection *selection)
 		document_say(document, "%s", verdict);
 	if (options->tallies)
 		culprits_of_failure(document, comparison, options->tallies);
-	section_repetition(document, comparison);
+	section_repetition(document, comparison, options->leaves_files_out);
 }
 
 void section_tables(Document *document, struct selection *selection)

@@ -12,6 +12,7 @@ struct report_options {
 	const char *layout; /* one of REPORT_LAYOUTS; NULL for the run's own */
 	const Tallies *tallies; /* from which to name the functions whose cost changed; or NULL */
 	int most_rows; /* of the table of a summary; 0 for as many as it takes by itself */
+	bool leaves_files_out; /* of a letter, for want of room */
 	const struct run *packed; /* that which the run repeats; or NULL */
 };
 

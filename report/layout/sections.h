@@ -18,7 +18,8 @@ void section_commands(Document *document, const struct comparison *comparison);
 /* The command that takes the microbenchmark which changed most to a real machine. */
 void section_hardware(Document *document, const struct comparison *comparison);
 /* The same for a reader who has only the mail and the patches. */
-void section_repetition(Document *document, const struct comparison *comparison);
+void section_repetition(Document *document, const struct comparison *comparison,
+			bool leaves_files_out);
 /* observed.c: what was asked of the machine beside what it did. */
 void section_observed(Document *document, const struct comparison *comparison);
 /* What was seen of @subject in every measurement that has it; NULL if that is not one thing. */

@@ -25,7 +25,7 @@ static void say_kernel(Document *document, const struct setup *setup)
 		g_string_append_printf(text, ", %s, %s", compiler,
 				       g_str_has_prefix(first->kernel->config ?: "",
 							"guest.config") ?
-					       "patchbench's small config" :
+					       "small config" :
 					       "own config");
 	if (mitigations)
 		g_string_append_printf(text, ", mitigations %s", mitigations);

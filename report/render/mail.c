@@ -216,7 +216,8 @@ static void add_sheet(GString *out, const struct sheet *sheet)
 			g_string_append(out, row ? "\n" : "");
 			add_title(out, sheet, row);
 			add_table_line(out, sheet, LINE_HEADINGS, 0);
-			add_table_line(out, sheet, LINE_RULE, 0);
+			if (!table->stays_whole)
+				add_table_line(out, sheet, LINE_RULE, 0);
 		}
 		add_table_line(out, sheet,
 			       table_keys_repeat(table, row, 0, table->key_count) ?

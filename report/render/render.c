@@ -23,16 +23,21 @@ static int count_lines(const char *text)
 	return count;
 }
 
-/* The table gets the lines that the rest leaves. */
+/* The table gets the lines that the rest leaves. The files to repeat it go last. */
 static char *render_letter(const struct comparison *comparison, struct report_options options)
 {
 	for (options.most_rows = MOST_LETTER_ROWS;; options.most_rows--) {
 		g_autoptr(Document) document = report_document(comparison, &options);
 		g_autofree char *text = render_mail(document);
+		bool is_least = options.most_rows == LEAST_LETTER_ROWS;
 
 		if (count_lines(text) <= MOST_LETTER_LINES ||
-		    options.most_rows == LEAST_LETTER_ROWS)
+		    (is_least && options.leaves_files_out))
 			return g_steal_pointer(&text);
+		if (is_least) {
+			options.leaves_files_out = true;
+			options.most_rows = MOST_LETTER_ROWS + 1;
+		}
 	}
 }
 

@@ -9,11 +9,12 @@
 #define FIRST_LINE "  [figures by patchbench]"
 #define LAST_LINE "  [end of figures, %.6s]"
 #define ANY_LAST_LINE "  \\[end of figures, \\w+\\]\\s*"
-/* What git and b4 put after the author's text: a marker, a shortlog, a diffstat, the base or a
+/* What follows the author's text: b4's trailers and marker, or git's shortlog, diffstat, base and
  * signature. */
-#define AFTER_TEXT \
-	"(---|-- ?|\\S.* \\(\\d+\\):| \\S.* \\| +\\d+ [-+]*|base-commit: .*|Signed-off-by: " \
-	".*)\\r?"
+#define B4_TAIL "(---|Signed-off-by: .*)\\r?"
+#define SHORTLOG_HEAD "\\S.* \\(\\d+\\):\\r?"
+#define DIFFSTAT_END " \\d+ files? changed.*"
+#define GIT_TAIL "(base-commit: .*|-- )\\r?"
 #define TRAILER "[A-Z][\\w-]*: \\S.*"
 #define ENCODED "(?i)Content-(Transfer-Encoding: *(base64|quoted-printable)|Type: *multipart/).*"
 #define MAX_LETTER_BYTES (16 * MIB)
@@ -47,37 +48,58 @@ static bool is_untouched(GStrv lines, int first, int last)
 	return g_str_has_prefix(lines[last], expected);
 }
 
-/* The line before which a report goes in a letter that has no blurb: under the author's text. */
-static bool find_end_of_text(GStrv lines, const char *path, int *place, GError **error)
+static bool is_blank(const char *line)
 {
-	bool is_mail = matches("From[ :].*|[\\w-]+: .*", lines[0]) &&
-		       find_line(lines, 0, "(?i)Subject: .*") >= 0;
-	int body = is_mail ? find_line(lines, 0, "\\r?") + 1 : 0,
-	    encoded = find_line(lines, 0, ENCODED);
+	return matches("\\s*", line);
+}
 
-	if (encoded >= 0 && encoded < body)
-		return fail_input(
-			error,
-			"%s:%d: its text is encoded; fill the letter in before it is made a mail",
-			path, encoded + 1);
-	*place = find_line(lines, body, AFTER_TEXT);
-	if (*place < 0 && !body)
-		return fail_input(error,
-				  "%s is no cover letter of git or b4; put a line \"" BLURB
-				  "\" where the report should go",
-				  path);
-	if (*place < 0)
-		*place = (int)g_strv_length(lines) - 1;
-	while (*place > body && matches(TRAILER, lines[*place - 1]) &&
-	       matches("Signed-off-by: .*|---\\r?|" TRAILER, lines[*place]))
-		--*place;
-	return true;
+/* The first line of the paragraph that ends before @end. */
+static int paragraph_before(GStrv lines, int end)
+{
+	while (end && is_blank(lines[end - 1]))
+		end--;
+	while (end && !is_blank(lines[end - 1]))
+		end--;
+	return end;
+}
+
+/* The line before which a report goes in a letter that has no blurb. -1 if nothing marks one. */
+static int find_end_of_text(GStrv lines, int body)
+{
+	int place = find_line(lines, body, B4_TAIL), summary = find_line(lines, body, DIFFSTAT_END);
+
+	if (place >= 0 && (summary < 0 || place < summary)) {
+		while (place > body && matches(TRAILER, lines[place - 1]))
+			place--;
+		return place;
+	}
+	if (summary < 0)
+		return find_line(lines, body, GIT_TAIL);
+	for (place = paragraph_before(lines, summary + 1);
+	     place > body && matches(SHORTLOG_HEAD, lines[paragraph_before(lines, place)]);)
+		place = paragraph_before(lines, place);
+	return MAX(place, body);
+}
+
+/* 0 for a text that has no headers. */
+static int find_body(GStrv lines)
+{
+	int end = find_line(lines, 0, "\\r?"), subject = find_line(lines, 0, "(?i)Subject: .*");
+
+	return subject >= 0 && subject < end ? end + 1 : 0;
 }
 
 /* Sets @first and @last to the lines that the report replaces. If those are none, @last is the
  * less. */
 static bool find_place(GStrv lines, const char *path, int *first, int *last, GError **error)
 {
+	int body = find_body(lines), encoded = find_line(lines, 0, ENCODED);
+
+	if (encoded >= 0 && encoded < body)
+		return fail_input(
+			error,
+			"%s:%d: its text is encoded; fill the letter in before it is made a mail",
+			path, encoded + 1);
 	*first = find_line(lines, 0, "\\Q" FIRST_LINE "\\E\\s*");
 	if (*first >= 0) {
 		*last = find_line(lines, *first, ANY_LAST_LINE);
@@ -93,8 +115,14 @@ static bool find_place(GStrv lines, const char *path, int *first, int *last, GEr
 	*first = *last = find_line(lines, 0, "\\Q" BLURB "\\E\\s*");
 	if (*first >= 0)
 		return true;
-	if (!find_end_of_text(lines, path, first, error))
-		return false;
+	*first = find_end_of_text(lines, body);
+	if (!body && (*first < 0 || find_line(lines, 0, "@@ -.*") >= 0))
+		return fail_input(error,
+				  "%s is no cover letter of git or b4; put a line \"" BLURB
+				  "\" where the report should go",
+				  path);
+	if (*first < 0)
+		*first = (int)g_strv_length(lines) - 1;
 	*last = *first - 1;
 	return true;
 }
@@ -110,6 +138,8 @@ bool cover_letter_fill(const char *path, const char *report, GError **error)
 
 	if (!letter)
 		return false;
+	if (!g_str_has_suffix(letter->str, "\n"))
+		g_string_append_c(letter, '\n');
 	lines = g_strsplit(letter->str, "\n", -1);
 	if (!find_place(lines, path, &first, &last, error))
 		return false;
@@ -118,7 +148,7 @@ bool cover_letter_fill(const char *path, const char *report, GError **error)
 		start = i < first ? end : start;
 	}
 	g_string_append_printf(block, "%s%s\n%s", report, last_line, last < first ? "\n" : "");
-	if (last < first && first && !matches("\\s*", lines[first - 1]))
+	if (last < first && first && !is_blank(lines[first - 1]))
 		g_string_prepend_c(block, '\n');
 	if (g_str_has_suffix(lines[0], "\r"))
 		g_string_replace(block, "\n", "\r\n", 0);

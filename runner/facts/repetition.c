@@ -3,8 +3,8 @@
 
 #include "lib/file.h"
 #include "lib/process.h"
-#include "model/paths.h"
 #include "model/setup_json.h"
+#include "runner/facts/public_text.h"
 #include "runner/plan/config_file.h"
 #include "runner/plan/modes.h"
 #include "runner/plan/robot_job.h"
@@ -12,38 +12,27 @@
 #define MOST_IDS 4
 /* About eight lines of a mail. */
 #define MOST_FILE_BYTES 450
-/* The folders of a path that does not mean the same on any Linux. */
-#define PRIVATE_FOLDERS \
-	"(?<![\\w}./-])(?:~|\\.\\.?)?/(?!(?:dev|sys|proc|tmp|run|etc|usr|s?bin)/)(?:[^\\s/\"']+/" \
-	")+"
 
-static char *without_private_folders(const char *text)
-{
-	g_autoptr(GRegex) folders = g_regex_new(PRIVATE_FOLDERS, G_REGEX_RAW, 0, NULL);
-
-	return g_regex_replace_literal(folders, text, -1, 0, "", 0, NULL);
-}
-
-static void add_file(struct repetition *repetition, const char *name, const char *text)
+static void add_file(struct repetition *repetition, const char *name, const char *text,
+		     char *(*make_public)(const char *line))
 {
 	g_autoptr(Strings) file = strings_of(ARGV(name));
 	g_auto(GStrv) lines = split_lines(text);
 	size_t bytes = 0;
 
 	for (char **line = lines; *line; line++) {
-		g_autofree char *key = first_match("\\A\\s*([^=\\s]+) += ", *line);
+		g_autofree char *key = first_match("\\A([^=\\s]+) += ", g_strstrip(*line));
 		g_autofree char *tight = key ? g_strconcat(key, "=", strstr(*line, "= ") + 2,
 							   NULL) :
-					       g_strdup(g_strstrip(*line));
+					       g_strdup(*line);
+		char *public = matches("([;#].*)?", tight) ? NULL : make_public(tight);
 
-		if (matches("([;#].*)?", tight))
-			continue;
-		strings_take(file, without_private_folders(tight));
-		bytes += strlen(tight) + 1;
+		if (public)
+			strings_take(file, public);
+		bytes += public ? strlen(public) + 1 : 0;
 	}
 	if (bytes > MOST_FILE_BYTES)
-		strings_add(repetition->terms,
-			    "%s is too long for a mail; ask for this run's pack.", name);
+		strings_add(repetition->terms, "Ask the author for %s.", name);
 	else
 		g_ptr_array_add(repetition->files, g_steal_pointer(&file));
 }
@@ -52,28 +41,22 @@ static void add_ini(struct repetition *repetition, const char *name, const Ini *
 {
 	g_autofree char *text = ini_to_text(ini);
 
-	add_file(repetition, name, text);
-}
-
-static bool is_shipped(const char *folder, const char *name, const char *suffix)
-{
-	g_autofree char *path = g_strconcat(shipped_dir(), "/", folder, "/", name, suffix, NULL);
-
-	return name && !strchr(name, '/') && file_exists(path);
+	add_file(repetition, name, text, public_text);
 }
 
 /* How a reader names it if patchbench has it; else NULL. */
-static const char *shipped_name(const struct variant *variant)
+static char *name_if_shipped(const struct variant *variant)
 {
-	g_autofree char *folder = g_strconcat(shipped_dir(), "/patches/", NULL);
-	const char *name = variant->reference;
+	if (streq(variant->reference, BASELINE_VARIANT) || variant->is_running)
+		return g_strdup(variant->reference);
+	return shipped_name("patches", variant->reference, "");
+}
 
-	if (name && g_str_has_prefix(name, folder))
-		name += strlen(folder);
-	return streq(name, BASELINE_VARIANT) || variant->is_running ||
-			       is_shipped("patches", name, "") ?
-		       name :
-		       NULL;
+static bool is_shipped(const struct variant *variant)
+{
+	g_autofree char *name = name_if_shipped(variant);
+
+	return name;
 }
 
 static char *list_ids(const Patches *patches)
@@ -96,16 +79,19 @@ static char *name_variant(struct repetition *repetition, const struct variant *v
 {
 	g_autoptr(Patches) patches = variant_changes(variant);
 	g_autofree char *ids = list_ids(patches);
-	g_autofree char *settings = g_strconcat(word, "/variant.ini", NULL);
+	g_autofree char *path = g_strconcat(word, "/variant.ini", NULL);
+	g_autoptr(Ini) file = ini_new();
 
-	if (shipped_name(variant))
-		return g_strdup(shipped_name(variant));
-	if (variant->base && !variant->commits && !streq(variant->base, repetition->base) &&
-	    !patches->len)
-		return g_strdup_printf("git:%.12s", variant->base);
+	if (is_shipped(variant))
+		return name_if_shipped(variant);
 	strings_add(repetition->terms, "%s is a folder with%s.", word, *ids ? ids : " no patch");
-	if (variant->settings->len)
-		add_ini(repetition, settings, variant->settings);
+	if (variant->base && !variant->commits && !streq(variant->base, repetition->base))
+		ini_set(file, "variant", "base", variant->base, word);
+	if (variant->applies_to)
+		ini_set(file, "variant", "applies_to", variant->applies_to, word);
+	ini_overlay(file, variant->settings, NULL);
+	if (file->len)
+		add_ini(repetition, path, file);
 	return g_strdup(word);
 }
 
@@ -128,6 +114,8 @@ static void name_variants(struct repetition *repetition, struct request *request
 	if (variants->len > 1 && (baseline->patches->len || baseline->settings->len) &&
 	    !streq(baseline->reference, BASELINE_VARIANT))
 		request->baseline = name_variant(repetition, baseline, "BASELINE");
+	else if (plan->request->baseline)
+		request->baseline = g_strdup(BASELINE_VARIANT);
 }
 
 static void name_kernel(struct repetition *repetition, struct request *request,
@@ -146,21 +134,21 @@ static void name_kernel(struct repetition *repetition, struct request *request,
 	if (repetition->base)
 		strings_add(repetition->terms, "TREE is a git tree.");
 	else
-		strings_add(repetition->terms, "SOURCE is this Linux, a tarball with sha256:%.12s.",
+		strings_add(repetition->terms, "SOURCE is the tarball sha256:%.12s.",
 			    builder->source->identity);
 	if (!request->config)
 		return;
 	text_set(&request->config, "CONFIG");
-	strings_add(repetition->terms, "CONFIG is the author's; ask for it.");
+	strings_add(repetition->terms, "Ask the author for CONFIG.");
 }
 
 static void name_machine(struct repetition *repetition, struct request *request,
 			 const struct plan *plan)
 {
 	const struct machine_spec *machine = plan->machine;
-	const char *named = plan->machine_reference;
+	g_autofree char *named = shipped_name("configs/machines", plan->machine_reference, ".ini");
 
-	if (is_shipped("configs/machines", named, ".ini") && machine->is_guest && !machine->pci) {
+	if (named && machine->is_guest && !machine->pci) {
 		text_set(&request->machine,
 			 request->machine || !streq(named, plan->default_machine) ? named : NULL);
 		return;
@@ -176,28 +164,41 @@ static void write_experiment(struct repetition *repetition, const struct plan *p
 {
 	g_autoptr(Ini) file = experiment_for_any_machine(plan);
 	const char *section = plan->workload->section;
+	g_autofree char *machine = shipped_name("configs/machines", plan->default_machine, ".ini");
 
 	ini_remove(file, "experiment", "title");
 	ini_remove(file, "experiment", "layout");
-	if (!is_shipped("configs/machines", plan->default_machine, ".ini"))
+	if (!machine)
 		ini_remove(file, "experiment", "machine");
 	if (ini_find(file, section, JOB_FILE_KEY))
 		ini_set(file, section, JOB_FILE_KEY, "job.fio", "the mail");
 	add_ini(repetition, "test.ini", file);
 }
 
+static bool has_only_shipped_variants(const struct plan *plan)
+{
+	for (guint i = 1; i < plan->variants->len; i++)
+		if (!is_shipped(plan->variants->pdata[i]))
+			return false;
+	return true;
+}
+
 static void name_experiment(struct repetition *repetition, struct request *request,
 			    const struct plan *plan)
 {
 	const char *named = plan->experiment_reference;
-	const struct variant *last = plan->variants->pdata[plan->variants->len - 1];
+	g_autofree char *shipped = shipped_name("configs/experiments", named, ".ini");
+	g_autofree char *outside = first_match("(^\\s*include\\s|\\$\\{)", plan->job_text);
 
-	if (plan->job_text && !plan->pasted->len)
-		add_file(repetition, "job.fio", plan->job_text);
-	if (!request->experiment && (streq(named, AUTO_EXPERIMENT) || shipped_name(last)))
+	if (outside && !plan->pasted->len)
+		strings_add(repetition->terms, "Ask the author for job.fio.");
+	else if (plan->job_text && !plan->pasted->len)
+		add_file(repetition, "job.fio", plan->job_text, public_job_option);
+	if (!request->experiment &&
+	    (streq(named, AUTO_EXPERIMENT) || has_only_shipped_variants(plan)))
 		return;
-	if (streq(named, AUTO_EXPERIMENT) || is_shipped("configs/experiments", named, ".ini")) {
-		text_set(&request->experiment, named);
+	if (streq(named, AUTO_EXPERIMENT) || shipped) {
+		text_set(&request->experiment, shipped ?: named);
 	} else if (is_robot_job(named)) {
 		text_set(&request->experiment, "./job.yaml");
 		strings_add(repetition->terms, "job.yaml is that of the robot's report.");
@@ -207,22 +208,50 @@ static void name_experiment(struct repetition *repetition, struct request *reque
 	}
 }
 
+static char *public_override(const char *override)
+{
+	g_autofree char *job = first_match("\\A(\\w+\\." JOB_FILE_KEY "=)", override);
+
+	return job ? g_strconcat(job, "job.fio", NULL) : public_text(override);
+}
+
+static void make_all_public(Strings *texts, char *(*make_public)(const char *text))
+{
+	g_autoptr(Strings) public = strings_new();
+
+	FOR_EACH(char, text, texts)
+		strings_take(public, make_public(text));
+	strings_set(texts, strings_vector(public));
+}
+
+static bool has_private_path(const Strings *words)
+{
+	FOR_EACH(char, word, words)
+		if (matches("(.*\\W)?" PRIVATE_PATH "(\\W.*)?", word))
+			return true;
+	return false;
+}
+
 struct repetition *repetition_of(const struct machine *machine)
 {
 	struct repetition *repetition = record_new(&repetition_type);
 	g_autoptr(Request) request = record_copy(machine->plan->request);
 	g_autoptr(Strings) command = NULL;
+	bool needs_files;
 
 	name_kernel(repetition, request, machine->builder);
 	name_variants(repetition, request, machine->plan);
 	name_machine(repetition, request, machine->plan);
 	name_experiment(repetition, request, machine->plan);
+	make_all_public(request->overrides, public_override);
+	make_all_public(request->fio, public_pasted_line);
+	make_all_public(request->modprobe, public_pasted_line);
 	command = request_as_command(request);
-	FOR_EACH(char, word, command) {
-		g_autofree char *job = first_match("\\A(\\w+\\." JOB_FILE_KEY "=)", word);
-
-		strings_take(repetition->command, job ? g_strconcat(job, "job.fio", NULL) :
-							without_private_folders(word));
-	}
+	strings_set(repetition->command, strings_vector(command));
+	needs_files = has_private_path(command);
+	FOR_EACH(Strings, file, repetition->files)
+		needs_files |= has_private_path(file);
+	if (needs_files)
+		strings_add(repetition->terms, "Ask the author for each " PRIVATE_PATH ".");
 	return repetition;
 }

@@ -14,6 +14,7 @@
 static const struct setting device_settings[] = {
 	SETTING(machine_spec, path, SETTING_TEXT),
 	SETTING(machine_spec, pci, SETTING_TEXT),
+	SETTING(machine_spec, serial, SETTING_TEXT),
 	SETTING(machine_spec, disposable, SETTING_BOOL, "no"),
 	{ 0 },
 };
@@ -21,7 +22,8 @@ static const struct setting device_settings[] = {
 bool is_machine_key(const struct ini_entry *entry)
 {
 	return matches("machine|target( .*)?", entry->section) ||
-	       (streq(entry->section, "device") && matches("path|pci|disposable", entry->key));
+	       (streq(entry->section, "device") &&
+		matches("path|pci|serial|disposable", entry->key));
 }
 
 /* What the file gives up for writing is one device on one machine; a flag cannot move that. */
@@ -34,7 +36,7 @@ static bool apply_overrides(Ini *ini, const Ini *overrides, GError **error)
 			return fail_input(
 				error, "%s: only the machine file can give a device up for writing",
 				flag->origin);
-		if (matches("path|pci|type|host|ssh_.*|address|port|nqn|nsid", flag->key) &&
+		if (matches("path|pci|serial|type|host|ssh_.*|address|port|nqn|nsid", flag->key) &&
 		    !streq(ini_value(ini, flag->section, flag->key), flag->value))
 			ini_remove(ini, "device", "disposable");
 		ini_set(ini, flag->section, flag->key, flag->raw, flag->origin);
@@ -187,6 +189,11 @@ static bool check_drive(struct machine_spec *machine, GError **error)
 	if (machine->path && *machine->path != '/')
 		return fail_input(error, "%s: path = %s: the path has to be absolute", origin,
 				  machine->path);
+	if (machine->serial && !machine->pci)
+		return fail_input(error,
+				  "%s: serial goes with pci; name any other drive by its link in "
+				  "/dev/disk/by-id",
+				  setting_origin(machine->ini, "device", "serial"));
 	return !machine->pci || check_pci(machine, error);
 }
 

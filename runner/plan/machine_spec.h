@@ -62,6 +62,7 @@ struct machine_spec {
 	const char *path;
 	const char *pci; /* the address of the drive of this host that a guest gets, and has at that
 			    path */
+	const char *serial; /* which that drive has to have; or NULL */
 	bool disposable;
 
 	struct target_address reach; /* of a target */

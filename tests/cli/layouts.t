@@ -92,13 +92,13 @@ test_expect_success 'the blurb of a cover letter is filled, and later refreshed 
 '
 
 test_expect_success 'a cover without the blurb gets it under its text, and any other file is refused' '
-	exits 0 report --cover-letter own && LC_ALL=C sed "/figures by patchbench/,/end of figures/d" own | LC_ALL=C grep -a -B4 "^Tester (1):" >above &&
+	sed -i "s/^My caf.*/Results (2):\n write | 120\n\n&/" own && exits 0 report --cover-letter own && LC_ALL=C sed "/figures by patchbench/,/end of figures/d" own | LC_ALL=C grep -a -B4 "^Tester (1):" >above &&
 	has above "My words below." && sed "1,/end of figures/d" own | grep "^Tester (1):" &&
 	printf "Subject: [PATCH 0/2] x\n\nWhy: it is slow.\n\nLink: https://example.org/\nSigned-off-by: Tester <tester@example.org>\n---\nbase-commit: 1\n" >b4 &&
 	exits 0 report --cover-letter b4 && cp b4 once && exits 0 report --cover-letter b4 && cmp once b4 &&
 	test "$(sed "/figures by patchbench/,/end of figures/c HERE" b4 | cut -c 1-4 | xargs)" = "Subj Why: HERE Link Sign --- base" &&
 	printf "Subject: x\nContent-Transfer-Encoding: base64\n\neAo=\n" >encoded && exits 2 report --cover-letter encoded && has err "encoded:2:" &&
-	echo "int x;" >x.c && exits 2 report --cover-letter x.c && has err "x.c is no cover letter"
+	printf "@@ -1 +0,0 @@\n-- \n" >x.c && exits 2 report --cover-letter x.c && has err "x.c is no cover letter"
 '
 
 test_expect_success 'a cover letter keeps its mode, and a link to it stays a link' '
@@ -129,7 +129,14 @@ test_expect_success 'a letter has the claim, the largest changes, and the worst 
 test_expect_success 'it does not call worse what one of so many figures shows by chance' '
 	changes $(seq 20 | sed s/.*/0/) "-33 - (round % 2 * 30 - 15)" >chance.csv && exits 0 compare chance.csv && grep "worse$" out &&
 	exits 0 compare chance.csv --layout brief && has out "new shows no gain and no loss beyond the noise." &&
-	has out "Worse: none of 21 figures is shown to be. Too noisy to tell: 1, namely IOPS -3.3%"
+	has out "Worse: 0 of 21 figures. Too noisy to tell: 1, namely IOPS -3.3%"
+'
+
+test_expect_success 'among many variants it tells those that lose or have no figures' '
+	{ echo variant,round,paired,metric,value && for round in 1 2 3; do
+		printf "%s,$round,1,iops,100$round\n" old a b c d && echo "slow,$round,1,iops,50$round" && echo "dead,$round,1,iops,"
+	done; } >six.csv && exits 0 compare six.csv --layout brief && test "$(wc -l <out)" -le 28 &&
+	has out "slow cuts IOPS by 49.9%. dead has no figures." && has out "of which 0 with a loss or no figures"
 '
 
 test_expect_success 'a change from next to nothing is absolute in every layout' '
@@ -147,7 +154,16 @@ test_expect_success 'on the counted clock the instructions come first, and a rat
 test_expect_success 'a letter has the experiment in a few lines, and no name of a file' '
 	exits 0 report --layout brief --db real.db && ! grep -e "$PWD" -e "/e\.ini" -e a-long-name out &&
 	sed "1,/To repeat/d; /patchbench run/,\$d" out | sed -n "/printf/,\$p" | sh && has test.ini "ioengine=psync direct=0 runtime=50ms" &&
-	has out "--experiment ./test.ini --machine ./machine.ini --rounds 2"
+	has out "run baseline --experiment ./test.ini" && has out "--machine ./machine.ini --rounds 2"
+'
+
+test_expect_success 'it has a pasted line without its prompt and its files, and names no program of the author' '
+	hook=$(mktemp --suffix=acme) && test_when_finished "rm $hook" && install /bin/true "$hook" &&
+	exits 0 run baseline --machine local --experiment ./e.ini --set "device.path=$PWD/file" --rounds 1 --db pasted.db \
+		--set "hooks.before=$hook" --set fio.runtime=50ms \
+		--fio "root@acme:~# /opt/acme/fio --name=t --filename=/dev/disk/by-id/acme --ioengine=psync --direct=0 --output=acme.log | tee acme" &&
+	exits 0 report --layout brief --db pasted.db && ! grep acme out && has out "fio --name=t --filename=/dev/disk --ioengine=psync --direct=0" &&
+	has out "Ask the author for each PATH." && has out hooks.before=PATH
 '
 
 test_expect_success '--percent-only leaves no absolute figure, in any format' '

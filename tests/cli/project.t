@@ -75,6 +75,15 @@ test_expect_success 'every link of the manual leads to a page, and to a heading 
 	done <links >broken && test_must_be_empty broken
 '
 
+test_expect_success 'all that the list of shipped files names is there, and so is each machine and experiment of the manual' '
+	sed 1d "$TOP/configs/shipped" >shipped && (cd "$TOP" && xargs ls -d) <shipped &&
+	for name in $(cat "$TOP"/docs/*.md | grep -o "\`[a-z0-9-]*\`" | tr -d "\`" | sort -u); do
+		for file in patches/$name configs/experiments/$name.ini configs/machines/$name.ini; do
+			! test -e "$TOP/$file" || grep -x "$file" shipped || return 1
+		done
+	done
+'
+
 test_expect_success 'the include rules catch a breach' '
 	mkdir tree && cp -R "$TOP/lib" "$TOP/model" "$TOP/collectors" "$TOP/db" "$TOP/report" "$TOP/runner" tree &&
 	"$TOP/scripts/check-includes" tree &&

@@ -39,7 +39,8 @@ test_expect_success 'a run that stopped while it copied the baseline is resumed,
 test_expect_success 'a cover letter has at most 30 lines, with the loss, its coverage, and the patches by their IDs' '
 	echo "*** BLURB HERE ***" >letter && exits 0 report --cover-letter letter && is_mail_ready letter && test "$(wc -l <letter)" -le 30 &&
 	has letter "] This patch raises kernel instructions per operation by 2." && has letter "1/0/0 default/read/poll queues" &&
-	has letter "Worse: 3 of" && grep -E "Coverage: ([0-9]+) of \1 changed lines" letter && ! grep -e second -e "$TOP" -e first- letter &&
+	has letter "Worse: 3 of" && has letter "Coverage: 1 of 3 changed lines with code ran; not seen: drivers/nvme/host/tcp.c:" &&
+	has letter ">test.ini" && ! grep -e second -e "$TOP" -e first- letter &&
 	has letter "PATCHES is a folder with patch-id:$(git patch-id --stable <second.patch | cut -c 1-12)."
 '
 

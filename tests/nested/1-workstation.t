@@ -8,7 +8,8 @@ test_description='KVM, pinning and a drive that goes to the guest through VFIO'
 
 # A guest in a guest is slow, and this host's load is none of its own.
 printf '[machine]\ncpus = 1\nmemory = 512M\nboot_timeout = 30m\n[device]\npci = 0000:01:00.0\n' >kept.ini
-{ cat kept.ini && echo 'disposable = yes'; } >disposable.ini
+{ cat kept.ini && printf 'serial = spare\ndisposable = yes\n'; } >disposable.ini
+sed 's/= spare/= other/' disposable.ini >mistaken.ini
 sed s/01:00.0/03:01.0/ kept.ini >grouped.ini
 printf '[experiment]\nrounds = 1\n[fio]\nruntime = 5s\n[counters]\ncollect = fio\n' >read.ini
 
@@ -22,8 +23,9 @@ cp spare.img before.img
 set_up "making the workstation" make_workstation
 set_up "running the workstation" on_workstation "$TOP/tests/nested/with-drive.sh"
 
-test_expect_success 'a drive is refused if it is mounted, if its controller is open, or if another of its group has a driver' '
-	ended mounted 2 "is mounted" && ended commanded 2 "has it open" && ended grouped 2 "0000:03:02.0 is in the same IOMMU group"
+test_expect_success 'a drive is refused if it is mounted, open, another than was meant, or in a group with one that has a driver' '
+	ended mounted 2 "is mounted" && ended commanded 2 "has it open" && ended grouped 2 "0000:03:02.0 is in the same IOMMU group" &&
+	ended mistaken 2 "has the serial number spare, and not other"
 '
 
 test_expect_success 'a job that writes is refused unless the drive is disposable' '

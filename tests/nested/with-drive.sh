@@ -46,6 +46,7 @@ controller=/dev/$(basename $DRIVE/nvme/nvme*)
 disk=/dev/$(basename $DRIVE/nvme/nvme*/nvme*n1)
 
 looks grouped grouped
+looks mistaken mistaken
 mount -o ro,noload "$disk" /mnt && looks mounted kept && umount /mnt
 looks commanded kept 7<"$controller"
 tries write run baseline --machine ./kept.ini --experiment ./read.ini --set fio.rw=randwrite

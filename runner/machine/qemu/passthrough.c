@@ -20,7 +20,7 @@
 #define IDLE_DRIVERS "vfio-pci|pci-stub|pcieport"
 
 struct passthrough {
-	const char *address;
+	const char *address, *serial;
 	char *dir; /* in sysfs */
 	struct process process;
 	struct agent *agent;
@@ -115,6 +115,24 @@ static bool check_character_devices(const struct passthrough *passthrough, GErro
 	return events;
 }
 
+/* Addresses can shift when a card is added. */
+static bool check_serial(const struct passthrough *passthrough, const char *controller,
+			 GError **error)
+{
+	g_autofree char *pattern = path_join(controller, "serial");
+	g_autoptr(json_t) files = agent_read_files(passthrough->agent, pattern, error);
+
+	JSON_FOR_EACH_KEY(file, files) {
+		g_autofree char *serial = g_strstrip(g_strdup(json_get_text(files, file)));
+
+		if (passthrough->serial && !streq(serial, passthrough->serial))
+			return fail_input(error,
+					  "the drive there has the serial number %s, and not %s",
+					  serial, passthrough->serial);
+	}
+	return files;
+}
+
 /* Only its own driver shows what is on it, and who uses that. */
 static struct drive *open_unused(const struct passthrough *passthrough, GError **error)
 {
@@ -126,13 +144,14 @@ static struct drive *open_unused(const struct passthrough *passthrough, GError *
 
 	if (!streq(driver, "nvme")) {
 		fail_input(error,
-			   "its driver is %s, so nothing shows that it is unused; bind it to nvme",
+			   "its driver is %s, so nothing shows that it is unused; bind it to nvme. "
+			   "If a killed run has left it so, the next run does that",
 			   driver ?: "none");
 		return NULL;
 	}
 	/* The driver may have got it back only a moment ago. */
 	appeared = agent_await(passthrough->agent, numbers, false, error);
-	if (appeared)
+	if (appeared && check_serial(passthrough, controller, error))
 		namespaces = controller_open_namespaces(passthrough->agent, controller, error);
 	if (!namespaces || !check_character_devices(passthrough, error) ||
 	    !check_group(passthrough, error))
@@ -173,6 +192,7 @@ struct passthrough *passthrough_open(struct machine *machine, GError **error)
 	struct passthrough *passthrough = g_new0(struct passthrough, 1);
 
 	passthrough->address = machine->spec->pci;
+	passthrough->serial = machine->spec->serial;
 	passthrough->dir = path_join(DEVICES, passthrough->address);
 	if (check_host(passthrough, error) && start_agent(passthrough, machine->only_looks, error))
 		passthrough->drive = open_unused(passthrough, error);
