@@ -9,6 +9,9 @@
 
 /* On each side, for all figures together. */
 #define TAIL 0.025
+/* The instructions lead if they are no more than so many times less, or so many thresholds. */
+#define LIKE_SIZE 3
+#define LARGE_ANYWAY 10
 
 bool is_of_instructions(const struct row *row)
 {
@@ -153,7 +156,8 @@ const struct row *leading_row(const Rows *rows)
 	const struct row *first = rows->len ? rows->pdata[0] : NULL;
 
 	FOR_EACH(struct row, row, rows)
-		if (is_of_instructions(row) && (weight_of(row) > 1 || weight_of(first) <= 1))
+		if (is_of_instructions(row) &&
+		    weight_of(row) >= fmin(weight_of(first) / LIKE_SIZE, LARGE_ANYWAY))
 			return row;
 	return first;
 }

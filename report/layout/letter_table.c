@@ -144,7 +144,8 @@ static char *label_of(const struct comparison *comparison, const struct row *row
 		      bool names_variant)
 {
 	g_autofree char *variant = variant_heading(comparison, row->variant);
-	g_autofree char *cell = cell_in_words(comparison, row->cell);
+	g_autofree char *cell = comparison->cells->len > 1 ? cell_in_words(comparison, row->cell) :
+							     g_strdup("");
 
 	return names_variant ? g_strconcat(variant, *cell ? ", " : "", cell, NULL) :
 			       g_steal_pointer(&cell);

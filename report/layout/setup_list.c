@@ -109,12 +109,20 @@ static void say_devices(Document *document, const struct run *run)
 
 static void say_workload(Document *document, const struct setup *setup)
 {
+	g_autoptr(GString) text = g_string_new(NULL);
 	g_autofree char *job = NULL;
+	g_auto(GStrv) words = NULL;
 
 	if (!setup->cells->len || setup->searched)
 		return;
 	job = describe_job(setup, setup->cells);
-	document_say(document, "%s", job);
+	words = split_words(job);
+	for (char **word = words; *word; word++)
+		if (!matches("(ramp_time|iodepth_batch_complete_min|cpus_allowed_policy)=.*|"
+			     "iodepth_batch_submit=1",
+			     *word))
+			list_append(text, " ", *word);
+	document_say(document, "%s", text->str);
 }
 
 static void say_troubles(Document *document, const struct run *run)

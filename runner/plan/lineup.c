@@ -117,6 +117,7 @@ static bool split_into_steps(Variants *variants, GError **error)
 		const struct patch *last = whole->patches->pdata[count - 1];
 		struct variant *step = variant_prefix(whole, count);
 
+		step->reference = g_strdup(count == whole->patches->len ? whole->reference : NULL);
 		/* Settings may need a later patch, so they come with the last. */
 		if (count < whole->patches->len) {
 			g_ptr_array_set_size(step->settings, 0);

@@ -12,7 +12,8 @@ test_expect_success '--each shows what each patch of a series adds' '
 		--set counters.collect=fio && is_mail_ready out &&
 	has out "What +1 adds to nvme-tcp-worker-send: nvme-tcp: let the worker sleep" && has out "What +1+2 adds to +1: nvme-tcp: send from" &&
 	holds "row(\"iops\").change_pct > 1" --baseline +1 --variants +1+2 &&
-	exits 0 report --layout brief && test "$(wc -l <out)" -le 28 && has out "This series " && has out "- Patch 2 cuts kernel instructions per operation by"
+	exits 0 report --layout brief && test "$(wc -l <out)" -le 28 && has out "This series " && grep -E "^  - Patch(es 1,)? 2" out &&
+	has out "run --each nvme-tcp-direct-send"
 '
 
 test_expect_success THREADS 'the second revision of a posted patch, cut out of its thread, builds and runs' '

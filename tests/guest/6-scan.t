@@ -27,7 +27,7 @@ test_expect_success 'the mail goes to its author, and has the command that repea
 	test "$(ls outbox | wc -l)" = 1 && cat outbox/* | git mailinfo message /dev/null | grep "^Subject: $(git rev-parse --short=12 HEAD~2): " &&
 	grep -x "To: Tester <tester@example.org>" outbox/* &&
 	has message "PATCHES is a folder with patch-id:$(git show HEAD~2 | git patch-id --stable | cut -c 1-12)" &&
-	has message "patchbench run --gate PATCHES --kernel SOURCE --cell case=micro-disk-cache" && has message "Gate: FAIL"
+	has message "patchbench run --gate PATCHES --kernel SOURCE" && has message "--cell case=micro-disk-cache" && has message "Gate: FAIL"
 '
 
 test_expect_success 'after a rebase nothing is measured again, and a commit that does not build is told from its mend' '
