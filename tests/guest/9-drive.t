@@ -31,7 +31,7 @@ test_expect_success 'a read that is in flight outlasts a reset, on a guest with 
 		--set "hooks.before=dd --version" --set "hooks.after=sleep 0" -- \
 		sh -c "dd if=\$1 of=/dev/null iflag=direct bs=4k count=3 & sleep 0.05; echo 1 >\$2/device/reset_controller; wait \$! &&
 			! dd if=/dev/kmsg iflag=nonblock bs=8k" sh "\${device}" "\${sysfs}" &&
-	cat out err >both && has both "3+0 records out" && has both "for per-cpu timers" && ! grep "Spurious interrupt" both
+	cat out err >both && has both "3+0 records out" && has both "for per-cpu timers" && ! grep -C 8 "Spurious interrupt" both >&9
 '
 
 test_done
