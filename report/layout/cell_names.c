@@ -256,22 +256,22 @@ static char *key_in_words(const struct cell_key *key)
 			      first_match("\\A(?:micro-)?(.+?)(?:-smp)?\\z", key->value) :
 			      NULL;
 
-	if (is_key(key, "hipri", "0") || is_key(key, "machine.cpus", "1"))
+	if (is_key(key, "hipri", "0") || is_key(key, "machine.cpus", "1") ||
+	    is_key(key, "files", "each") || is_key(key, NULL, "default"))
 		return NULL;
 	if (is_key(key, "hipri", "1"))
 		return g_strdup("polled");
 	if (streq(key->name, "machine.cpus"))
-		return g_strdup_printf("on %s CPUs", key->value);
-	if (is_key(key, "files", "shared"))
-		return g_strdup("one file");
-	return is_key(key, "files", "each") ? NULL : stack ?: key_in_short(key);
+		return g_strdup_printf("%s CPUs", key->value);
+	return is_key(key, "files", "shared") ? g_strdup("1 file") : stack ?: key_in_short(key);
 }
 
 char *cell_in_words(const struct comparison *comparison, const char *cell)
 {
 	const CellKeys *keys = comparison_keys(comparison, cell);
 	GString *label = g_string_new(NULL);
-	g_autofree char *cpus = NULL;
+	g_autoptr(Strings) remarks = strings_new();
+	g_autofree char *stack = NULL;
 
 	for (guint i = 0; i < keys->len; i++) {
 		const struct cell_key *key = keys->pdata[i];
@@ -279,12 +279,16 @@ char *cell_in_words(const struct comparison *comparison, const char *cell)
 
 		if (is_batch_of_depth(keys, i))
 			g_string_append_printf(label, "/%s", key->value);
-		else if (streq(key->name, "machine.cpus"))
-			cpus = g_steal_pointer(&word);
-		else if (word && !is_key(key, NULL, "default"))
+		else if (word && matches("machine\\.cpus|files", key->name))
+			strings_take(remarks, g_steal_pointer(&word));
+		else if (word && !stack && matches("case|device\\.type", key->name))
+			stack = g_steal_pointer(&word);
+		else if (word)
 			list_append(label, " ", word);
 	}
-	if (cpus)
-		list_append(label, " ", cpus);
+	if (stack)
+		list_append(label, " on ", stack);
+	FOR_EACH(char, remark, remarks)
+		list_append(label, ", ", remark);
 	return g_string_free(label, FALSE);
 }

@@ -20,5 +20,5 @@ char *cell_label_among(const struct comparison *comparison, const char *cell);
 /* "4k-randread-q128-j1", and then whatever else the matrix varies. A free label stays as it is. */
 char *cell_pattern(const struct comparison *comparison, const char *cell);
 
-/* For a reader who does not know the matrix: "xfs create-unlink", "ext4 randrw, 2 CPUs". */
+/* For a reader who does not know the matrix: "create-unlink on xfs, 2 CPUs". */
 char *cell_in_words(const struct comparison *comparison, const char *cell);

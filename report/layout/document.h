@@ -38,7 +38,7 @@ struct block {
 	Strings *words; /* if the paragraph is a command: its words, quoted for a shell */
 	char *title; /* of a table; or NULL */
 	bool keeps_keys; /* rather split the columns than move keys into titles */
-	bool stays_whole; /* it saves lines: it has no rule, and shortens names rather than split */
+	bool stays_whole; /* it is never split, and has no rule */
 	bool is_listing; /* its rows are lines of source, which are never split or folded */
 	Columns *columns;
 	guint key_count;

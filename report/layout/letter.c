@@ -113,7 +113,12 @@ static void append_losses(GString *text, const struct comparison *comparison,
 			  const struct findings *findings)
 {
 	const Rows *losses = findings->losses;
-	g_autofree char *worst = losses->len ? describe_figure(comparison, losses->pdata[0]) : NULL;
+	const struct row *largest = losses->len ? losses->pdata[0] : NULL,
+			 *leading = leading_row(losses);
+	g_autofree char *worst =
+		largest ? describe_figure(comparison,
+					  leading->cell == largest->cell ? leading : largest) :
+			  NULL;
 
 	g_string_append_printf(text, "%u of %d figure%s", losses->len, findings->compared,
 			       plural(findings->compared));

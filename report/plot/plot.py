@@ -23,6 +23,7 @@ Points = list[list[Any]]
 COLOURS = ["#666666", "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
 PANEL_INCHES = (4.6, 2.7)
 INTERVALS_INCHES = 6.0
+PERCENT = "change [%]"
 
 
 def plain(text: str, width: int = 44) -> str:
@@ -83,11 +84,18 @@ def draw_panel(axes: Any, panel: Panel, colours: dict[str, str]) -> None:
     axes.grid(alpha=0.25)
 
 
+def largest_percent(panel: Panel) -> float:
+    if panel["x"] != PERCENT:
+        return 0
+    return max(abs(float(point[1])) for points in panel["series"].values() for point in points)
+
+
 def draw(plot: dict[str, Any]) -> Any:
     panels = plot["panels"]
     # Intervals stand one under another, so that a narrow screen can show them.
     if panels[0]["kind"] == "intervals":
         columns, width = 1, INTERVALS_INCHES
+        panels = sorted(panels, key=largest_percent, reverse=True)
         heights = [0.9 + 0.25 * len(panel["labels"]) for panel in panels]
     else:
         columns, width = min(2, len(panels)), PANEL_INCHES[0] * 2
@@ -98,8 +106,12 @@ def draw(plot: dict[str, Any]) -> Any:
     used = [name for panel in panels for name in panel["series"]]
     names = list(dict.fromkeys(plot["order"] + used))
     colours = {name: COLOURS[index % len(COLOURS)] for index, name in enumerate(names)}
+    scale = None
     for index, panel in enumerate(panels):
-        draw_panel(body.add_subplot(grid[index]), panel, colours)
+        # On one scale, a change within the noise does not look as large as any other.
+        axes = body.add_subplot(grid[index], sharex=scale if panel["x"] == PERCENT else None)
+        scale = axes if panel["x"] == PERCENT else scale
+        draw_panel(axes, panel, colours)
     shown = [name for name in names if name in used]
     head.legend([Line2D([], [], color=colours[name], linewidth=4) for name in shown],
                 [" " + plain(name) for name in shown], loc="center", ncol=3, frameon=False)

@@ -3,25 +3,22 @@
 #include "report/render/render.h"
 
 #define STYLE \
-	"body{font:15px/1.45 system-ui,sans-serif;color:#1b1f24;max-width:62rem;margin:2rem " \
-	"auto;padding:0 1rem}\n" \
-	"h1{font-size:1.5rem}h2{font-size:1.15rem;margin-top:2rem}p{margin:.1rem " \
-	"0}.gap{height:.8rem}\n" \
-	".scroll{overflow-x:auto}table{border-collapse:collapse;font-variant-numeric:tabular-" \
-	"nums}\n" \
-	"caption{text-align:left;font-weight:600;white-space:nowrap}\n" \
-	"th,td{padding:.15rem .7rem;text-align:left;white-space:pre}th{border-bottom:2px solid " \
-	"#555}\n" \
-	"tr.first td{border-top:1px solid #ddd}.right{text-align:right}\n" \
-	".listing{font:13px/1.2 ui-monospace,monospace}.listing tr.first td{border:0}\n" \
-	".good{color:#116329}.bad{color:#b3261e;font-weight:600}.doubtful{color:#666}\n" \
-	"pre{background:#f4f5f7;padding:.6rem;white-space:pre-wrap;overflow-wrap:anywhere}img{" \
-	"max-width:100%}\n" \
-	"h1{overflow-wrap:anywhere}p,li{overflow-wrap:anywhere}ul{margin:0;padding-left:1.2rem}\n" \
-	"details{border-top:1px solid #ddd;padding:.35rem " \
-	"0}summary{cursor:pointer}details[open]>summary{font-weight:600}\n" \
-	"@media(max-width:40rem){body{font-size:14px;margin:1rem auto;padding:0 " \
-	".6rem}h1{font-size:1.2rem}th,td{padding:.15rem .3rem}" \
+	"body{font:15px/1.45 system-ui,sans-serif;color:#1b1f24;max-width:62rem}\n" \
+	"body{margin:2rem auto;padding:0 1rem}\n" \
+	"h1{font-size:1.5rem}h2{font-size:1.15rem;margin-top:2rem}\n" \
+	"h1,p,li,summary{overflow-wrap:anywhere}p{margin:.1rem 0}.gap{height:.8rem}\n" \
+	"ul{margin:0;padding-left:1.2rem}img{max-width:100%}.scroll{overflow-x:auto}\n" \
+	"table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n" \
+	"caption{text-align:left;white-space:nowrap}caption,.heading{font-weight:600}\n" \
+	"th,td{padding:.15rem .7rem;text-align:left;white-space:pre}\n" \
+	"th{border-bottom:2px solid #555}tr.first td{border-top:1px solid #ddd}\n" \
+	".right{text-align:right}.listing{font:13px/1.2 ui-monospace,monospace}\n" \
+	".listing tr.first td{border:0}.good{color:#116329}.doubtful{color:#666}\n" \
+	".bad{color:#b3261e;font-weight:600}\n" \
+	"pre{background:#f4f5f7;padding:.6rem;white-space:pre-wrap;overflow-wrap:anywhere}\n" \
+	"details{border-top:1px solid #ddd;padding:.35rem 0}summary{cursor:pointer}\n" \
+	"@media(max-width:40rem){body{margin:1rem auto;padding:0 .6rem}h1{font-size:1.2rem}\n" \
+	"table{font-size:12px}.listing{font-size:9px}th,td{padding:.15rem .25rem}\n" \
 	"table:not(.listing) :is(th,td):first-child{white-space:pre-wrap}}\n"
 
 static void add_escaped(GString *out, const char *text)
@@ -65,8 +62,11 @@ static void add_table(GString *out, const struct block *table)
 	g_string_append(out, "</tr>");
 	for (guint row = 0; row < table->rows->len; row++) {
 		bool repeats = table_keys_repeat(table, row, 0, table->key_count);
+		bool is_heading = ((Strings *)table->rows->pdata[row])->len == 1;
 
-		g_string_append(out, repeats ? "\n<tr>" : "\n<tr class=\"first\">");
+		g_string_append(out, is_heading ? "\n<tr class=\"heading\">" :
+				     repeats	? "\n<tr>" :
+						  "\n<tr class=\"first\">");
 		for (guint i = 0; i < table->columns->len; i++)
 			if (!table_column_is_empty(table, i))
 				add_element(out, "td",

@@ -163,7 +163,7 @@ static bool fits(const struct sheet *sheet)
 	return width <= TEXT_WIDTH;
 }
 
-enum line { LINE_HEADINGS, LINE_RULE, LINE_ROW, LINE_ROW_WITHOUT_KEYS };
+enum line { LINE_HEADINGS, LINE_RULE, LINE_ROW, LINE_ROW_WITHOUT_KEYS, LINE_ROW_WITHOUT_NAME };
 
 static void add_table_line(GString *out, const struct sheet *sheet, enum line kind, guint row)
 {
@@ -178,6 +178,8 @@ static void add_table_line(GString *out, const struct sheet *sheet, enum line ki
 			continue;
 		if (kind == LINE_RULE)
 			text = g_strnfill(*column->heading ? width : 0, '-');
+		else if (kind == LINE_ROW_WITHOUT_NAME)
+			text = fit(index ? table_text(sheet->table, row, index) : "", width);
 		else if (kind == LINE_HEADINGS)
 			text = fit(column->heading, width);
 		else
@@ -207,6 +209,19 @@ static void add_title(GString *out, const struct sheet *sheet, guint row)
 		add_paragraph(out, g_string_append_c(title, ':')->str);
 }
 
+/* A name that is too long for its column gets a line above its figures. */
+static bool add_long_name(GString *out, const struct sheet *sheet, guint row)
+{
+	g_autofree char *name = fit(table_text(sheet->table, row, 0), TEXT_WIDTH);
+
+	if ((int)strlen(name) <= sheet->widths[0])
+		return false;
+	add_line(out, name, (int)strlen(name));
+	if (*table_text(sheet->table, row, 1))
+		add_table_line(out, sheet, LINE_ROW_WITHOUT_NAME, row);
+	return true;
+}
+
 static void add_sheet(GString *out, const struct sheet *sheet)
 {
 	const struct block *table = sheet->table;
@@ -219,6 +234,8 @@ static void add_sheet(GString *out, const struct sheet *sheet)
 			if (!table->stays_whole)
 				add_table_line(out, sheet, LINE_RULE, 0);
 		}
+		if (table->stays_whole && add_long_name(out, sheet, row))
+			continue;
 		add_table_line(out, sheet,
 			       table_keys_repeat(table, row, 0, table->key_count) ?
 				       LINE_ROW_WITHOUT_KEYS :
