@@ -490,7 +490,9 @@ static void add_rows(struct comparison *comparison, GHashTable *series, const ch
 		g_autofree char *variant_key = series_key(variant, cell, metric);
 		const GArray *baseline_points = g_hash_table_lookup(series, baseline_key);
 		const GArray *variant_points = g_hash_table_lookup(series, variant_key);
-		struct row blank = { cell, metric, variant, metric_describe_on(metric, run_is_counted(comparison->run)), kind };
+		struct row blank = { cell, metric, variant,
+				     metric_describe_on(metric, run_is_counted(comparison->run)),
+				     kind };
 		struct row *row;
 
 		if (!baseline_points && !variant_points && !rules_names(run, metric) &&

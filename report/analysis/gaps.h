@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* What the samples have to be for a pass; docs/verdict.md has the rule. Each gives a reason, or NULL.
+/* What the samples have to be for a pass; docs/verdict.md has the rule. Each gives a reason, or
+ * NULL.
  */
 #include "report/analysis/comparison.h"
 
