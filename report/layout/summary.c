@@ -188,7 +188,9 @@ static void say_range(Document *document, const struct selection *selection, con
 		const struct row *row = selection_row(selection, variant, cell, metric);
 		double change = row ? estimate_change_pct(&row->estimate) : NAN;
 
-		if (row && starts_near_zero(row) && row->estimate.value != row->estimate.baseline &&
+		if (!row)
+			continue;
+		if (starts_near_zero(row) && row->estimate.value != row->estimate.baseline &&
 		    !isnan(row->estimate.value))
 			g_ptr_array_add(from_zero, (void *)row);
 		if (!isfinite(change) || starts_near_zero(row))
