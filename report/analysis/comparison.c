@@ -370,7 +370,7 @@ static enum verdict judge(const struct row *row)
 	bool relative = !isnan(interval->low_pct);
 	double low = relative ? interval->low_pct : interval->low,
 	       high = relative ? interval->high_pct : interval->high;
-	double allowed = row->threshold.amount;
+	double allowed = row->threshold.amount - row->scatter_allowance;
 
 	if (row->estimate.method == METHOD_NONE)
 		return VERDICT_MISSING;

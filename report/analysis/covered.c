@@ -117,13 +117,14 @@ static void say_cells(GString *text, const struct comparison *comparison)
 	g_autoptr(GHashTable) gated = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autoptr(Strings) devices = strings_new();
 	g_autofree char *list = NULL;
-	int least = G_MAXINT;
+	int least = G_MAXINT, most = 0;
 
 	FOR_EACH(struct row, row, comparison->rows) {
 		if (!row->vote || row->estimate.method == METHOD_NONE)
 			continue;
 		g_hash_table_add(gated, (void *)row->cell);
 		least = MIN(least, MIN(row->estimate.n, row->estimate.baseline_n));
+		most = MAX(most, MIN(row->estimate.n, row->estimate.baseline_n));
 	}
 	FOR_EACH(struct cell_facts, cell, comparison->run->setup->cells)
 		if (cell->device)
@@ -134,7 +135,9 @@ static void say_cells(GString *text, const struct comparison *comparison)
 			       plural(g_hash_table_size(gated)));
 	if (*list)
 		g_string_append_printf(text, " on %s", list);
-	if (least < G_MAXINT)
+	if (most > least)
+		g_string_append_printf(text, ", with %d to %d samples a side", least, most);
+	else if (least < G_MAXINT)
 		g_string_append_printf(text, ", with %d sample%s a side", least, plural(least));
 	g_string_append_c(text, '.');
 }

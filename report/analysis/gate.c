@@ -371,24 +371,39 @@ static char *describe_thresholds(const struct comparison *comparison)
 	return g_strdup_printf("%g%%", usual.amount);
 }
 
+/* Only the room that it was given for its noise let it pass. */
+static bool passes_by_scatter(const struct row *row)
+{
+	struct harm harm = harm_of(row, &row->estimate, FALSE_PASS_RATE);
+
+	return row->vote == VOTE_PASS && row->scatter_allowance > 0 &&
+	       harm.most > harm.allowed - row->scatter_allowance;
+}
+
 char *gate_summary(const struct comparison *comparison)
 {
 	g_autofree char *limit = describe_thresholds(comparison);
 	g_autofree char *trade = describe_trade(comparison->rows);
 	g_autofree char *advice = NULL;
-	int voters = 0, agreeing = 0;
+	int voters = 0, agreeing = 0, noisy = 0;
 
 	FOR_EACH(struct row, row, comparison->rows) {
 		voters += row->vote != VOTE_NONE;
 		agreeing += row->vote == comparison->vote;
+		noisy += !comparison->is_relative && passes_by_scatter(row);
 	}
 	switch (comparison->vote) {
 	case VOTE_PASS:
 		if (!voters)
 			return g_strdup("Gate: PASS. The compiled code is the baseline's, so "
 					"nothing was booted.");
-		return g_strdup_printf("Gate: PASS. %d of %d gated figures shown no worse than %s.",
-				       agreeing, voters, limit);
+		advice = noisy ? g_strdup_printf(" For %d of them that is the wider spread of the "
+						 "baseline's boots.",
+						 noisy) :
+				 NULL;
+		return g_strdup_printf(
+			"Gate: PASS. %d of %d gated figures shown no worse than %s.%s", agreeing,
+			voters, limit, advice ?: "");
 	case VOTE_FAIL:
 		return g_strdup_printf("Gate: FAIL. %d of %d gated figures worse by more than %s.",
 				       agreeing, voters, limit);

@@ -198,3 +198,19 @@ char *lines_summary(const struct run *run, const char *variant)
 				       text->str) :
 		       NULL;
 }
+
+Strings *cells_with_lines(const struct run *run)
+{
+	Strings *cells = strings_new();
+
+	FOR_EACH(char, variant, run->variants) {
+		g_autoptr(LineCoverages) lines = streq(variant, run->baseline) ?
+							 NULL :
+							 lines_of(run, variant, NULL);
+
+		for (guint i = 0; lines && i < lines->len; i++)
+			FOR_EACH(char, cell, ((struct line_coverage *)lines->pdata[i])->cells)
+				strings_add_once(cells, cell);
+	}
+	return cells;
+}

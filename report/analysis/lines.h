@@ -27,3 +27,6 @@ bool lines_are_enough(const struct run *run, const LineCoverages *lines);
 char *lines_gap(const struct run *run, const char *variant);
 /* A sentence; NULL if it has no lines. */
 char *lines_summary(const struct run *run, const char *variant);
+
+/* Those in which a changed line of any variant ran. */
+Strings *cells_with_lines(const struct run *run);

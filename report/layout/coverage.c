@@ -79,6 +79,8 @@ void say_lines_in_cell(Document *document, const struct comparison *comparison, 
 		if (streq(coverage->state, LINE_RAN) && coverage->runs &&
 		    !coverage->line->is_continuation)
 			g_ptr_array_add(ran, coverage);
+	if (!ran->len && lines_were_watched(comparison->run, variant))
+		document_say(document, "No changed line ran here");
 	g_ptr_array_sort(ran, compare_blame);
 	for (guint i = 0; i < MIN(ran->len, MOST_LINES_OF_CELL); i++) {
 		const struct diff_line *line = ((struct line_coverage *)ran->pdata[i])->line;

@@ -84,9 +84,9 @@ static Rows *list_for(const struct findings *findings, const struct row *row)
 		return NULL;
 	if (findings->is_untested ? gain_of(row) != 0 : stands_out(row, findings->all->len))
 		return gain_of(row) > 0 ? findings->gains : findings->losses;
-	if (row->vote == VOTE_PASS || row_is_no_worse(row))
+	if (row->vote == VOTE_PASS || row_is_no_worse(row) || (!row->vote && row->about.percentile))
 		return NULL;
-	/* Some figure that does not vote is always unclear, such as the highest percentile. */
+	/* Some figure that does not vote is always unclear. */
 	return row->vote || row->verdict == VERDICT_WORSE ||
 			       (row->verdict != VERDICT_UNCLEAR && gain_of(row) < 0) ?
 		       findings->possible_losses :

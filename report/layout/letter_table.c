@@ -2,6 +2,7 @@
 #include "report/layout/letter.h"
 
 #include "lib/process.h"
+#include "report/analysis/lines.h"
 #include "report/layout/cell_names.h"
 #include "report/layout/figures.h"
 #include "report/layout/sections.h"
@@ -53,7 +54,7 @@ static void take_changes(struct choice *choice, const struct findings *findings,
 	}
 }
 
-static Rows *choose_rows(const struct findings *findings, guint room)
+static Rows *choose_rows(const struct findings *findings, const Strings *with_lines, guint room)
 {
 	const struct row *gain = leading_row(findings->gains),
 			 *loss = leading_row(findings->losses);
@@ -72,6 +73,11 @@ static Rows *choose_rows(const struct findings *findings, guint room)
 	take_changes(&choice, findings, false);
 	choice.room = MIN(room, USUAL_ROWS);
 	FOR_EACH(struct row, row, findings->all)
+		if (is_of_instructions(row) && strings_have(with_lines, row->cell))
+			take(&choice, row);
+	if (choice.rows->len >= LEAST_LETTER_ROWS && with_lines->len)
+		return choice.rows;
+	FOR_EACH(struct row, row, findings->all)
 		take(&choice, row);
 	return choice.rows;
 }
@@ -80,12 +86,14 @@ static Rows *choose_rows(const struct findings *findings, guint room)
 static Rows *rows_of_all(const struct selection *selection, const Strings *variants, int most_rows)
 {
 	g_autoptr(Strings) metrics = strings_new();
+	g_autoptr(Strings) with_lines = cells_with_lines(selection->comparison->run);
 	g_autoptr(Rows) chosen = g_ptr_array_new();
 	Rows *sorted = g_ptr_array_new();
 
 	FOR_EACH(char, variant, variants) {
 		g_auto(RowFindings) findings = findings_of(selection, variant);
-		g_autoptr(Rows) own = choose_rows(&findings, MAX(most_rows / variants->len, 1));
+		g_autoptr(Rows) own = choose_rows(&findings, with_lines,
+						  MAX(most_rows / variants->len, 1));
 
 		FOR_EACH(struct row, row, findings.all) {
 			strings_add_once(metrics, row->metric);

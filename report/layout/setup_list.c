@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The set-up in a few items, for a cover letter. */
 #include "report/layout/sections.h"
+#include "report/analysis/lines.h"
 #include "report/layout/setup_text.h"
 
 #define MOST_DEVICES_NAMED 2
@@ -87,6 +88,7 @@ static Strings *name_devices(const struct setup *setup)
 static void say_devices(Document *document, const struct run *run)
 {
 	g_autoptr(Strings) devices = name_devices(run->setup);
+	g_autoptr(Strings) with_lines = cells_with_lines(run);
 	const char *queues = observed_throughout(run, SUBJECT_QUEUES);
 	const char *scheduler = observed_throughout(run, SUBJECT_SCHEDULER);
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -101,8 +103,9 @@ static void say_devices(Document *document, const struct run *run)
 		g_string_append_printf(text, "; %s",
 				       streq(scheduler, "none") ? "no scheduler" : scheduler);
 	if (devices->len && run->setup->searched)
-		document_say(document, "%u workload%s that the changed lines chose, on %s",
-			     run->setup->cells->len, plural(run->setup->cells->len), text->str);
+		document_say(document, "%u workload%s on %s; the changed lines ran in %u",
+			     run->setup->cells->len, plural(run->setup->cells->len), text->str,
+			     with_lines->len);
 	else if (devices->len)
 		document_say(document, "%s", text->str);
 }
@@ -127,9 +130,15 @@ static void say_workload(Document *document, const struct setup *setup)
 
 static void say_troubles(Document *document, const struct run *run)
 {
-	const Strings *warnings = run->setup->warnings;
+	g_autoptr(Strings) warnings = strings_new();
 	int invalid = 0;
 
+	/* Once it is finished, a kernel's warning is the baseline's too, or has made a measurement
+	 * invalid. */
+	FOR_EACH(char, warning, run->setup->warnings)
+		if (!streq(run->state, RUN_FINISHED) ||
+		    !strings_have(run->setup->kernel_warnings, warning))
+			strings_add(warnings, "%s", warning);
 	FOR_EACH(struct measurement, measurement, run->measurements)
 		invalid += measurement->invalid != NULL;
 	if (invalid)

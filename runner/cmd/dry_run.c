@@ -123,6 +123,9 @@ static void print_plan(const struct machine *host)
 			   builder->kconfig.label, builder->compiler.version);
 	FOR_EACH(struct variant, variant, plan->variants)
 		print_variant(plan, builder, variant);
+	if (plan->search)
+		print_text("\nthe patches apply; the cells below are candidates, of which a search "
+			   "measures a few\n");
 	FOR_EACH(struct cell, cell, firm)
 		print_cell(plan, cell);
 	if (plan->search) {

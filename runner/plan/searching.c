@@ -30,7 +30,7 @@ bool searching_add_microbenchmarks(struct plan *plan, GError **error)
 		ini_set(plan->file, "experiment", "search", "yes", AUTO_EXPERIMENT);
 	if (!cell)
 		ini_set(plan->file, "experiment", "all_stacks", "yes", AUTO_EXPERIMENT);
-	ini_set(plan->file, "experiment", "title", "The workloads that run the changed lines",
+	ini_set(plan->file, "experiment", "title", "The workloads that the changed lines chose",
 		AUTO_EXPERIMENT);
 	return catalogue_add_to(plan->file, error);
 }

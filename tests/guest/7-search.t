@@ -19,7 +19,7 @@ test_expect_success 'a delay in discards fails under that workload, and its line
 
 test_expect_success 'coverage and the HTML report have the diff, from the database alone' '
 	env PATCHBENCH_CACHE=/nonexistent patchbench coverage >out && grep -E "^ *ran +[0-9]+ +[0-9]+ +\+ +udelay\(20\); .*discard-4k" out &&
-	exits 0 report --format html && has out "udelay(20);"
+	exits 0 report --format html && has out "udelay(20);" && has out "; the changed lines ran in "
 '
 
 test_expect_success 'the line is marked for a pull request, and for a merge request' '
