@@ -266,6 +266,16 @@ static char *key_in_words(const struct cell_key *key)
 	return is_key(key, "files", "shared") ? g_strdup("1 file") : stack ?: key_in_short(key);
 }
 
+/* A case that is called "disk-large" does not say of which driver. */
+static void append_stack(GString *label, const char *stack, const struct cell_facts *facts)
+{
+	g_autofree char *trait = first_match("\\Adisk(-.*|)\\z", stack);
+	g_autofree char *driver = trait && facts ? first_match("\\A(\\S+)", facts->device) : NULL;
+
+	list_append(label, " on ", driver ?: stack);
+	g_string_append(label, driver ? trait : "");
+}
+
 char *cell_in_words(const struct comparison *comparison, const char *cell)
 {
 	const CellKeys *keys = comparison_keys(comparison, cell);
@@ -287,7 +297,7 @@ char *cell_in_words(const struct comparison *comparison, const char *cell)
 			list_append(label, " ", word);
 	}
 	if (stack)
-		list_append(label, " on ", stack);
+		append_stack(label, stack, setup_find_cell(comparison->run->setup, cell));
 	FOR_EACH(char, remark, remarks)
 		list_append(label, ", ", remark);
 	return g_string_free(label, FALSE);

@@ -68,13 +68,15 @@ void section_repetition(Document *document, const struct comparison *comparison,
 			bool leaves_files_out)
 {
 	const struct repetition *repetition = comparison->run->setup->repetition;
-	g_autoptr(GString) text = g_string_new("To repeat it:");
+	g_autoptr(GString) text = g_string_new(NULL);
 
 	document_gap(document);
 	if (!repetition) {
 		section_identity(document, comparison);
 		return;
 	}
+	g_string_printf(text,
+			"To repeat it with patchbench %s:", comparison->run->setup->version ?: "");
 	FOR_EACH(char, term, repetition->terms)
 		list_append(text, " ", term);
 	FOR_EACH(Strings, file, repetition->files)

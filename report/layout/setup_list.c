@@ -4,7 +4,7 @@
 #include "report/analysis/lines.h"
 #include "report/layout/setup_text.h"
 
-#define MOST_DEVICES_NAMED 2
+#define MOST_DEVICES_NAMED 3
 
 static void say_kernel(Document *document, const struct setup *setup)
 {
