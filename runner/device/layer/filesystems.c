@@ -284,6 +284,8 @@ const struct layer_kind btrfs_layer = {
 
 const struct layer_kind f2fs_layer = {
 	FILESYSTEM("f2fs", "F2FS_FS", "f2fs-tools"),
+	/* It asks for this checksum by name, and a guest loads no module by itself. */
+	.needs.older_kconfig = "# only: before 6.14\nCONFIG_CRYPTO_CRC32=y",
 	.ages = true,
 	.fit = fit_f2fs,
 	.set_up = set_up_f2fs,
