@@ -5,6 +5,7 @@
 #include "collectors/environment.h"
 #include "lib/interrupt.h"
 #include "runner/bench/context.h"
+#include "runner/bench/course.h"
 #include "runner/bench/measure.h"
 #include "runner/plan/order.h"
 #include "runner/plan/needs.h"
@@ -215,27 +216,13 @@ static bool start(struct scheduled_boot *scheduled, const struct cell *first, GE
 	return true;
 }
 
-static Cells *cells_to_measure(const struct scheduled_boot *scheduled)
+static struct course course_of(const struct scheduled_boot *scheduled)
 {
-	const struct bench *bench = scheduled->schedule->bench;
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker =
 		g_mutex_locker_new(&scheduled->schedule->lock);
-	g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-	Cells *cells = g_ptr_array_new();
 
-	FOR_EACH(struct measurement, measurement, bench->measurements)
-		if (measurement->round == scheduled->round &&
-		    streq(measurement->variant, scheduled->variant->name))
-			g_hash_table_add(done, measurement->cell);
-	FOR_EACH(struct cell, cell, bench->plan->cells) {
-		if (cell->machine == scheduled->machine &&
-		    !g_hash_table_contains(done, cell->name) &&
-		    !(bench->leaves_out_several_cpus && cell->machine->shares_clock) &&
-		    !bench_is_decided(bench, scheduled->variant->name, cell->name) &&
-		    !strings_have(bench->crashed, scheduled->variant->name))
-			g_ptr_array_add(cells, cell);
-	}
-	return cells;
+	return course_of_boot(scheduled->schedule->bench, scheduled->variant, scheduled->round,
+			      scheduled->machine);
 }
 
 /* Leaves what was found before the cell was measured. */
@@ -298,9 +285,24 @@ static bool measure_in_turn(const struct scheduled_boot *scheduled, struct rig *
 		return false;
 	if (cell->job.writes)
 		rig_note_writes(rig, cell);
-	if (is_first_round && !observe_changed_modules(measurement, rig, error))
+	return !is_first_round || observe_changed_modules(measurement, rig, error);
+}
+
+/* Its figures are not wanted, but a fault or a warning in it counts against the @next cell. */
+static bool pass_through(const struct scheduled_boot *scheduled, struct rig *rig,
+			 const struct cell *cell, struct measurement *next, GError **error)
+{
+	g_autoptr(Measurement) passing = measurement_new(next->machine, next->variant, cell->name,
+							 next->round, false);
+	gint64 began = g_get_monotonic_time();
+
+	if (!measure_in_turn(scheduled, rig, cell, passing, error))
 		return false;
-	return learn_environment(scheduled, scheduled->host, measurement, error);
+	show(scheduled->schedule, cell, began);
+	FOR_EACH(struct observation, seen, passing->observations)
+		if (streq(seen->subject, SUBJECT_KERNEL_WARNING))
+			measurement_observe(next, seen->subject, seen->asked, seen->observed);
+	return !passing->invalid || fail_broken(error, "%s", passing->invalid);
 }
 
 /* A guest could simply be ended, but then a fault in the way out would go unseen. */
@@ -322,7 +324,8 @@ static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 {
 	struct bench *bench = scheduled->schedule->bench;
 	const struct plan *plan = bench->plan;
-	g_autoptr(Cells) cells = cells_to_measure(scheduled);
+	g_auto(Course) course = course_of(scheduled);
+	const Cells *cells = course.cells;
 	bool started = cells->len && start(scheduled, cells->pdata[0], error);
 	bool any_valid = !cells->len;
 	g_auto(Rig) rig = { plan,
@@ -334,20 +337,26 @@ static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 			    .is_preconditioned = streq(plan->hooks.precondition_each, "run") &&
 						 bench->drive_is_preconditioned };
 	g_autofree char *last_reason = NULL;
+	guint next = 0;
 
-	FOR_EACH(struct cell, cell, cells) {
+	FOR_EACH(struct cell, cell, course.wanted) {
 		struct measurement *measurement =
 			measurement_new(plan->machine_label, scheduled->variant->name, cell->name,
 					scheduled->round, !scheduled->variant->is_running);
-		gint64 began = g_get_monotonic_time();
+		gint64 began;
 
 		if (!started)
 			return record_failure(scheduled, measurement, error);
-		if (cell == cells->pdata[0])
+		if (!next)
 			keep_console(scheduled->host, measurement, "boot.log");
-
+		for (const struct cell *before; (before = cells->pdata[next++]) != cell;)
+			if (!pass_through(scheduled, &rig, before, measurement, error))
+				return record_failure(scheduled, measurement, error) ||
+				       fail_within(error, "%s: ", before->name);
+		began = g_get_monotonic_time();
 		if (!measure_in_turn(scheduled, &rig, cell, measurement, error) ||
-		    (cell == cells->pdata[cells->len - 1] && !clean_up(&rig, measurement, error)))
+		    !learn_environment(scheduled, scheduled->host, measurement, error) ||
+		    (next == cells->len && !clean_up(&rig, measurement, error)))
 			return record_failure(scheduled, measurement, error) ||
 			       fail_within(error, "%s: ", cell->name);
 		show(scheduled->schedule, cell, began);
@@ -412,9 +421,9 @@ static void foresee_boots(struct schedule *schedule)
 
 	pace_begin_step(schedule->bench->pace);
 	while (next_boot(schedule, &scheduled)) {
-		g_autoptr(Cells) cells = cells_to_measure(&scheduled);
+		g_auto(Course) course = course_of(&scheduled);
 
-		pace_expect_boot(schedule->bench->pace, cells);
+		pace_expect_boot(schedule->bench->pace, course.cells);
 	}
 	schedule->boots_begun = 0;
 	show(schedule, NULL, 0);

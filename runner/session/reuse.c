@@ -2,6 +2,7 @@
 #include "runner/session/reuse.h"
 
 #include "model/identity.h"
+#include "runner/bench/course.h"
 
 struct taking {
 	struct session *session;
@@ -67,15 +68,6 @@ static bool make_own(struct taking *taking, struct measurement *measurement, con
 	return true;
 }
 
-/* A microbenchmark is short enough to feel what the cells before it have left in the heap. */
-static bool has_same_cells(const struct setup *own, const struct setup *earlier)
-{
-	FOR_EACH(struct cell_facts, cell, own->cells)
-		if (!setup_find_cell(earlier, cell->name))
-			return false;
-	return own->cells->len == earlier->cells->len;
-}
-
 /* The name of each of its cells that is one of ours, to the name that it has here. */
 static GHashTable *match_cells(const struct session *session, const struct setup *earlier)
 {
@@ -84,9 +76,7 @@ static GHashTable *match_cells(const struct session *session, const struct setup
 	FOR_EACH(struct cell, cell, session->plan->cells) {
 		const struct cell_facts *own = setup_find_cell(session->run->setup, cell->name);
 
-		if ((cell->job.kind->counts_operations &&
-		     !has_same_cells(session->run->setup, earlier)) ||
-		    bench_is_decided(&session->bench, session->run->baseline, cell->name))
+		if (bench_is_decided(&session->bench, session->run->baseline, cell->name))
 			continue;
 		FOR_EACH(struct cell_facts, other, earlier->cells) {
 			if (other->conditions->len != own->conditions->len ||
@@ -100,30 +90,68 @@ static GHashTable *match_cells(const struct session *session, const struct setup
 	return names;
 }
 
+/* Whether the boot that gave @measurement went through the cells that ours would, up to its own. */
+static bool had_our_course(const struct session *session, const struct run *earlier,
+			   const struct measurement *measurement, GHashTable *our_names)
+{
+	const struct cell_facts *theirs = setup_find_cell(earlier->setup, measurement->cell);
+	const char *name = g_hash_table_lookup(our_names, measurement->cell);
+	g_autoptr(GHashTable) of_round = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(Cells) ours = NULL;
+	guint next = 0;
+
+	FOR_EACH(struct cell, cell, session->plan->cells)
+		if (streq(cell->name, name) && cell_feels_earlier_ones(cell))
+			ours = course_open_cells(&session->bench, cell->machine);
+	if (!ours)
+		return true;
+	FOR_EACH(struct measurement, other, earlier->measurements)
+		if (other->round == measurement->round)
+			g_hash_table_add(of_round, other->cell);
+	FOR_EACH(struct cell_facts, cell, earlier->setup->cells) {
+		if (cell->cpus != theirs->cpus || !g_hash_table_contains(of_round, cell->name))
+			continue;
+		if (!streq(g_hash_table_lookup(our_names, cell->name),
+			   ((struct cell *)ours->pdata[next++])->name))
+			return false;
+		if (cell == theirs)
+			break;
+	}
+	return true;
+}
+
 static bool take_from(struct taking *taking, const struct run *listed, const char *variant,
 		      GError **error)
 {
 	g_autoptr(GHashTable) cells = match_cells(taking->session, listed->setup);
+	g_autoptr(Measurements) fitting = g_ptr_array_new();
 	g_autoptr(Run) earlier = NULL;
 
 	if (!g_hash_table_size(cells))
 		return true;
 	earlier = db_load_run(taking->session->db, listed->id, error);
-	for (guint i = 0; earlier && i < earlier->measurements->len;) {
-		struct measurement *measurement = earlier->measurements->pdata[i];
+	if (!earlier)
+		return false;
+	FOR_EACH(struct measurement, measurement, earlier->measurements) {
 		const char *cell = g_hash_table_lookup(cells, measurement->cell);
 
-		if (!cell || !streq(measurement->variant, variant) ||
-		    measurement->round < taking->first || measurement->round > taking->last ||
-		    !is_new(taking->present, cell, measurement->round)) {
-			i++;
-			continue;
-		}
-		g_ptr_array_add(taking->taken, g_ptr_array_steal_index(earlier->measurements, i));
-		if (!make_own(taking, measurement, cell, listed->id, error))
+		if (cell && streq(measurement->variant, variant) &&
+		    measurement->round >= taking->first && measurement->round <= taking->last &&
+		    had_our_course(taking->session, earlier, measurement, cells) &&
+		    is_new(taking->present, cell, measurement->round))
+			g_ptr_array_add(fitting, measurement);
+	}
+	FOR_EACH(struct measurement, measurement, fitting) {
+		guint index = 0;
+
+		g_ptr_array_find(earlier->measurements, measurement, &index);
+		g_ptr_array_add(taking->taken,
+				g_ptr_array_steal_index(earlier->measurements, index));
+		if (!make_own(taking, measurement, g_hash_table_lookup(cells, measurement->cell),
+			      listed->id, error))
 			return false;
 	}
-	return earlier;
+	return true;
 }
 
 Measurements *reuse_baseline(struct session *session, int first, int last, GError **error)

@@ -44,6 +44,19 @@ test_expect_success 'a patch that compiles to the same code passes with no boot'
 	searches 0 comment-only && holds ".rows == [] and .coverage[\"comment-only\"][0].state == \"same code\""
 '
 
+# The heap is another after fio, which once made a baseline that had skipped it look 1.5% dearer.
+test_expect_success 'a microbenchmark is reused only where the same cells came before it' '
+	reused_with() {
+		exits 0 run "$VARIANTS/one-line.patch" --experiment micro --set device.type=null_blk --set "matrix.name=$1" --rounds 2 --db course.db &&
+		sqlite3 course.db "SELECT DISTINCT cell FROM measurements m JOIN observations o ON o.measurement = m.id
+			WHERE subject = \"reused from\" AND run = (SELECT max(id) FROM runs)" | xargs >reused
+	} &&
+	reused_with "direct-read-4k uring-read-batch" && reused_with "direct-write-4k uring-read-batch" && ! grep name reused &&
+	reused_with "direct-read-4k direct-write-4k" && test "$(cat reused)" = name=direct-read-4k &&
+	test "$(sqlite3 course.db "SELECT count(*) FROM measurements WHERE run = 3")" = 8 &&
+	reused_with "direct-read-4k direct-write-4k" && test "$(cat reused)" = "name=direct-read-4k name=direct-write-4k"
+'
+
 test_expect_success 'the disk gets what the operations ask, on files and on two CPUs' '
 	exits 0 run baseline --experiment micro --machine counted-smp --rounds 1 --set device.type=null_blk --set device.stack=ext4 \
 		--set "matrix.name=direct-read-64k read-warm-512" &&
