@@ -6,6 +6,9 @@
 
 /* Each share sets its stack up anew. */
 #define LARGEST_SHARE 64
+/* What it takes to set a stack up, in cells. */
+#define COST_OF_DISK 2
+#define COST_OF_FILESYSTEM 6
 
 DEFINE_LIST(Threads, GThread)
 
@@ -14,7 +17,7 @@ struct queue {
 	guint largest_share;
 	gint64 start;
 	GMutex lock;
-	guint begun, ended;
+	guint shares, begun, ended;
 	bool is_stopped;
 };
 
@@ -34,9 +37,12 @@ static bool next_share(struct queue *queue, guint *first, guint *end)
 {
 	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&queue->lock);
 	const Cells *cells = queue->probing->cells;
+	const GArray *ends = queue->probing->ends;
 
 	*first = queue->begun;
-	while (queue->begun < cells->len && queue->begun - *first < queue->largest_share &&
+	if (ends && queue->shares < ends->len)
+		queue->begun = g_array_index(ends, guint, queue->shares++);
+	while (!ends && queue->begun < cells->len && queue->begun - *first < queue->largest_share &&
 	       shares_stack(cells->pdata[*first], cells->pdata[queue->begun]))
 		queue->begun++;
 	*end = queue->begun;
@@ -79,16 +85,19 @@ static bool have_guest_for(struct prober *prober, const struct cell *cell, GErro
 
 static void probe_share(struct prober *prober, guint first, guint end)
 {
+	const Cells *cells = prober->queue->probing->cells;
 	g_autoptr(GError) no_stack = NULL;
 	bool is_lost = false;
 
 	for (guint i = first; i < end; i++) {
-		const struct cell *cell = prober->queue->probing->cells->pdata[i];
+		const struct cell *cell = cells->pdata[i];
 		g_autoptr(Measurement) measurement = measurement_new("", prober->rig.variant->name,
 								     cell->name, 1, false);
 		g_autoptr(GError) failure = NULL;
 		struct boot *boot;
 
+		if (no_stack && !shares_stack(cells->pdata[i - 1], cell))
+			g_clear_error(&no_stack);
 		if (!no_stack && have_guest_for(prober, cell, &no_stack) &&
 		    rig_prepare(&prober->rig, cell, &no_stack))
 			measure_cell(&prober->rig, cell, measurement, &failure);
@@ -114,8 +123,11 @@ static void *work(void *data)
 				 { queue->probing->machine->plan, queue->probing->variant } };
 	guint first, end;
 
-	while (next_share(queue, &first, &end))
+	while (next_share(queue, &first, &end)) {
 		probe_share(&prober, first, end);
+		if (queue->probing->ends)
+			end_guest(&prober);
+	}
 	end_guest(&prober);
 	return NULL;
 }
@@ -135,4 +147,29 @@ bool probe_cells(const struct probing *probing, GError **error)
 		g_thread_join(thread);
 	g_mutex_clear(&queue.lock);
 	return !interrupt_signal() || fail_with(error, PB_ERROR_INTERRUPTED, "interrupted");
+}
+
+static guint cost_of(const Cells *cells, guint index)
+{
+	const struct cell *cell = cells->pdata[index];
+
+	if (index && shares_stack(cells->pdata[index - 1], cell))
+		return 1;
+	return 1 + (cell->device.top.offer == OFFER_FILE ? COST_OF_FILESYSTEM : COST_OF_DISK);
+}
+
+GArray *probe_cut_courses(const struct machine *machine, const Cells *cells)
+{
+	GArray *ends = g_array_new(FALSE, FALSE, sizeof(guint));
+	guint total = 0, so_far = 0;
+
+	for (guint i = 0; i < cells->len; i++)
+		total += cost_of(cells, i);
+	for (guint end = 1; end <= cells->len; end++) {
+		so_far += cost_of(cells, end - 1);
+		if (so_far * machine->spec->parallel >= total * (ends->len + 1) ||
+		    end == cells->len)
+			g_array_append_val(ends, end);
+	}
+	return ends;
 }

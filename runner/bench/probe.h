@@ -18,7 +18,11 @@ struct probing {
 	bool (*take)(const struct cell *cell, const struct measurement *measurement,
 		     bool may_be_chance, void *data);
 	void *data;
+	const GArray *ends; /* or NULL; of guint: the cells up to each get one new guest */
 };
 
 /* False only if it was interrupted. */
 bool probe_cells(const struct probing *probing, GError **error);
+
+/* Where to cut @cells into a course for each guest, of like length and the same each time. */
+GArray *probe_cut_courses(const struct machine *machine, const Cells *cells);

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "model/coverage.h"
-#include "model/tally.h"
 #include "runner/plan/machine_spec.h"
 
 #define TRIED_FIRST 16
@@ -19,7 +18,7 @@
  * will do there. */
 #define ENOUGH_OF_HEAVIEST 0.5
 #define ENOUGH_ON_TWO_CPUS 0.1
-/* Where the stack has aged in another way, figures differ by about this without any cause. */
+/* Two single runs differ by about this without any cause. */
 #define LEAST_APPARENT_CHANGE 0.02
 /* The same, in a cell that runs no changed line. */
 #define LEAST_INDIRECT_CHANGE 0.1
@@ -30,125 +29,6 @@
 	"uring-read-batch"
 
 typedef double score(const struct candidate *candidate, const void *data);
-
-struct candidate *candidate_new(const struct cell *cell)
-{
-	struct candidate candidate = { cell,
-				       .functions = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-				       .blocks = g_hash_table_new(NULL, NULL) };
-
-	return g_memdup2(&candidate, sizeof(candidate));
-}
-
-void candidate_free(void *pointer)
-{
-	struct candidate *candidate = pointer;
-
-	json_decref(candidate->figures);
-	g_hash_table_unref(candidate->functions);
-	g_hash_table_unref(candidate->blocks);
-	for (int side = 0; side < SIDES; side++)
-		g_clear_pointer(&candidate->runs[side], g_array_unref);
-	g_free(candidate->fault);
-	g_free(candidate);
-}
-
-static double size_of(const struct code_block *blocks, guint count)
-{
-	double bytes = 0;
-
-	for (guint i = 0; i < count; i++)
-		bytes += (double)blocks[i].runs * (blocks[i].last - blocks[i].place + 1);
-	return bytes;
-}
-
-static double size_of_all(Blocks *blocks)
-{
-	GHashTableIter walk;
-	double size = 1;
-	GArray *own;
-
-	for (g_hash_table_iter_init(&walk, blocks);
-	     g_hash_table_iter_next(&walk, NULL, (void **)&own);)
-		size += size_of((struct code_block *)own->data, own->len);
-	return size;
-}
-
-static double share_of_function(const struct candidate *candidate, const char *name)
-{
-	const double *share = g_hash_table_lookup(candidate->functions, name);
-
-	return share ? *share : 0;
-}
-
-void candidate_take_guide(struct candidate *candidate, const GArray *functions,
-			  const struct glimpse *glimpse)
-{
-	g_clear_pointer(&candidate->figures, json_decref);
-	g_hash_table_remove_all(candidate->functions);
-	g_hash_table_remove_all(candidate->blocks);
-	candidate->share = 0;
-	if (glimpse->fault)
-		return;
-	candidate->figures = json_incref(glimpse->figures);
-	candidate->has_warning = glimpse->has_warning;
-	candidate->size[BASELINE_SIDE] = size_of_all(glimpse->blocks);
-	for (guint i = 0; i < functions->len; i++) {
-		const struct site *function = &g_array_index(functions, struct site, i);
-		guint count;
-		const struct code_block *blocks = blocks_within(
-			glimpse->blocks, function->binary, function->place, function->end, &count);
-		double share = size_of(blocks, count) / candidate->size[BASELINE_SIDE];
-
-		for (guint k = 0; k < count; k++)
-			g_hash_table_add(candidate->blocks, GUINT_TO_POINTER(blocks[k].place));
-		candidate->share += share;
-		share += share_of_function(candidate, function->function);
-		if (count)
-			g_hash_table_insert(candidate->functions, (void *)function->function,
-					    g_memdup2(&share, sizeof(share)));
-	}
-}
-
-void candidate_take_baseline(struct candidate *candidate, const struct watch *watch,
-			     const struct glimpse *glimpse)
-{
-	candidate->is_tried_on_baseline = true;
-	candidate_take_guide(candidate, watch->functions[BASELINE_SIDE], glimpse);
-	if (!glimpse->fault)
-		candidate->runs[BASELINE_SIDE] = watch_runs(watch, BASELINE_SIDE, glimpse->blocks);
-}
-
-void candidate_take_variant(struct candidate *candidate, const struct watch *watch,
-			    const struct glimpse *glimpse)
-{
-	/* The floors keep a count that is nearly 0 from swinging widely. */
-	static const struct {
-		const char *metric;
-		double worse, floor;
-	} figures[] = { { "kernel_insns_per_io", 1, 0 },
-			{ "ops_per_s", -1, 0 },
-			{ "iops", -1, 0 },
-			{ "disk_requests_per_io", 1, 1 },
-			{ "disk_bytes_per_io", 1, 4096 },
-			{ "disk_flushes_per_io", 1, 1 },
-			{ DOORBELLS_METRIC, 1, 1 } };
-
-	candidate->runs[VARIANT_SIDE] = watch_runs(watch, VARIANT_SIDE, glimpse->blocks);
-	candidate->size[VARIANT_SIDE] = size_of_all(glimpse->blocks);
-	if (glimpse->fault || (glimpse->has_warning && !candidate->has_warning))
-		candidate->fault = g_strdup(glimpse->fault ?: "the kernel printed a warning");
-	for (size_t i = 0; candidate->is_tried_on_baseline && i < G_N_ELEMENTS(figures); i++) {
-		double change = figures[i].worse *
-				log((json_get_figure(glimpse->figures, figures[i].metric) +
-				     figures[i].floor) /
-				    (json_get_figure(candidate->figures, figures[i].metric) +
-				     figures[i].floor));
-
-		candidate->loss = fmax(candidate->loss, change);
-		candidate->gain = fmax(candidate->gain, -change);
-	}
-}
 
 static const char *name_of(const struct candidate *candidate)
 {
@@ -287,17 +167,50 @@ static double by_share_of_patch(const struct candidate *candidate, const void *d
 			continue;
 		FOR_EACH(struct part, part, line->parts)
 			for (guint k = 0; k < part->sites->len; k++)
-				most = fmax(most, share_of_function(candidate,
-								    g_array_index(part->sites,
-										  struct site, k)
-									    .function));
+				most = fmax(most, candidate_share_of(candidate,
+								     g_array_index(part->sites,
+										   struct site, k)
+									     .function));
 	}
 	return most;
+}
+
+static double by_everyday_siblings(const struct candidate *candidate, const void *all)
+{
+	int count = 0;
+
+	FOR_EACH(struct candidate, other, (const Candidates *)all)
+		count += have_same_case(candidate, other) && is_everyday(other);
+	return count;
+}
+
+/* On the stack of one of the @hosts. */
+static void take_everyday(Candidates *taken, const Candidates *all, const Candidates *hosts)
+{
+	g_autoptr(Candidates) none = g_ptr_array_new();
+	const struct candidate *host = best_of(hosts, none, by_everyday_siblings, all);
+
+	FOR_EACH(struct candidate, candidate, all)
+		if (host && have_same_case(host, candidate) && is_everyday(candidate) &&
+		    candidate->figures && !candidate->runs[VARIANT_SIDE] &&
+		    !g_ptr_array_find(taken, candidate, NULL))
+			g_ptr_array_add(taken, candidate);
+}
+
+static Candidates *those_in(const Candidates *all, const Candidates *some)
+{
+	Candidates *found = g_ptr_array_new();
+
+	FOR_EACH(struct candidate, candidate, all)
+		if (g_ptr_array_find((Candidates *)some, candidate, NULL))
+			g_ptr_array_add(found, candidate);
+	return found;
 }
 
 Candidates *candidates_to_try_first(const Candidates *all, const struct watch *watch)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	g_autoptr(Candidates) hosts = NULL;
 	Candidates *taken = g_ptr_array_new();
 
 	take_best(taken, all, TRIED_FIRST / 2, by_share_with_variety, taken);
@@ -309,6 +222,9 @@ Candidates *candidates_to_try_first(const Candidates *all, const struct watch *w
 		g_hash_table_foreach(best->blocks, add_key, seen);
 	}
 	take_for_each_patch(taken, all, watch, by_share_of_patch, ENOUGH_OF_HEAVIEST);
+	/* They will be asked for if the lines run, and now they need no boot of their own. */
+	hosts = those_in(all, taken);
+	take_everyday(taken, all, hosts);
 	return taken;
 }
 
@@ -468,7 +384,7 @@ static double weight_in_focus(const struct candidate *candidate, const struct fo
 								     struct line_runs, i);
 
 			if (!focus || is_in_focus(focus, one->line))
-				weight += (double)one->runs / candidate->size[side];
+				weight += (double)one->runs / candidate->size;
 		}
 	}
 	return weight;
@@ -494,7 +410,7 @@ static double by_weight_if_parallel(const struct candidate *candidate, const voi
 {
 	double weight = weight_in_focus(candidate, focus);
 
-	return can_be_doubled(candidate) ? weight * weight * candidate->size[BASELINE_SIDE] : 0;
+	return can_be_doubled(candidate) ? weight * weight * candidate->size : 0;
 }
 
 static double by_share_if_unseen(const struct candidate *candidate, const void *unseen)
@@ -522,7 +438,7 @@ static double by_runs(const struct candidate *candidate, const void *data)
 	const struct wanted *wanted = data;
 	double runs = runs_of(candidate, wanted);
 
-	return runs ? preference_for(candidate) * runs / candidate->size[wanted->side] : 0;
+	return runs ? preference_for(candidate) * runs / candidate->size : 0;
 }
 
 static double by_weight(const struct candidate *candidate, const void *focus)
@@ -531,26 +447,15 @@ static double by_weight(const struct candidate *candidate, const void *focus)
 								 0;
 }
 
-static double by_everyday_siblings(const struct candidate *candidate, const void *all)
-{
-	int count = 0;
-
-	if (!candidate_runs_lines(candidate))
-		return 0;
-	FOR_EACH(struct candidate, other, (const Candidates *)all)
-		count += have_same_case(candidate, other) && is_everyday(other);
-	return count;
-}
-
 Candidates *candidates_for_side_effects(const Candidates *all)
 {
+	g_autoptr(Candidates) hosts = g_ptr_array_new();
 	Candidates *found = g_ptr_array_new();
-	const struct candidate *host = best_of(all, found, by_everyday_siblings, all);
 
 	FOR_EACH(struct candidate, candidate, all)
-		if (host && have_same_case(host, candidate) && is_everyday(candidate) &&
-		    candidate->figures && !candidate->runs[VARIANT_SIDE])
-			g_ptr_array_add(found, candidate);
+		if (candidate_runs_lines(candidate))
+			g_ptr_array_add(hosts, candidate);
+	take_everyday(found, all, hosts);
 	return found;
 }
 

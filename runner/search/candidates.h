@@ -1,44 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 #pragma once
 
-/* What a search knows of each cell for one variant, and what it makes of that. Nothing here runs
- * one. */
+/* Which cells a search tries next, and which it measures. Nothing here runs one. */
 
-#include "runner/coverage/watch.h"
-#include "runner/plan/matrix.h"
-#include "runner/search/remembered.h"
-
-struct candidate {
-	const struct cell *cell;
-	json_t *figures; /* on the baseline, or until it has run there on a guide; NULL if it failed
-			  */
-	bool has_warning; /* there */
-	bool is_tried_on_baseline;
-	GHashTable *functions, *blocks; /* those of the changed code that it ran there; the first
-					   with their shares */
-	double share; /* of that code in all that it ran */
-	GArray *runs[SIDES]; /* struct line_runs; NULL until it has run on that side */
-	double size[SIDES]; /* of all that it ran */
-	double loss, gain; /* the largest that its figures seem to show, as logarithms */
-	char *fault; /* on the variant alone */
-};
-DEFINE_LIST(Candidates, struct candidate)
-
-struct candidate *candidate_new(const struct cell *cell);
-void candidate_free(void *candidate);
-/* @functions are the changed ones, where the guide has them. */
-void candidate_take_guide(struct candidate *candidate, const GArray *functions,
-			  const struct glimpse *glimpse);
-void candidate_take_baseline(struct candidate *candidate, const struct watch *watch,
-			     const struct glimpse *glimpse);
-void candidate_take_variant(struct candidate *candidate, const struct watch *watch,
-			    const struct glimpse *glimpse);
+#include "runner/search/candidate.h"
 
 bool candidate_runs_lines(const struct candidate *candidate);
 
 /* These lists borrow their candidates, none of which has run on the variant yet. */
 
-/* Those that run the changed functions in all the ways that any does, and the heaviest. */
+/* Those that run the changed functions in all the ways that any does, the heaviest, and everyday
+ * operations beside them. */
 Candidates *candidates_to_try_first(const Candidates *all, const struct watch *watch);
 /* Those that might run an added line which none has so far; none once all are seen. */
 Candidates *candidates_for_unseen(const Candidates *all, const struct watch *watch);

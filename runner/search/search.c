@@ -2,37 +2,16 @@
 #include "runner/search/search.h"
 
 #include "runner/bench/bench.h"
-#include "runner/bench/probe.h"
 #include "runner/facts/identify.h"
 #include "runner/plan/catalogue.h"
 #include "runner/plan/needs.h"
-#include "runner/search/candidates.h"
+#include "runner/search/trials.h"
 
 #define TAKES_NO_TURNS \
 	".*(read|lookup|stat|open-close|sendfile).*|(direct|aio|uring)-write(-4k|-64k|-1m|-batch)" \
 	"?"
 
 #define MOST_LINES_NAMED 4
-
-/* For one variant. */
-struct search {
-	const struct search_site *site;
-	const struct variant *variant;
-	const struct watch *watch;
-	Candidates *candidates;
-	GHashTable *of_cell; /* each cell's candidate */
-	GHashTable *names; /* and under which it is remembered */
-	GHashTable *told_faults;
-	bool guide_lacks_function;
-	bool stops_once_seen;
-	bool has_fault;
-	bool has_twins_on_files;
-};
-
-static const struct kernel *baseline_kernel(const struct search *search)
-{
-	return search->site->machine->kernels->pdata[0];
-}
 
 static bool is_changed(const struct search *search, const char *binary)
 {
@@ -73,41 +52,6 @@ static bool could_run_change(const struct search *search, const struct cell *cel
 		if (loads_changed_module(search, module, known))
 			return true;
 	return false;
-}
-
-static bool probe(struct search *search, const struct variant *variant,
-		  const Candidates *candidates, const char *purpose,
-		  bool (*take)(const struct cell *, const struct measurement *, bool, void *),
-		  GError **error)
-{
-	g_autoptr(Cells) cells = g_ptr_array_new();
-	g_autofree char *text = g_strdup_printf("%s: %s", variant->name, purpose);
-
-	FOR_EACH(struct candidate, candidate, candidates)
-		g_ptr_array_add(cells, (void *)candidate->cell);
-	return probe_cells(&(struct probing){ search->site->machine, variant, cells, text, take,
-					      search },
-			   error);
-}
-
-static bool take_of_baseline(const struct cell *cell, const struct measurement *measurement,
-			     bool may_be_chance, void *data)
-{
-	struct search *search = data;
-	g_auto(Glimpse) glimpse = glimpse_of(measurement);
-
-	candidate_take_baseline(g_hash_table_lookup(search->of_cell, cell), search->watch,
-				&glimpse);
-	if (!may_be_chance)
-		remember(baseline_kernel(search), g_hash_table_lookup(search->names, cell),
-			 measurement);
-	else if (g_hash_table_add(search->told_faults, g_strdup(measurement->invalid)))
-		progress_note(search->site->progress,
-			      "warning: %s is left out, as is any other that fails so on the "
-			      "baseline: %.*s",
-			      cell->name, (int)strcspn(measurement->invalid, "\n"),
-			      measurement->invalid);
-	return true;
 }
 
 /* Makes candidates of the plan's cells from @first on, with what the baseline remembers of them. */
@@ -152,88 +96,6 @@ static void follow_guide(struct search *search, const struct kernel *guide)
 							   &search->guide_lacks_function);
 		candidate_take_guide(candidate, functions, &glimpse);
 	}
-}
-
-static Candidates *untried_on_baseline(const Candidates *among, bool also_guided)
-{
-	Candidates *found = g_ptr_array_new();
-
-	FOR_EACH(struct candidate, candidate, among)
-		if (!candidate->is_tried_on_baseline && (also_guided || !candidate->figures))
-			g_ptr_array_add(found, candidate);
-	return found;
-}
-
-static bool try_on_baseline(struct search *search, const Candidates *candidates, GError **error)
-{
-	return probe(search, search->site->plan->variants->pdata[0], candidates, "seeing what runs",
-		     take_of_baseline, error);
-}
-
-static bool survey_baseline(struct search *search, bool also_guided, GError **error)
-{
-	g_autoptr(Candidates) unknown = untried_on_baseline(search->candidates, also_guided);
-
-	if (2 * unknown->len > search->candidates->len) {
-		progress_note(search->site->progress,
-			      "running %u workloads once on the baseline, to see which code each "
-			      "runs; that is remembered",
-			      unknown->len);
-		make_guide(baseline_kernel(search));
-	}
-	return try_on_baseline(search, unknown, error);
-}
-
-static bool take_of_variant(const struct cell *cell, const struct measurement *measurement,
-			    bool may_be_chance, void *data)
-{
-	struct search *search = data;
-	struct candidate *candidate = g_hash_table_lookup(search->of_cell, cell);
-	g_auto(Glimpse) glimpse = glimpse_of(measurement);
-
-	candidate_take_variant(candidate, search->watch, &glimpse);
-	if (candidate->fault && !search->has_fault)
-		strings_add(search->site->lacks,
-			    "%s failed where the baseline did not, when %s was tried: %.*s",
-			    search->variant->name, cell->name, (int)strcspn(candidate->fault, "\n"),
-			    candidate->fault);
-	search->has_fault |= candidate->fault != NULL;
-	return !search->has_fault &&
-	       (!search->stops_once_seen ||
-		candidates_leave_lines_unseen(search->candidates, search->watch));
-}
-
-static int compare_stacks(const void *a, const void *b)
-{
-	const struct cell *first = (*(struct candidate *const *)a)->cell,
-			  *second = (*(struct candidate *const *)b)->cell;
-
-	return g_strcmp0(cell_keys_value(first->keys, CASE_AXIS),
-			 cell_keys_value(second->keys, CASE_AXIS));
-}
-
-/* It takes @candidates over. */
-static bool try_on_variant(struct search *search, Candidates *candidates, bool stops_once_seen,
-			   GError **error)
-{
-	g_autoptr(Candidates) owned = candidates;
-	g_autoptr(Candidates) guided = NULL;
-
-	search->stops_once_seen = stops_once_seen;
-	if (!stops_once_seen)
-		g_ptr_array_sort(owned, compare_stacks);
-	guided = untried_on_baseline(owned, true);
-	if (search->has_fault)
-		return true;
-	/* Where it is only about a line, most would be tried there in vain. */
-	if (!stops_once_seen && !try_on_baseline(search, guided, error))
-		return false;
-	for (guint i = owned->len; i--;)
-		if (!((struct candidate *)owned->pdata[i])->figures ||
-		    ((struct candidate *)owned->pdata[i])->runs[VARIANT_SIDE])
-			g_ptr_array_remove_index(owned, i);
-	return probe(search, search->variant, owned, "looking for the changed lines",
-		     take_of_variant, error);
 }
 
 static Candidates *untried(const struct search *search, guint first)
@@ -303,15 +165,15 @@ static bool try_two_cpus(struct search *search, Ini *choice, Strings *chosen, GE
 		return true;
 	add_candidates(search, cells);
 	return survey_baseline(search, false, error) &&
-	       try_on_variant(search, untried(search, candidates), false, error);
+	       try_on_variant(search, untried(search, candidates), TRY_ALL, error);
 }
 
 static bool look_for_lines(struct search *search, GError **error)
 {
 	return try_on_variant(search, candidates_to_try_first(search->candidates, search->watch),
-			      false, error) &&
+			      TRY_LIKE_WITH_LIKE, error) &&
 	       try_on_variant(search, candidates_for_unseen(search->candidates, search->watch),
-			      true, error);
+			      TRY_UNTIL_SEEN, error);
 }
 
 /* Of a function that is newer than the guide, only the baseline itself can tell. */
@@ -328,6 +190,14 @@ static bool look_with_guides(struct search *search, GError **error)
 	unseen = candidates_unseen_lines(search->candidates, search->watch);
 	return !unseen->len || !search->guide_lacks_function || search->has_fault ||
 	       (survey_baseline(search, true, error) && look_for_lines(search, error));
+}
+
+static bool look_for_side_effects(struct search *search, GError **error)
+{
+	if (candidates_show_set_up_line(search->candidates, search->watch))
+		return try_on_variant(search, untried(search, 0), TRY_ALL, error);
+	return try_on_variant(search, candidates_for_side_effects(search->candidates),
+			      TRY_LIKE_WITH_LIKE, error);
 }
 
 static void say_unseen_lines(const struct search *search)
@@ -353,6 +223,7 @@ static bool search_variant(const struct search_site *site, guint index, Ini *cho
 	g_autoptr(Candidates) all = g_ptr_array_new_with_free_func(candidate_free);
 	g_autoptr(GHashTable) of_cell = g_hash_table_new(NULL, NULL);
 	g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) names_in_course = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GHashTable) told_faults = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 								  NULL);
 	struct search search = { site,
@@ -361,6 +232,7 @@ static bool search_variant(const struct search_site *site, guint index, Ini *cho
 				 all,
 				 of_cell,
 				 names,
+				 names_in_course,
 				 told_faults };
 
 	progress_note(site->progress, "looking for the workloads that run the lines of %s",
@@ -368,13 +240,7 @@ static bool search_variant(const struct search_site *site, guint index, Ini *cho
 	if (!look_with_guides(&search, error))
 		return false;
 	say_unseen_lines(&search);
-	if (!try_on_variant(&search,
-			    candidates_show_set_up_line(all, search.watch) ?
-				    untried(&search, 0) :
-				    candidates_for_side_effects(all),
-			    false, error))
-		return false;
-	if (!try_two_cpus(&search, choice, chosen, error))
+	if (!look_for_side_effects(&search, error) || !try_two_cpus(&search, choice, chosen, error))
 		return false;
 	candidates_choose(all, search.watch, !search.has_twins_on_files, chosen);
 	return true;
