@@ -28,6 +28,7 @@ struct block {
 	enum insn_kind ending;
 	struct insn *insns;
 	struct counts counts;
+	bool is_listed;
 	struct block *next;
 };
 
@@ -50,7 +51,7 @@ struct mover {
 	int64_t moves, false_moves;
 };
 
-static struct block *blocks;
+static struct block *blocks; /* those that have a count; most of a boot's have none */
 static struct cpu cpus[TALLY_MOST_CPUS];
 static GHashTable *movers;
 static int64_t insns_at_lap;
@@ -62,9 +63,17 @@ struct block *block_new(uint64_t address, size_t length)
 
 	block->address = address;
 	block->insns = g_new(struct insn, length);
-	block->next = blocks;
-	blocks = block;
 	return block;
+}
+
+static struct counts *counts_of(struct block *block)
+{
+	if (!block->is_listed) {
+		block->is_listed = true;
+		block->next = blocks;
+		blocks = block;
+	}
+	return &block->counts;
 }
 
 struct insn *block_add_insn(struct block *block, uint64_t address, size_t bytes,
@@ -107,10 +116,12 @@ void count_run(unsigned int told_cpu, void *data)
 	struct block *block = data;
 	struct cpu *cpu;
 
-	if (!guest.is_watched)
+	if (!guest.is_watched) {
+		spend_turn(block->length, UNWATCHED_TURN);
 		return;
+	}
 	cpu = &cpus[running_cpu()];
-	block->counts.runs++;
+	counts_of(block)->runs++;
 	add_insns(cpu, block, block->length);
 	if (cpu->last && cpu->last->ending == INSN_CALL)
 		cpu->callers[++cpu->depth] = cpu->last->last_address;
@@ -150,9 +161,9 @@ static void count_device_access(struct cpu *cpu, struct block *block, const stru
 		cpu->last = NULL;
 	}
 	if (access->place >> 12 != APIC_PAGE >> 12)
-		block->counts.mmio++;
+		counts_of(block)->mmio++;
 	else if (access->place == APIC_SEND && access->is_store)
-		block->counts.ipis++;
+		counts_of(block)->ipis++;
 	else if (access->place == APIC_END_OF_INTERRUPT)
 		cpu->runs_handler = true;
 }
@@ -188,7 +199,7 @@ static void count_move(const struct insn *insn, const struct cpu *cpu, uint64_t 
 	}
 	mover->moves++;
 	mover->false_moves += move.is_false;
-	insn->block->counts.moves++;
+	counts_of(insn->block)->moves++;
 	insn->block->counts.far_moves += move.is_far;
 }
 
@@ -246,8 +257,10 @@ bool runs_interrupt_handler(void)
 
 void counts_zero(void)
 {
-	for (struct block *block = blocks; block; block = block->next)
-		block->counts = (struct counts){ 0 };
+	for (; blocks; blocks = blocks->next) {
+		blocks->counts = (struct counts){ 0 };
+		blocks->is_listed = false;
+	}
 	memset(cpus, 0, sizeof(cpus));
 	memset(sums, 0, sizeof(sums));
 	insns_at_lap = 0;
@@ -272,8 +285,6 @@ static void write_block(FILE *file, const struct block *block)
 				    counts->ipis,
 				    counts->mmio };
 
-	if (!counts->runs && !counts->moves && !counts->ipis && !counts->mmio)
-		return;
 	fprintf(file, "code %" PRIx64, block->address);
 	for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
 		fprintf(file, " %" PRId64, figures[i]);
@@ -314,16 +325,4 @@ void counts_write(FILE *file)
 		g_hash_table_foreach(movers, write_mover, file);
 	write_sums(file);
 	fprintf(file, "lap %" PRId64 "\nend\n", insns_at_lap);
-}
-
-void counts_free(void)
-{
-	counts_zero();
-	while (blocks) {
-		struct block *block = blocks;
-
-		blocks = block->next;
-		g_free(block->insns);
-		g_free(block);
-	}
 }

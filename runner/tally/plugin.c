@@ -7,8 +7,6 @@
 
 #define API_THAT_COPIES_CODE 3
 #define API_WITH_DATA_FOR_ALL_HOOKS 7
-/* Short turns are slow, and only a window needs them. */
-#define UNWATCHED_TURN 20000
 
 EXPORTED int qemu_plugin_version = 1;
 struct guest guest = { 1, 1 };
@@ -17,7 +15,7 @@ int qemu_version;
 static uint64_t plugin_id;
 static int api;
 static char *output_path;
-static bool is_hooked, is_to_hook, is_open;
+static bool is_hooked, is_open;
 
 /* QEMU reads the version once it has loaded the plugin, so one build can serve them all. */
 __attribute__((constructor)) static void choose_api(void)
@@ -38,30 +36,33 @@ static void forget_dropped_hooks(void)
 		qemu_plugin_disable_mem_helpers(qemu_get_cpu(i));
 }
 
-static void start_afresh(void *unused)
+static void begin_watching(void)
+{
+	guest.is_watched = true;
+	if (guest.cpus == 1)
+		return;
+	caches_empty();
+	drives_hold_their_sqs();
+}
+
+static void begin_hooking(void *unused)
 {
 	forget_dropped_hooks();
-	is_hooked = is_to_hook;
-	guest.is_watched = is_hooked;
-	counts_free();
-	caches_empty();
-	if (is_hooked && guest.cpus > 1)
-		drives_hold_their_sqs();
+	is_hooked = true;
+	begin_watching();
 	qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, translate, NULL);
 }
 
 /*
- * Hooks are built into translated code, so QEMU has to drop that. It does so a moment later. One
- * CPU has few hooks, which cost less while they idle than translating everything again.
+ * Hooks are built into translated code, so QEMU has to drop that. It does so a moment later. They
+ * then stay, since they cost less while they idle than translating everything again.
  */
-static void watch(bool wanted)
+static void watch(void)
 {
-	if (is_hooked && guest.cpus == 1) {
-		guest.is_watched = wanted;
-		return;
-	}
-	is_to_hook = wanted;
-	qemu_plugin_reset(plugin_id, start_afresh, NULL);
+	if (is_hooked)
+		begin_watching();
+	else
+		qemu_plugin_reset(plugin_id, begin_hooking, NULL);
 }
 
 /* The controller reports a result that is absent or has no end. */
@@ -79,7 +80,7 @@ static void pass_mark(unsigned int told_cpu, void *data)
 {
 	switch (GPOINTER_TO_INT(data)) {
 	case TALLY_WATCH:
-		watch(true);
+		watch();
 		break;
 	case TALLY_OPEN:
 		is_open = guest.is_watched;
@@ -91,8 +92,7 @@ static void pass_mark(unsigned int told_cpu, void *data)
 	default:
 		if (is_open)
 			write_result();
-		is_open = false;
-		watch(false);
+		is_open = guest.is_watched = false;
 	}
 }
 
@@ -177,6 +177,6 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
 	output_path = g_strdup(argument(argv, argc, "output="));
 	plugin_id = id;
 	api = info->api;
-	start_afresh(NULL);
+	qemu_plugin_register_vcpu_tb_trans_cb(plugin_id, translate, NULL);
 	return 0;
 }

@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 #define LONGEST_INSN 15
+/* Short turns are slow, and only a window needs them. */
+#define UNWATCHED_TURN 20000
 
 struct guest {
 	int cpus, cpus_per_node;
@@ -82,8 +84,6 @@ qemu_access_hook count_access;
 void counts_zero(void);
 void counts_note_lap(void);
 void counts_write(FILE *file);
-/* Only once QEMU has dropped all that it translated. */
-void counts_free(void);
 
 /* A drive's own access to a ring. */
 void count_dma(int node, uint64_t physical, int bytes, bool is_store);
