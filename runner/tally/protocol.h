@@ -77,5 +77,5 @@
 #define KNOWN_INTERRUPT_AT 0xf2000
 #define KNOWN_REAPING_AT 0xf3000
 
-/* Each CPU of a counted guest gets one, after the two for legacy devices. */
+/* Each CPU of a counted guest gets one, after those for legacy devices. */
 #define TALLY_HPET_TIMERS 16

@@ -8,7 +8,8 @@
 
 #define HPET_COMPARATORS 0xfed00108
 #define HPET_TIMER_BYTES 0x20
-#define FIRST_TIMER_OF_CPU 2
+/* Only a kernel with a driver for the RTC keeps this one for that. */
+#define FIRST_TIMER_OF_CPU 1
 
 /* Ask QEMU itself: from 9.0 on, a hook is told the CPU that translated the code. */
 int running_cpu(void)
