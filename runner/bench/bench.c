@@ -320,14 +320,14 @@ static const struct watch *watch_of(const struct bench *bench, const struct vari
 	return bench->watches->pdata[index];
 }
 
-static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
+static bool measure_boot(struct scheduled_boot *scheduled, const struct course *course,
+			 GError **error)
 {
 	struct bench *bench = scheduled->schedule->bench;
 	const struct plan *plan = bench->plan;
-	g_auto(Course) course = course_of(scheduled);
-	const Cells *cells = course.cells;
-	bool started = cells->len && start(scheduled, cells->pdata[0], error);
-	bool any_valid = !cells->len;
+	const Cells *cells = course->cells;
+	bool started = start(scheduled, cells->pdata[0], error);
+	bool any_valid = false;
 	g_auto(Rig) rig = { plan,
 			    scheduled->variant,
 			    { scheduled->host },
@@ -339,7 +339,7 @@ static bool measure_boot(struct scheduled_boot *scheduled, GError **error)
 	g_autofree char *last_reason = NULL;
 	guint next = 0;
 
-	FOR_EACH(struct cell, cell, course.wanted) {
+	FOR_EACH(struct cell, cell, course->wanted) {
 		struct measurement *measurement =
 			measurement_new(plan->machine_label, scheduled->variant->name, cell->name,
 					scheduled->round, !scheduled->variant->is_running);
@@ -398,8 +398,8 @@ static void *work(void *data)
 	struct scheduled_boot scheduled = { 0 };
 
 	while (next_boot(schedule, &scheduled)) {
-
-		bool ok = measure_boot(&scheduled, &error);
+		g_auto(Course) course = course_of(&scheduled);
+		bool ok = !course.cells->len || measure_boot(&scheduled, &course, &error);
 
 		g_clear_pointer(&scheduled.host, boot_stop);
 		g_clear_pointer(&scheduled.target, boot_stop);
