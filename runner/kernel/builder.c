@@ -52,30 +52,27 @@ char *config_asked_lines(const struct builder *builder, const struct variant *va
 }
 
 /* What is built in does for a module. */
-static bool all_variants_have(const struct builder *builder, const char *line)
+static bool has_line(const char *config, const char *line)
 {
 	g_autofree char *symbol = first_match("\\ACONFIG_(\\w+)=", line);
+	g_autofree char *value = symbol ? kconfig_value(config, symbol) : NULL;
 
-	FOR_EACH(struct variant, variant, builder->plan->variants) {
-		g_autofree char *asked = config_asked_lines(builder, variant);
-		g_autofree char *value = kconfig_value(asked, symbol);
-
-		if (!streq(value, "y") && !streq(value, strchr(line, '=') + 1))
-			return false;
-	}
-	return true;
+	return !symbol || streq(value, "y") || streq(value, strchr(line, '=') + 1);
 }
 
-static bool holds_for_a_variant(const struct builder *builder, const char *paragraph)
+static bool all_variants_have(const struct builder *builder, const char *paragraph)
 {
 	FOR_EACH(struct variant, variant, builder->plan->variants) {
-		g_autofree char *lines = kconfig_for_version(
+		g_autofree char *asked = config_asked_lines(builder, variant);
+		g_autofree char *text = kconfig_for_version(
 			paragraph, source_version(builder_source(builder, variant)));
+		g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
 
-		if (*lines)
-			return true;
+		for (char **line = lines; *line; line++)
+			if (!has_line(asked, *line))
+				return false;
 	}
-	return false;
+	return true;
 }
 
 /* A line that changes nothing is left out, so that runs with the same config share a kernel. */
@@ -90,7 +87,7 @@ static void require_for_kinds(struct builder *builder)
 		if (!all_variants_have(builder, line))
 			g_string_append_printf(required, "\n\n%s\n", line);
 	FOR_EACH(const struct needs, needs, all)
-		if (needs->older_kconfig && holds_for_a_variant(builder, needs->older_kconfig))
+		if (needs->older_kconfig && !all_variants_have(builder, needs->older_kconfig))
 			g_string_append_printf(required, "\n\n%s\n", needs->older_kconfig);
 	g_free(builder->kconfig.required);
 	builder->kconfig.required = g_string_free(required, FALSE);

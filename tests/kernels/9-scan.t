@@ -71,6 +71,12 @@ test_expect_success 'it goes on, and names the three and no other' '
 	has out "from ext4_unlink()" && has out "from scsi_queue_rq()" && has out "from xfs_file_fsync()" && test "$(ls outbox | wc -l)" = 3
 '
 
+test_expect_success 'a step of fewer cells takes the kernels that are there' '
+	for run in $(sqlite3 results.db "SELECT id FROM runs"); do
+		patchbench report $run --db results.db --format json | jq -r ".setup.variants[] | [.name, .kernel.identity] | @tsv"
+	done | sort -u | cut -f 1 | uniq -d >twice && test_must_be_empty twice
+'
+
 test_expect_success 'with five more commits, it measures only those' '
 	add_commits 61 65 && test_expect_code 1 scans && cat err && grep measuring err >steps && grep "5 commits together" steps &&
 	! git -C linux log --format=%H good..HEAD~5 | cut -c 1-12 | grep -f - steps
