@@ -95,9 +95,9 @@ void candidate_take_baseline(struct candidate *candidate, const struct watch *wa
 
 void candidate_take_figures(struct candidate *candidate, const struct glimpse *glimpse)
 {
-	if (!candidate->figures || glimpse->fault)
+	g_clear_pointer(&candidate->figures, json_decref);
+	if (glimpse->fault)
 		return;
-	json_decref(candidate->figures);
 	candidate->figures = json_incref(glimpse->figures);
 	candidate->has_warning |= glimpse->has_warning;
 }

@@ -24,18 +24,21 @@ static bool take_of_baseline(const struct cell *cell, const struct measurement *
 	struct candidate *candidate = g_hash_table_lookup(search->of_cell, cell);
 	const char *name_in_course = g_hash_table_lookup(search->names_in_course, cell);
 	g_auto(Glimpse) glimpse = glimpse_of(measurement);
+	bool was_tried = candidate->is_tried_on_baseline;
 
-	if (name_in_course && !may_be_chance)
+	/* The cells after a fault get a new guest. */
+	search->has_broken_course |= measurement->invalid || may_be_chance;
+	if (name_in_course && !search->has_broken_course)
 		remember(baseline_kernel(search), name_in_course, measurement);
-	if (candidate->is_tried_on_baseline) {
+	if (was_tried)
 		candidate_take_figures(candidate, &glimpse);
-		return true;
-	}
-	candidate_take_baseline(candidate, search->watch, &glimpse);
-	if (!may_be_chance)
+	else
+		candidate_take_baseline(candidate, search->watch, &glimpse);
+	if (!was_tried && !may_be_chance)
 		remember(baseline_kernel(search), g_hash_table_lookup(search->names, cell),
 			 measurement);
-	else if (g_hash_table_add(search->told_faults, g_strdup(measurement->invalid)))
+	else if (measurement->invalid &&
+		 g_hash_table_add(search->told_faults, g_strdup(measurement->invalid)))
 		progress_note(search->site->progress,
 			      "warning: %s is left out, as is any other that fails so on the "
 			      "baseline: %.*s",
@@ -170,6 +173,7 @@ static bool try_like_with_like(struct search *search, Candidates *candidates, GE
 		is_remembered &= recall_course(search, candidates,
 					       i ? g_array_index(ends, guint, i - 1) : 0,
 					       g_array_index(ends, guint, i));
+	search->has_broken_course = false;
 	has_run = is_remembered || probe(search, BASELINE_SIDE, candidates, ends, error);
 	g_hash_table_remove_all(search->names_in_course);
 	drop_needless(candidates);

@@ -16,6 +16,7 @@ struct search {
 	GHashTable *names; /* and under which it is remembered */
 	GHashTable *names_in_course; /* for what it does after certain others */
 	GHashTable *told_faults;
+	bool has_broken_course;
 	bool guide_lacks_function;
 	bool stops_once_seen;
 	bool has_fault;
