@@ -19,6 +19,7 @@ struct candidate {
 	GArray *runs[SIDES]; /* struct line_runs; NULL until it has run on that side */
 	double size; /* of all that it ran there */
 	double loss, gain; /* the largest that its figures seem to show, as logarithms */
+	bool has_like_course; /* those are against the baseline after the same cells */
 	char *fault; /* on the variant alone */
 };
 DEFINE_LIST(Candidates, struct candidate)

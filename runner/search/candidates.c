@@ -471,7 +471,13 @@ static double apparent(const struct candidate *candidate, double change)
 
 static double by_loss(const struct candidate *candidate, const void *unused)
 {
-	return apparent(candidate, candidate->loss);
+	return candidate->has_like_course ? apparent(candidate, candidate->loss) : 0;
+}
+
+/* Many of these are false, so they must not take the places of the others. */
+static double by_loss_against_survey(const struct candidate *candidate, const void *unused)
+{
+	return candidate->has_like_course ? 0 : apparent(candidate, candidate->loss);
 }
 
 static double by_gain(const struct candidate *candidate, const void *unused)
@@ -501,12 +507,14 @@ void candidates_choose(const Candidates *all, const struct watch *watch, bool wa
 {
 	g_autoptr(Candidates) taken = g_ptr_array_new();
 	g_autoptr(Strings) patches = patches_with_code(watch);
+	int losses = LOSSES + (int)patches->len / PATCHES_FOR_EACH_LOSS;
 	bool runs_lines = false;
 
 	FOR_EACH(struct candidate, candidate, all)
 		runs_lines |= candidate_runs_lines(candidate);
 	take_best(taken, all, 1, by_fault, NULL);
-	take_best(taken, all, LOSSES + (int)patches->len / PATCHES_FOR_EACH_LOSS, by_loss, NULL);
+	take_best(taken, all, losses, by_loss, NULL);
+	take_best(taken, all, losses, by_loss_against_survey, NULL);
 	take_best(taken, all, GAINS, by_gain, NULL);
 	take_best(taken, all, MAX(HEAVIEST + 1 - (int)taken->len, 1), by_weight, NULL);
 	take_for_each_patch(taken, all, watch, by_weight, ENOUGH_OF_HEAVIEST);

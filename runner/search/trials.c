@@ -179,6 +179,8 @@ static bool try_like_with_like(struct search *search, Candidates *candidates, GE
 	drop_needless(candidates);
 	if (has_run && candidates->len < count)
 		return try_like_with_like(search, candidates, error);
+	FOR_EACH(struct candidate, candidate, candidates)
+		candidate->has_like_course = true;
 	return has_run && probe(search, VARIANT_SIDE, candidates, ends, error);
 }
 
