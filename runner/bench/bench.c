@@ -235,14 +235,6 @@ static void start_again(struct measurement *measurement, guint observations, jso
 	json_object_update(measurement->evidence, evidence);
 }
 
-static bool has_kernel_warning(const struct measurement *measurement)
-{
-	FOR_EACH(struct observation, seen, measurement->observations)
-		if (streq(seen->subject, SUBJECT_KERNEL_WARNING) && !seen->asked)
-			return true;
-	return false;
-}
-
 /* Guests that feel the host's load run one at a time. A kernel may not warn a second time. */
 static bool measure_undisturbed(struct bench *bench, struct rig *rig, const struct cell *cell,
 				struct measurement *measurement, GError **error)

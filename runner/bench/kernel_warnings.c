@@ -27,6 +27,14 @@ static bool is_warning(const struct observation *observation)
 	return streq(observation->subject, SUBJECT_KERNEL_WARNING);
 }
 
+bool has_kernel_warning(const struct measurement *measurement)
+{
+	FOR_EACH(struct observation, seen, measurement->observations)
+		if (is_warning(seen) && !seen->asked)
+			return true;
+	return false;
+}
+
 /* One side's log, as it is gone through for one measurement. */
 struct reading {
 	struct measurement *measurement;

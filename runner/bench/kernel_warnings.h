@@ -17,3 +17,5 @@ bool kernel_warnings_after_clean_up(struct measurement *measurement, const struc
 Measurements *kernel_warnings_blame(const struct run *run);
 /* A sentence for each different warning that has not voided its measurement. */
 Strings *kernel_warnings_describe(const struct run *run);
+/* One that [kernel log] does not allow. */
+bool has_kernel_warning(const struct measurement *measurement);

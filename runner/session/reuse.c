@@ -3,6 +3,7 @@
 
 #include "model/identity.h"
 #include "runner/bench/course.h"
+#include "runner/bench/kernel_warnings.h"
 
 struct taking {
 	struct session *session;
@@ -120,6 +121,19 @@ static bool had_our_course(const struct session *session, const struct run *earl
 	return true;
 }
 
+/* A warning in a boot's clean-up is kept with its last cell. Without that cell, a patch would be
+ * blamed for it. */
+static bool would_lose_warning(const struct session *session, const struct run *earlier,
+			       const char *variant, GHashTable *our_names)
+{
+	FOR_EACH(struct measurement, measurement, earlier->measurements)
+		if (streq(measurement->variant, variant) && has_kernel_warning(measurement) &&
+		    !(g_hash_table_contains(our_names, measurement->cell) &&
+		      had_our_course(session, earlier, measurement, our_names)))
+			return true;
+	return false;
+}
+
 static bool take_from(struct taking *taking, const struct run *listed, const char *variant,
 		      GError **error)
 {
@@ -132,6 +146,8 @@ static bool take_from(struct taking *taking, const struct run *listed, const cha
 	earlier = db_load_run(taking->session->db, listed->id, error);
 	if (!earlier)
 		return false;
+	if (would_lose_warning(taking->session, earlier, variant, cells))
+		return true;
 	FOR_EACH(struct measurement, measurement, earlier->measurements) {
 		const char *cell = g_hash_table_lookup(cells, measurement->cell);
 

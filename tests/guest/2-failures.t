@@ -44,6 +44,11 @@ test_expect_success 'so does one that comes when the module is unloaded after th
 	fault leaves 5 && exits 4 run ./leaves --experiment "$TOP/tests/quick.ini" && has err "WARNING: " && has err null_exit
 '
 
+test_expect_success 'a baseline is not reused without the cell that has its warning' '
+	fault too 5 && set -- run ./too --baseline ./leaves --experiment "$TOP/tests/quick.ini" --set "matrix.qd=1 2" --db leaves.db &&
+	exits 0 "$@" && exits 0 "$@" --cell qd=1 && has out "no patch is blamed for it: WARNING: "
+'
+
 test_expect_success '[kernel log] allow lets one pass' '
 	exits 0 run ./warns --experiment "$TOP/tests/quick.ini" --set "kernel log.allow=null_queue_rq" && has out "allows this warning"
 '
