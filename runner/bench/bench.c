@@ -288,13 +288,16 @@ static bool pass_through(const struct scheduled_boot *scheduled, struct rig *rig
 							 next->round, false);
 	gint64 began = g_get_monotonic_time();
 
-	if (!measure_in_turn(scheduled, rig, cell, passing, error))
-		return false;
+	if (!measure_in_turn(scheduled, rig, cell, passing, error) ||
+	    (passing->invalid && !fail_broken(error, "%s", passing->invalid))) {
+		json_object_update(next->evidence, passing->evidence);
+		return fail_within(error, "in %s, on the way to it: ", cell->name);
+	}
 	show(scheduled->schedule, cell, began);
 	FOR_EACH(struct observation, seen, passing->observations)
 		if (streq(seen->subject, SUBJECT_KERNEL_WARNING))
 			measurement_observe(next, seen->subject, seen->asked, seen->observed);
-	return !passing->invalid || fail_broken(error, "%s", passing->invalid);
+	return true;
 }
 
 /* A guest could simply be ended, but then a fault in the way out would go unseen. */
@@ -344,7 +347,7 @@ static bool measure_boot(struct scheduled_boot *scheduled, const struct course *
 		for (const struct cell *before; (before = cells->pdata[next++]) != cell;)
 			if (!pass_through(scheduled, &rig, before, measurement, error))
 				return record_failure(scheduled, measurement, error) ||
-				       fail_within(error, "%s: ", before->name);
+				       fail_within(error, "%s: ", cell->name);
 		began = g_get_monotonic_time();
 		if (!measure_in_turn(scheduled, &rig, cell, measurement, error) ||
 		    !learn_environment(scheduled, scheduled->host, measurement, error) ||
