@@ -74,7 +74,7 @@ test_expect_success 'it goes on, and names the three and no other' '
 test_expect_success 'a step of fewer cells takes the kernels that are there' '
 	for run in $(sqlite3 results.db "SELECT id FROM runs"); do
 		patchbench report $run --db results.db --format json | jq -r ".setup.variants[] | [.name, .kernel.identity] | @tsv"
-	done | sort -u | cut -f 1 | uniq -d >twice && test_must_be_empty twice
+	done | sort -u >kernels && test -s kernels && cut -f 1 kernels | uniq -d >twice && test_must_be_empty twice
 '
 
 test_expect_success 'with five more commits, it measures only those' '
