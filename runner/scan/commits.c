@@ -254,6 +254,15 @@ Commits *commits_slice(const Commits *commits, guint first, guint end)
 	return slice;
 }
 
+static guint length_from_first_unjudged(const Commits *chain)
+{
+	guint first = 0;
+
+	while (first < chain->len && ((struct commit *)chain->pdata[first])->verdict)
+		first++;
+	return chain->len - first;
+}
+
 Chains *commits_in_chains(const Commits *commits, guint most)
 {
 	Chains *chains = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -264,8 +273,9 @@ Chains *commits_in_chains(const Commits *commits, guint most)
 		FOR_EACH(Commits, chain, chains) {
 			const struct commit *last = chain->pdata[chain->len - 1];
 
-			if (chain->len < most && commit->parents->len == 1 &&
-			    last->parents->len == 1 && streq(commit_parent(commit), last->id))
+			if (commit->parents->len == 1 && last->parents->len == 1 &&
+			    streq(commit_parent(commit), last->id) &&
+			    length_from_first_unjudged(chain) < most)
 				own = chain;
 		}
 		if (!own)

@@ -37,7 +37,8 @@ Commits *commits_read(const char *repository, const char *good, const char *tip,
 struct commit *commits_find(const Commits *commits, const char *id);
 /* From @first up to @end. Such lists borrow their commits. */
 Commits *commits_slice(const Commits *commits, guint first, guint end);
-/* Lists in which each commit is the only parent of the next, with at most @most in each. */
+/* Lists in which each commit is the only parent of the next, with at most @most from the first that
+ * has no verdict. */
 DEFINE_LIST(Chains, Commits)
 Chains *commits_in_chains(const Commits *commits, guint most);
 

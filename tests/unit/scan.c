@@ -22,7 +22,7 @@
 
 static struct trait {
 	bool is_slow, breaks_build, is_overwritten, is_plain_suspect;
-} traits[MOST_COMMITS + 1];
+} traits[2 * LONGEST_CHAIN];
 static int steps;
 
 static struct trait *trait_of(const char *id)
@@ -132,10 +132,9 @@ static void free_made_up(void *pointer)
 	g_free(commit);
 }
 
-static Commits *make_history(GRand *random)
+static Commits *make_history(GRand *random, int count)
 {
 	Commits *commits = g_ptr_array_new_with_free_func(free_made_up);
-	int count = g_rand_int_range(random, 1, MOST_COMMITS + 1);
 
 	for (int i = 1; i <= count; i++) {
 		struct commit *commit = g_new(struct commit, 1);
@@ -163,7 +162,8 @@ static void test_names_the_slow_and_no_other(void)
 	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
 
 	for (int trial = 0; trial < 10 * TRIALS; trial++) {
-		g_autoptr(Commits) commits = make_history(random);
+		g_autoptr(Commits) commits =
+			make_history(random, g_rand_int_range(random, 1, MOST_COMMITS + 1));
 		g_autoptr(JointChanges) changes = g_ptr_array_new();
 		struct progress quiet = { ignore_note };
 		struct scan scan = { .options.progress = &quiet,
@@ -188,9 +188,34 @@ static void test_names_the_slow_and_no_other(void)
 	}
 }
 
+static void test_new_commits_take_one_step(void)
+{
+	g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+
+	for (int known = 0; known < 2 * LONGEST_CHAIN - 5; known++) {
+		g_autoptr(Commits) commits = make_history(random, known + 5);
+		g_autoptr(JointChanges) changes = g_ptr_array_new();
+		struct progress quiet = { ignore_note };
+		struct scan scan = { .options.progress = &quiet,
+				     .commits = commits,
+				     .changes = changes };
+
+		memset(traits, 0, sizeof(traits));
+		for (int i = 0; i < known; i++) {
+			struct commit *commit = commits->pdata[i];
+
+			commit->verdict = commit_verdict_new(commit, COMMIT_PASSED, NULL, NULL);
+		}
+		steps = 0;
+		g_assert_true(scan_measure(&scan, NULL));
+		g_assert_cmpint(steps, ==, 1);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	g_test_init(&argc, &argv, NULL);
 	g_test_add_func("/scan/search", test_names_the_slow_and_no_other);
+	g_test_add_func("/scan/new-commits", test_new_commits_take_one_step);
 	return g_test_run();
 }
